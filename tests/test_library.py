@@ -5,7 +5,7 @@ import re
 import pytest
 
 from cilogic import check, expand, grade
-from cilogic.course.exercise import doubts, load_exercise
+from cilogic.grading.exercise import doubts, load_exercise
 from cilogic.script.loading import library
 
 SHEETS = [name for name in library() if re.fullmatch(r"course/[^/]+", name)]

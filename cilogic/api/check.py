@@ -20,7 +20,7 @@ from cilogic.syntax.printer import show
 from cilogic.systems import relabelled
 
 if TYPE_CHECKING:
-    from cilogic.course.feedback import Advice
+    from cilogic.feedback.advice import Advice
 
 _LONGEST_SHOWN = 200
 
@@ -56,7 +56,7 @@ class Checked(Result):
     def advise(self, hints: bool = False, strict: bool = False) -> None:
         """Say of each bad line whether it is false, wrongly justified or wrongly cited, within one time limit."""
         if any(error.exit_status == 1 and (hints or error.code != "gap") for error in self.errors):
-            from cilogic.course.feedback import DEFAULT_SECONDS, advise
+            from cilogic.feedback.advice import DEFAULT_SECONDS, advise
 
             end = monotonic() + DEFAULT_SECONDS
             for script in self.scripts:
@@ -162,7 +162,7 @@ def expand(
     file: str | PathLike[str] | None = None, output: str | PathLike[str] | None = None, *, text: str | None = None
 ) -> Checked:
     """Check a script and, if it is valid, rewrite it with no abbreviations. The result's `text` is the new script."""
-    from cilogic.script.expansion import strict_proof
+    from cilogic.elaborate.strict import strict_proof
     from cilogic.script.writer import script_text
 
     result = check(*([] if file is None else [file]), text=text)

@@ -8,6 +8,7 @@ from typing import Any
 from cilogic import systems
 from cilogic.api.derived import Derived
 from cilogic.api.networks import load_network
+from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import InputError, Place
 from cilogic.kernel import Context, Proof
 from cilogic.logic.formulas import DEFAULT_AGENT, Formula, Independence, Likelihood, literal
@@ -16,7 +17,6 @@ from cilogic.logic.traversal import children, is_event
 from cilogic.logic.variables import Variable
 from cilogic.provers.networks import OpenPath, likelihoods, separation
 from cilogic.provers.networks.events import forced_values
-from cilogic.provers.tactics import Tactics
 from cilogic.syntax.builder import Distribution
 from cilogic.syntax.names import name_text
 from cilogic.syntax.parser import parse_event, parse_query
@@ -113,7 +113,7 @@ class _Job:
     def _finished(self, proof: Proof) -> Proof:
         proof = proof if self.forced else systems.relabelled(proof, "bn")
         if self.expand:
-            from cilogic.script.expansion import strict_proof
+            from cilogic.elaborate.strict import strict_proof
 
             return strict_proof(proof)
         return proof

@@ -13,14 +13,14 @@ from threading import Event
 from typing import Any, TypeAlias
 
 from cilogic.api.result import Result
-from cilogic.course import reports
-from cilogic.course.bundle import bundle
-from cilogic.course.collection import find_submissions, read_submitted
-from cilogic.course.exercise import Exercise, doubts, load_exercise
-from cilogic.course.marks import Reason, Report
-from cilogic.course.supervisor import Limits, mark_batch
 from cilogic.errors import CilogicError, InputError
 from cilogic.files import write_text
+from cilogic.grading import reports
+from cilogic.grading.bundle import bundle
+from cilogic.grading.collection import find_submissions, read_submitted
+from cilogic.grading.exercise import Exercise, doubts, load_exercise
+from cilogic.grading.marks import Reason, Report
+from cilogic.grading.supervisor import Limits, mark_batch
 from cilogic.script.loading import find_script
 
 DEFAULT_SECONDS = 30.0
@@ -115,7 +115,7 @@ def autograder(
     exercise: File, target: File, *, timeout: float = DEFAULT_SECONDS, memory: int = DEFAULT_MEBIBYTES
 ) -> Graded:
     """Write a Gradescope autograder, as a folder or a `.zip`. An exercise that is found to be impossible is refused."""
-    from cilogic.course.autograder import write_autograder
+    from cilogic.grading.autograder import write_autograder
 
     limits, loaded = _limits(timeout, memory), load_exercise(find_script(exercise))
     for doubt in doubts(loaded):

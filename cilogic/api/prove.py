@@ -7,8 +7,8 @@ from typing import Any
 from cilogic.api.answers import Bounded, Decided
 from cilogic.api.question import Premises, Variables, read_question
 from cilogic.logic.formulas import Formula, Term
-from cilogic.provers.problem import DEFAULT_SECONDS
 from cilogic.provers.verdicts import Judge
+from cilogic.solvers.deadline import DEFAULT_SECONDS
 from cilogic.syntax.parser import parse_formula, parse_term
 
 

@@ -18,8 +18,9 @@ from cilogic.logic.formulas import TRUE, Formula, Term
 from cilogic.logic.traversal import variables_of
 from cilogic.logic.variables import Variable
 from cilogic.provers.engines import Shape
-from cilogic.provers.problem import Deadline, Problem
+from cilogic.provers.problem import Problem
 from cilogic.script.document import Script
+from cilogic.solvers.deadline import Deadline
 from cilogic.syntax.parser import parse_formula
 from cilogic.syntax.script import Source, parse_statement
 from cilogic.syntax.statements import Declaration

@@ -12,7 +12,7 @@ from cilogic.api.question import read_question
 from cilogic.api.result import Result
 from cilogic.errors import InputError
 from cilogic.files import write_text
-from cilogic.provers.problem import DEFAULT_SECONDS
+from cilogic.solvers.deadline import DEFAULT_SECONDS
 
 
 def add_options(parser: ArgumentParser, has_model: bool = True) -> None:

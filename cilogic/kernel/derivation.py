@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from cilogic.kernel.abbreviations import same
+from cilogic.kernel.core.abbreviations import same
 from cilogic.kernel.proof import Context, Proof, Rejection, Step, Table
 from cilogic.kernel.rules import RULES
 from cilogic.logic.formulas import Formula, Implies, Term, conjuncts

@@ -34,6 +34,12 @@ class Context:
     strict: bool = False  # no abbreviations, no tables, and Z3 decides every Ineq
     solver_seconds: float = 20  # for one step
 
+    def require_network(self) -> Network:
+        if self.network is None:
+            hint = 'add `network "file.bif"` to the script'
+            raise Rejection("no-network", "this rule needs a network", hint=hint)
+        return self.network
+
 
 class Step(NamedTuple):
     statement: Formula | Scope

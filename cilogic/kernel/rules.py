@@ -5,17 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from cilogic.kernel import (
-    graphoid,
-    independence,
-    inequalities,
-    knowledge,
-    polynomial,
-    probability,
-    products,
-    propositional,
-    tables,
-)
+from cilogic.kernel import tables
+from cilogic.kernel.core import independence, inequalities, probability, propositional
+from cilogic.kernel.extensions import graphoid, knowledge, polynomial, products
 from cilogic.kernel.proof import Context, Step, Table
 
 

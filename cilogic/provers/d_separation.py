@@ -6,9 +6,9 @@ from collections import deque
 from collections.abc import Callable, Container, Hashable, Iterable, Sequence
 from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
+from cilogic.elaborate.tactics import Tactics
 from cilogic.logic.formulas import Independence
 from cilogic.logic.variables import EMPTY, Variable, VariableSet, set_of
-from cilogic.provers.tactics import Tactics
 
 Node = TypeVar("Node", bound=Hashable)
 # The line of `I(variable, others | given)`, where the two sets hold earlier nodes and `given` has all the parents.

@@ -10,9 +10,10 @@ from types import ModuleType
 from typing import Any
 
 from cilogic import systems
+from cilogic.elaborate.tactics import needed_steps
 from cilogic.errors import InternalError, LimitError
 from cilogic.kernel import Context, Proof, System, check
-from cilogic.kernel.abbreviations import same
+from cilogic.kernel.core.abbreviations import same
 from cilogic.logic.formulas import FALSE, Comparison, Formula, Not, Parameter, Relation, Term, number
 from cilogic.logic.measure import Measure
 from cilogic.logic.variables import Variable
@@ -20,8 +21,8 @@ from cilogic.provers import models
 from cilogic.provers.conditions import guards
 from cilogic.provers.engines import ENGINES, GIVEN_NETWORK, Engine, Shape
 from cilogic.provers.models import Model
-from cilogic.provers.problem import Deadline, End, Problem, Unknown
-from cilogic.provers.tactics import needed_steps
+from cilogic.provers.problem import End, Problem, Unknown
+from cilogic.solvers.deadline import Deadline
 from cilogic.systems import is_nested
 
 OUT_OF_TIME = "the search ran out of time"

@@ -10,6 +10,7 @@ from functools import lru_cache
 from itertools import product
 from math import prod
 
+from cilogic.elaborate.tactics import Tactics
 from cilogic.kernel import Context, Proof
 from cilogic.logic.formulas import Formula, Independence, Likelihood, Term, atom
 from cilogic.logic.measure import Measure
@@ -22,7 +23,6 @@ from cilogic.provers.engines import ENGINES
 from cilogic.provers.networks import OpenPath, likelihoods, separation
 from cilogic.provers.networks.separation import network_of
 from cilogic.provers.problem import End, Problem, Unknown
-from cilogic.provers.tactics import Tactics
 from cilogic.systems import system, weakest
 
 MAX_LISTED_WORLDS = 4096

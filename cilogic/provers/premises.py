@@ -7,10 +7,10 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeAlias
 
+from cilogic.elaborate.tactics import Tactics
 from cilogic.kernel import Context, Proof
 from cilogic.logic.formulas import Formula, Implies, conjunction, conjuncts
 from cilogic.provers.problem import Problem
-from cilogic.provers.tactics import Tactics
 
 Justification: TypeAlias = Callable[[Tactics], int]  # adds the steps for one formula, and returns its line
 Facts: TypeAlias = Mapping[Formula, Justification]

@@ -10,6 +10,7 @@ from functools import partial
 from itertools import product
 from typing import NamedTuple, TypeAlias
 
+from cilogic.elaborate.tactics import Tactics
 from cilogic.logic import algebra
 from cilogic.logic.formulas import DEFAULT_AGENT, WEAK, Formula, Independence, Relation
 from cilogic.logic.network import Network, node_from_fractions
@@ -20,7 +21,6 @@ from cilogic.provers.independence.reasoner import Reasoner
 from cilogic.provers.independence.triples import Triple, mask, reshape
 from cilogic.provers.premises import Facts, Justification, stated_facts
 from cilogic.provers.problem import Problem
-from cilogic.provers.tactics import Tactics
 
 Row: TypeAlias = tuple[int, ...]  # the position of each parent's value
 

@@ -19,7 +19,8 @@ from cilogic.provers import models
 from cilogic.provers.independence.reasoner import Reasoner
 from cilogic.provers.independence.triples import unmask
 from cilogic.provers.premises import assuming, stated_facts
-from cilogic.provers.problem import Deadline, Problem
+from cilogic.provers.problem import Problem
+from cilogic.solvers.deadline import Deadline
 
 FIRST_SECONDS = 20.0  # to find any model at all
 VARIETY_SECONDS = 3.0  # to find all the others

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from cilogic.elaborate.tables import without_tables
+from cilogic.elaborate.tactics import Tactics, needed_steps
 from cilogic.errors import InternalError
 from cilogic.kernel import Proof
 from cilogic.logic.formulas import Formula, Independence, Term
 from cilogic.logic.readings import conditional, values_of
 from cilogic.provers import given_network, linear
 from cilogic.provers.models import Model, NetworkDistribution
-from cilogic.provers.networks.expansion import without_tables
 from cilogic.provers.premises import with_premises
 from cilogic.provers.problem import End, Problem, Unknown
 from cilogic.provers.recognition import Recognised, recognise
-from cilogic.provers.tactics import Tactics, needed_steps
 
 _NO_NETWORK = Unknown("")
 

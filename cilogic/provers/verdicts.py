@@ -31,7 +31,8 @@ from cilogic.provers.conditions import guards
 from cilogic.provers.dispatch import Search, within
 from cilogic.provers.models import Model
 from cilogic.provers.premises import assuming, stated, with_premises
-from cilogic.provers.problem import Deadline, End, Problem, Unknown
+from cilogic.provers.problem import End, Problem, Unknown
+from cilogic.solvers.deadline import Deadline
 from cilogic.syntax.printer import show
 from cilogic.systems import is_nested
 

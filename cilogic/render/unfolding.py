@@ -9,6 +9,7 @@ from itertools import count, islice
 from math import prod
 from typing import TYPE_CHECKING, Any
 
+from cilogic.elaborate.strict import by_axiom
 from cilogic.errors import CilogicError
 from cilogic.kernel import RULES, Context, Derivation, Step
 from cilogic.logic.scopes import Scope
@@ -17,11 +18,10 @@ from cilogic.render.document import Citation, Detail, Row, counted
 from cilogic.render.grids import table_grid
 from cilogic.render.notation import abridged
 from cilogic.render.words import Move, describe, roles
-from cilogic.script.expansion import by_axiom
 from cilogic.script.writer import statement_text
 
 if TYPE_CHECKING:
-    from cilogic.provers.networks.expansion import StepExpander
+    from cilogic.elaborate.tables import StepExpander
 
 LONGEST_STATEMENT = 3000  # characters
 _LONGEST_NUMBER = 400
@@ -95,7 +95,7 @@ class Unfolder:
             self._unfold_citations(row, step, [(self.steps[line].statement, names[line]) for line in step.cited])
 
     def _unfold_table(self, row: Row, index: int, names: Mapping[int, Citation]) -> None:
-        from cilogic.provers.networks.expansion import StepExpander
+        from cilogic.elaborate.tables import StepExpander
 
         step = self.steps[index]
         move = Move(step.statement, step.rule, [self.steps[line].statement for line in step.cited])

@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
+from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import CilogicError, LimitError, Place, nearest
 from cilogic.kernel import RULES, Context, Proof, Rejection
-from cilogic.kernel.abbreviations import same
+from cilogic.kernel.core.abbreviations import same
 from cilogic.logic.formulas import And, Formula
 from cilogic.logic.scopes import Scope
-from cilogic.provers.tactics import Tactics
 from cilogic.script.diagnosis import explain
 from cilogic.script.document import Line, Script, Theorem
 from cilogic.script.lemmas import Budget, apply_lemma
@@ -231,7 +231,8 @@ class _Checker:
 
     def _auto(self, statement: Formula, cited: list[int]) -> int:
         from cilogic.provers.dispatch import decide
-        from cilogic.provers.problem import Deadline, Problem, Unknown
+        from cilogic.provers.problem import Problem, Unknown
+        from cilogic.solvers.deadline import Deadline
 
         context = self.tactics.context
         known = {self.tactics.formula(step): step for step in cited}

@@ -8,13 +8,13 @@ from __future__ import annotations
 from itertools import islice
 from typing import Any
 
+from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import LimitError
 from cilogic.kernel import Proof, Rejection
 from cilogic.logic.formulas import Formula, Is
 from cilogic.logic.scopes import Scope
 from cilogic.logic.traversal import depth, variables_of, walk
 from cilogic.logic.variables import Variable, VariableSet
-from cilogic.provers.tactics import Tactics
 from cilogic.script.document import Theorem
 from cilogic.script.matching import Binding, Matcher, fixed, renamed, substitute
 from cilogic.syntax.parser import MAX_NESTING

@@ -89,8 +89,8 @@ def _is_query(term: Term) -> bool:
 
 
 def _in_network(term: Likelihood, context: Context) -> Fraction | None:
+    from cilogic.elaborate.tactics import Tactics
     from cilogic.provers.networks import likelihoods
-    from cilogic.provers.tactics import Tactics
 
     tactics = Tactics(context)
     (answer,) = likelihoods(tactics, [[term]])

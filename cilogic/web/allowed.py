@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from cilogic.course.allowance import Allowance, forbidden, read_allowance, spelt_out
 from cilogic.errors import CilogicError, InputError
 from cilogic.kernel import Rejection
+from cilogic.script.allowance import Allowance, forbidden, read_allowance, spelt_out
 from cilogic.script.checker import rule_named
 from cilogic.script.document import Line, Script, Theorem
 

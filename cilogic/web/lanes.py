@@ -13,8 +13,8 @@ from threading import Event, Lock, Thread
 from time import monotonic
 from typing import Any
 
-from cilogic.course.memory import MemoryWatch
 from cilogic.errors import InternalError, LimitError
+from cilogic.workers import MemoryWatch
 
 _POLL_SECONDS = 0.05
 

@@ -8,8 +8,8 @@ from functools import cache
 from typing import Any
 
 from cilogic.api.check import Checked
-from cilogic.course.feedback import Advice
 from cilogic.errors import CilogicError
+from cilogic.feedback.advice import Advice
 from cilogic.files import tidy
 from cilogic.render.messages import error_json
 from cilogic.script.checker import check_script, rule_named

@@ -10,8 +10,8 @@ import numpy as np
 import z3
 
 import cilogic
-from cilogic.kernel.polynomial import equations
-from cilogic.kernel.solver import Question
+from cilogic.kernel.core.solver import Question
+from cilogic.kernel.extensions.polynomial import equations
 from cilogic.logic.formulas import Independence, Not, conjunction
 from cilogic.logic.traversal import variables_of
 from cilogic.logic.variables import Variable

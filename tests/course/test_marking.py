@@ -3,9 +3,9 @@
 import pytest
 
 from cilogic import InputError, check
-from cilogic.course.exercise import doubts, load_exercise
-from cilogic.course.marking import Marker
-from cilogic.course.submission import read_submission
+from cilogic.grading.exercise import doubts, load_exercise
+from cilogic.grading.marking import Marker
+from cilogic.grading.submission import read_submission
 from tests.course.classroom import EXERCISE, HALF, PART, SOLUTION, part, theorem, write
 
 GOAL = "P(A & B) <= P(A)"

@@ -6,12 +6,12 @@ from random import Random
 import pytest
 
 from cilogic.api.question import read_question
+from cilogic.elaborate.strict import strict_proof
 from cilogic.kernel import Proof
 from cilogic.logic.formulas import Not
 from cilogic.provers import credal, models
 from cilogic.provers.credal import relaxed, setting
 from cilogic.provers.problem import Unknown
-from cilogic.script.expansion import strict_proof
 from cilogic.syntax.parser import parse_formula, parse_term
 from cilogic.syntax.printer import show
 from tests.credal.networks import Intervals, chain, random_graph

@@ -5,7 +5,7 @@ from fractions import Fraction
 import pytest
 
 import cilogic
-from cilogic.course import feedback
+from cilogic.feedback import advice as feedback
 from cilogic.provers.problem import Unknown
 from cilogic.script.checker import check_script
 from cilogic.script.loading import ShippedLoader, library
@@ -142,7 +142,7 @@ def test_the_time_limit_is_for_the_whole_script(monkeypatch):
         clock[0] += 1
         return answer
 
-    monkeypatch.setattr("cilogic.provers.problem.monotonic", lambda: clock[0])
+    monkeypatch.setattr("cilogic.solvers.deadline.monotonic", lambda: clock[0])
     monkeypatch.setattr(feedback, "decide", slowly)
     checked = check_script(ShippedLoader().read_text(script(*[f"{n}. P(A) = {n} by QU1" for n in range(2, 300)])))
     assert list(feedback.advise(checked, seconds=3)) == checked.all_errors()[:3]

@@ -5,14 +5,15 @@ from random import Random
 
 import pytest
 
+from cilogic.elaborate.tactics import Tactics
 from cilogic.kernel import Context, Proof
 from cilogic.logic.formulas import independence
 from cilogic.logic.variables import Variable
 from cilogic.provers.independence import graphs, rules, witnesses
 from cilogic.provers.independence.reasoner import Reasoner
 from cilogic.provers.premises import stated_facts
-from cilogic.provers.problem import Deadline, Problem, Unknown
-from cilogic.provers.tactics import Tactics
+from cilogic.provers.problem import Problem, Unknown
+from cilogic.solvers.deadline import Deadline
 from cilogic.structures.crosscheck import holds
 from cilogic.systems import system
 

@@ -8,7 +8,7 @@ import pytest
 import cilogic
 from cilogic.errors import LimitError
 from cilogic.kernel import Context, Derivation, Rejection
-from cilogic.kernel.polynomial import equations
+from cilogic.kernel.extensions.polynomial import equations
 from cilogic.logic.formulas import Iff, Implies, conjunction, independence
 from cilogic.logic.variables import Variable
 from cilogic.structures.crosscheck import holds
@@ -130,7 +130,7 @@ def test_no_identity_proves_a_claim_that_fails_somewhere():
 
 
 def test_an_identity_is_checked_without_the_solver_even_when_strict(monkeypatch):
-    monkeypatch.setattr("cilogic.kernel.polynomial.is_valid", None)
+    monkeypatch.setattr("cilogic.kernel.extensions.polynomial.is_valid", None)
     assert apply("Poly", "x > 0 -> x^100 > 0", "x^99, 1").context.strict
 
 

@@ -4,9 +4,11 @@ from itertools import product
 
 import pytest
 
-from cilogic.kernel import Context, Derivation, Rejection, polynomial, propositional
-from cilogic.kernel.abbreviations import same
-from cilogic.kernel.inequalities import assumptions
+from cilogic.kernel import Context, Derivation, Rejection
+from cilogic.kernel.core import propositional
+from cilogic.kernel.core.abbreviations import same
+from cilogic.kernel.core.inequalities import assumptions
+from cilogic.kernel.extensions import polynomial
 from cilogic.logic import algebra
 from cilogic.systems import system
 from tests.kernel.steps import code_of, formula, outcome, term
@@ -285,10 +287,10 @@ def test_a_rejection_holds_what_the_rule_expected(rule, cited, conclusion, expec
 @pytest.mark.parametrize(
     ("limit", "size", "rule", "text", "code"),
     [
-        ("kernel.polynomial.MAX_EQUATIONS", 6, "CIdef", "I(A, Z | U) -> I(Z, A | U)", "too-many-equations"),
-        ("kernel.polynomial.MAX_SOLVER_POWER", 4, "Poly", "x^4 >= 0", "solver-too-large"),
-        ("kernel.polynomial.MAX_SOLVER_BITS", 3, "Poly", "x^2 >= -7", "solver-too-large"),
-        ("kernel.solver.MAX_NUMERAL", 14, "Ineq", "1234 > 0", "solver-too-large"),
+        ("kernel.extensions.polynomial.MAX_EQUATIONS", 6, "CIdef", "I(A, Z | U) -> I(Z, A | U)", "too-many-equations"),
+        ("kernel.extensions.polynomial.MAX_SOLVER_POWER", 4, "Poly", "x^4 >= 0", "solver-too-large"),
+        ("kernel.extensions.polynomial.MAX_SOLVER_BITS", 3, "Poly", "x^2 >= -7", "solver-too-large"),
+        ("kernel.core.solver.MAX_NUMERAL", 14, "Ineq", "1234 > 0", "solver-too-large"),
         (
             "logic.algebra.MAX_PRODUCTS",
             4,

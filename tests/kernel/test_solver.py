@@ -6,7 +6,8 @@ import pytest
 import z3
 
 from cilogic.errors import LimitError
-from cilogic.kernel import Context, Derivation, solver
+from cilogic.kernel import Context, Derivation
+from cilogic.kernel.core import solver
 from cilogic.systems import system
 from tests.kernel.steps import formula, outcome
 

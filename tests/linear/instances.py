@@ -20,7 +20,8 @@ from cilogic.logic.formulas import (
     total,
 )
 from cilogic.logic.variables import Variable
-from cilogic.provers.problem import Deadline, Problem
+from cilogic.provers.problem import Problem
+from cilogic.solvers.deadline import Deadline
 from cilogic.syntax.parser import parse_formula
 from cilogic.systems import system
 

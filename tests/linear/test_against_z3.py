@@ -5,13 +5,14 @@ from fractions import Fraction
 
 import pytest
 
+from cilogic.elaborate.tactics import needed_steps
 from cilogic.kernel import Proof
 from cilogic.logic import algebra
 from cilogic.logic.formulas import FALSE, ZERO, Comparison, Not, number
 from cilogic.logic.measure import Measure
-from cilogic.provers.linear import bound, certificates, decide, decomposition, pricing, simplex, spaces, theory
+from cilogic.provers.linear import bound, certificates, decide, pricing, spaces, theory
 from cilogic.provers.problem import End
-from cilogic.provers.tactics import needed_steps
+from cilogic.solvers import decomposition, simplex
 from cilogic.structures.crosscheck import holds, value
 from tests.linear.instances import Generator, check_by_z3, problem
 from tests.linear.worlds import satisfiable

@@ -5,14 +5,16 @@ from functools import reduce
 
 import pytest
 
+from cilogic.elaborate.strict import strict_proof
+from cilogic.elaborate.tactics import Tactics
 from cilogic.kernel import Context, Proof
 from cilogic.logic.formulas import FALSE, And, Comparison, Iff, Likelihood, Or, literal, number, total
-from cilogic.provers.linear import bound, columns, decide, is_linear, simplex
+from cilogic.provers.linear import bound, columns, decide, is_linear
 from cilogic.provers.linear.certificates import refute
 from cilogic.provers.linear.theory import Theory
-from cilogic.provers.problem import Deadline, Problem, Unknown
-from cilogic.provers.tactics import Tactics
-from cilogic.script.expansion import strict_proof
+from cilogic.provers.problem import Problem, Unknown
+from cilogic.solvers import simplex
+from cilogic.solvers.deadline import Deadline
 from cilogic.structures.crosscheck import holds, value
 from cilogic.syntax.parser import parse_formula, parse_term
 from cilogic.systems import system

@@ -4,9 +4,9 @@ from random import Random
 import pytest
 
 from cilogic.errors import LimitError
-from cilogic.provers.linear import simplex
-from cilogic.provers.linear.simplex import Constraint, minimize
-from cilogic.provers.problem import Deadline
+from cilogic.solvers import simplex
+from cilogic.solvers.deadline import Deadline
+from cilogic.solvers.simplex import Constraint, minimize
 
 
 @pytest.fixture(params=["alone", "guided"], autouse=True)

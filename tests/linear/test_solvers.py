@@ -16,8 +16,8 @@ from scipy import sparse
 
 import cilogic
 from cilogic.provers.linear.search import Core, Search
-from cilogic.provers.problem import Deadline
-from cilogic.provers.solvers import highs_optimum, new_highs, z3_answer
+from cilogic.solvers.deadline import Deadline
+from cilogic.solvers.running import highs_optimum, new_highs, z3_answer
 from cilogic.syntax.parser import parse_formula
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="a process cannot send itself Ctrl-C")

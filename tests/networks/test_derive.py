@@ -7,6 +7,7 @@ import pytest
 import sympy
 
 import cilogic
+from cilogic.elaborate.strict import strict_proof
 from cilogic.kernel import RULES
 from cilogic.logic.formulas import Likelihood, atom, literal
 from cilogic.logic.network import Network, node_from_fractions
@@ -14,7 +15,6 @@ from cilogic.logic.variables import Variable
 from cilogic.provers.networks import planning
 from cilogic.provers.networks.clusters import greedy_plan, ordered_plan
 from cilogic.provers.networks.elimination import eliminate
-from cilogic.script.expansion import strict_proof
 from cilogic.syntax.names import quote
 from cilogic.systems import system
 from tests.networks.examples import brute_force, hidden_chain, ladder, random_event, random_network

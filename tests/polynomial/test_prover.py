@@ -6,14 +6,15 @@ import pytest
 import sympy
 
 import cilogic
+from cilogic.elaborate.strict import strict_proof
 from cilogic.kernel import Context, Proof
 from cilogic.logic.formulas import FALSE, Comparison, number
 from cilogic.logic.measure import Measure
 from cilogic.logic.variables import Variable
 from cilogic.provers.polynomial import bound, decide, find_model
-from cilogic.provers.problem import Deadline, Problem, Unknown
-from cilogic.script.expansion import strict_proof
+from cilogic.provers.problem import Problem, Unknown
 from cilogic.script.writer import script_text
+from cilogic.solvers.deadline import Deadline
 from cilogic.structures.crosscheck import holds, value
 from cilogic.syntax.parser import parse_formula, parse_formula_or_term
 from cilogic.syntax.vocabulary import Vocabulary

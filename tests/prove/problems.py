@@ -3,9 +3,9 @@
 from fractions import Fraction
 
 import cilogic
+from cilogic.elaborate.strict import strict_proof
 from cilogic.kernel import check
 from cilogic.logic.formulas import Not
-from cilogic.script.expansion import strict_proof
 from cilogic.structures.crosscheck import holds
 
 DOORS = "P(C1) = 1/3; P(C2) = 1/3; P(C3) = 1/3; P(C1 v C2 v C3) = 1"

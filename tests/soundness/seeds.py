@@ -8,12 +8,12 @@ from math import prod
 from typing import NamedTuple
 
 import cilogic
+from cilogic.elaborate.tactics import needed_steps
 from cilogic.kernel import Context, Derivation, Step
 from cilogic.logic import formulas as f
 from cilogic.logic.scopes import Scope, scope_of
 from cilogic.logic.traversal import variables_of, walk
 from cilogic.logic.variables import Variable, members
-from cilogic.provers.tactics import needed_steps
 from cilogic.script.loading import library
 from cilogic.syntax.parser import parse_formula, parse_term
 from cilogic.syntax.printer import show

@@ -5,7 +5,9 @@ from textwrap import dedent
 
 import pytest
 
-from cilogic.kernel import derivation, graphoid, independence, inequalities, knowledge, polynomial, products, tables
+from cilogic.kernel import derivation, tables
+from cilogic.kernel.core import independence, inequalities
+from cilogic.kernel.extensions import graphoid, knowledge, polynomial, products
 from tests.soundness.corruption import CASES_PER_SEED, run
 from tests.soundness.seeds import FAMILIES
 

@@ -20,8 +20,8 @@ from cilogic.provers.credal.points import Point
 from cilogic.provers.credal.relaxed import WIDEST
 from cilogic.provers.credal.search import Plan
 from cilogic.provers.credal.setting import Setting
-from cilogic.provers.linear.simplex import fraction
 from cilogic.provers.problem import End, Unknown
+from cilogic.solvers.simplex import fraction
 
 _SMALL_PROOF = 1_000  # terms; before a longer one, an outer bound is proved to fall back on
 _NARROWINGS = 3  # of an outer bound, by case splits

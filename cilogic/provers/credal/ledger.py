@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from gmpy2 import mpq
 
+from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import InternalError
 from cilogic.logic import algebra
 from cilogic.logic.formulas import (
@@ -27,8 +28,7 @@ from cilogic.logic.formulas import (
 )
 from cilogic.provers.credal.forms import Form, branches, combination, is_nonnegative, truth
 from cilogic.provers.credal.intervals import Cell, Exact, IntervalNetwork
-from cilogic.provers.linear.simplex import fraction
-from cilogic.provers.tactics import Tactics
+from cilogic.solvers.simplex import fraction
 
 
 class Fact(NamedTuple):

@@ -10,7 +10,7 @@ from gmpy2 import mpq
 from cilogic.provers.credal.forms import Form, combination, dot, expectation, last_node, tables
 from cilogic.provers.credal.intervals import Cell, Distribution, Exact, IntervalNetwork, Row
 from cilogic.provers.credal.search import Choices
-from cilogic.provers.problem import Deadline
+from cilogic.solvers.deadline import Deadline
 
 
 class Point:

@@ -9,6 +9,7 @@ from fractions import Fraction
 from functools import partial
 from math import prod
 
+from cilogic.elaborate.tactics import Tactics
 from cilogic.logic.formulas import ONE, ZERO, Comparison, Formula, conjuncts
 from cilogic.logic.readings import conditional, values_of
 from cilogic.logic.variables import Variable
@@ -16,7 +17,6 @@ from cilogic.provers import linear
 from cilogic.provers.premises import Justification, stated, stated_facts, with_premises
 from cilogic.provers.problem import Problem
 from cilogic.provers.recognition import Recognised, recognise
-from cilogic.provers.tactics import Tactics
 
 
 def network_in(problem: Problem, asked: Sequence[Variable]) -> Recognised | None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from cilogic.provers.credal.forms import Form, Key, Table, combination, dot, is_nonnegative, last_node, tables
 from cilogic.provers.credal.intervals import Cell, Exact, IntervalNetwork, Row
-from cilogic.provers.problem import Deadline
+from cilogic.solvers.deadline import Deadline
 
 WIDEST = 128  # terms
 

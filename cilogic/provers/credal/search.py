@@ -14,8 +14,8 @@ from cilogic.errors import LimitError
 from cilogic.provers.credal.forms import Form, Key, Table, combination, expectation, last_node, normalised, tables
 from cilogic.provers.credal.intervals import Distribution, Exact, Row, Vertex
 from cilogic.provers.credal.relaxed import Relaxed, least
-from cilogic.provers.linear.simplex import Constraint, minimize
-from cilogic.provers.problem import Deadline
+from cilogic.solvers.deadline import Deadline
+from cilogic.solvers.simplex import Constraint, minimize
 
 Choices: TypeAlias = dict[Row, Distribution]
 Order: TypeAlias = set[tuple[int, int]]  # the first value provably costs no more than the second

@@ -10,6 +10,7 @@ from math import prod
 
 from gmpy2 import mpq
 
+from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import InternalError, LimitError
 from cilogic.kernel import Context
 from cilogic.logic.formulas import Formula, Independence, Term
@@ -23,11 +24,10 @@ from cilogic.provers.credal.points import Point, descents
 from cilogic.provers.credal.relaxed import Relaxed
 from cilogic.provers.credal.search import Choices, Plan, Planner
 from cilogic.provers.credal.writing import Writer
-from cilogic.provers.linear.simplex import fraction
 from cilogic.provers.models import Model, NetworkDistribution
 from cilogic.provers.problem import End, Problem
 from cilogic.provers.recognition import Recognised
-from cilogic.provers.tactics import Tactics
+from cilogic.solvers.simplex import fraction
 from cilogic.structures.joint import Joint
 
 _TERMS_PER_SECOND = 3_000  # of a proof, with time to check it again

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from functools import cache
 
+from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import InternalError
-from cilogic.kernel.abbreviations import same
+from cilogic.kernel.core.abbreviations import same
 from cilogic.logic.formulas import (
     And,
     Comparison,
@@ -22,7 +23,6 @@ from cilogic.provers.credal.ledger import Fact, Ledger, Weighted
 from cilogic.provers.credal.relaxed import Descent, Relaxed, groups_of
 from cilogic.provers.credal.search import Mixture, Plan, Reduction, Split, excess, open_signs, ranking
 from cilogic.provers.recognition import Recognised
-from cilogic.provers.tactics import Tactics
 from cilogic.syntax.names import name_text
 
 

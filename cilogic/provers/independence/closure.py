@@ -9,11 +9,11 @@ from collections.abc import Mapping
 from heapq import heapify, heappop, heappush
 from typing import NamedTuple
 
+from cilogic.elaborate.tactics import Tactics
 from cilogic.logic.formulas import Independence
 from cilogic.provers.independence.triples import Triple, contract, reshape, trivial, unmask
 from cilogic.provers.premises import Justification
-from cilogic.provers.problem import Deadline
-from cilogic.provers.tactics import Tactics
+from cilogic.solvers.deadline import Deadline
 
 MAX_CANDIDATES = 1_000_000
 

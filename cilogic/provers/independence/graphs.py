@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import TypeAlias
 
+from cilogic.elaborate.tactics import Tactics
 from cilogic.logic.formulas import Independence
 from cilogic.logic.variables import Variable, VariableSet, members, set_of
 from cilogic.provers.d_separation import Arrows, open_walk, separate, side_of
 from cilogic.provers.independence.triples import Triple, bits, reshape, unmask
-from cilogic.provers.tactics import Tactics
 
 Graph: TypeAlias = dict[int, int]  # each node's parents, which come before it
 

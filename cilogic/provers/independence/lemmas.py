@@ -7,6 +7,7 @@ from functools import partial
 from itertools import combinations, islice, product
 from math import prod
 
+from cilogic.elaborate.tactics import Tactics
 from cilogic.kernel import Proof
 from cilogic.logic.formulas import (
     DEFAULT_AGENT,
@@ -30,7 +31,6 @@ from cilogic.provers.independence.reasoner import Reasoner
 from cilogic.provers.independence.triples import bits, mask, unmask
 from cilogic.provers.premises import Facts, Justification, assuming, discharge, stated_facts
 from cilogic.provers.problem import Problem
-from cilogic.provers.tactics import Tactics
 
 MAX_ATOMS = 64  # of one set of variables
 _MAX_CASES = 256  # sets of hypotheses to try for one statement

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import cached_property, partial
 
+from cilogic.elaborate.tactics import Tactics
 from cilogic.kernel import System
 from cilogic.logic.formulas import Independence
 from cilogic.logic.traversal import Syntax, variables_of
@@ -12,8 +13,7 @@ from cilogic.provers.independence import graphs
 from cilogic.provers.independence.closure import Closure
 from cilogic.provers.independence.triples import Triple, mask, reshape, trivial
 from cilogic.provers.premises import Facts, Justification
-from cilogic.provers.problem import Deadline
-from cilogic.provers.tactics import Tactics
+from cilogic.solvers.deadline import Deadline
 
 SEMIGRAPHOID = frozenset({"SYM", "DEC", "WU", "CON", "TRIV"})
 _SHORT_SEARCH = 60  # statements of the closure to try for a derivation shorter than the graph's

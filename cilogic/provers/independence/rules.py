@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
+from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import LimitError
 from cilogic.kernel import Proof
 from cilogic.logic.formulas import Comparison, Formula, Independence, Likelihood, Not, Term, number
@@ -16,7 +17,6 @@ from cilogic.provers.independence.lemmas import MAX_ATOMS, Lemmas, atoms, count_
 from cilogic.provers.independence.small_models import is_pure
 from cilogic.provers.independence.triples import Triple, bits, unmask
 from cilogic.provers.problem import End, Problem, Unknown
-from cilogic.provers.tactics import Tactics
 
 _ROUNDS = 2  # of IND on derived bounds; their ends may go on narrowing for ever
 _UNDERIVED = Unknown("the semigraphoid rules do not derive it")

@@ -16,7 +16,8 @@ from cilogic.logic.traversal import leaves, variables_of
 from cilogic.logic.variables import Variable
 from cilogic.provers.independence import graphs
 from cilogic.provers.independence.triples import Triple
-from cilogic.provers.problem import Deadline, Unknown
+from cilogic.provers.problem import Unknown
+from cilogic.solvers.deadline import Deadline
 
 Column: TypeAlias = tuple[int, ...]  # a variable's value at each point
 Columns: TypeAlias = dict[int, Column]  # by the variable's index

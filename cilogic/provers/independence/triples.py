@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from cilogic.elaborate.tactics import Tactics
 from cilogic.logic.formulas import Independence
 from cilogic.logic.variables import VariableSet
-from cilogic.provers.tactics import Tactics
 
 
 def mask(variables: VariableSet) -> int:

@@ -9,10 +9,10 @@ from itertools import product
 from math import lcm
 from typing import TypeAlias
 
-from cilogic.provers.linear.decomposition import Bag
-from cilogic.provers.linear.events import Event, Events, Terms, World
-from cilogic.provers.linear.simplex import Constraint, minimize
 from cilogic.provers.linear.spaces import Optimum, Weights, by_column
+from cilogic.solvers.decomposition import Bag
+from cilogic.solvers.diagrams import Event, Events, Terms, World
+from cilogic.solvers.simplex import Constraint, minimize
 
 _Counts: TypeAlias = list[tuple[World, int]]
 

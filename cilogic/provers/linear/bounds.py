@@ -15,7 +15,8 @@ from cilogic.provers.linear.engine import EXHAUSTED, Engine, Found, Lemmas, poss
 from cilogic.provers.linear.nearby import SHARE, nearby
 from cilogic.provers.linear.search import Core
 from cilogic.provers.linear.theory import Conflict
-from cilogic.provers.problem import Deadline, End, Problem
+from cilogic.provers.problem import End, Problem
+from cilogic.solvers.deadline import Deadline
 
 _TRIVIAL_SECONDS = 1.0  # for the bound that needs no premise, however little time is left
 

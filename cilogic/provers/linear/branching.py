@@ -15,10 +15,10 @@ from typing import Any, TypeAlias
 
 from cilogic.errors import InternalError, LimitError
 from cilogic.logic.formulas import Formula, conjunction
-from cilogic.provers.linear.decomposition import MAX_ENTRIES, Elimination, Table, decompose
-from cilogic.provers.linear.events import ALWAYS, NEVER, Event, Events
 from cilogic.provers.linear.ledger import MAX_FACTS, Ledger
 from cilogic.provers.linear.spaces import combination
+from cilogic.solvers.decomposition import MAX_ENTRIES, Elimination, Table, decompose
+from cilogic.solvers.diagrams import ALWAYS, NEVER, Event, Events
 
 Cube: TypeAlias = frozenset[tuple[int, int]]  # letters with their values
 

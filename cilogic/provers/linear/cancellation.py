@@ -10,8 +10,8 @@ from typing import Any
 from cilogic.errors import InternalError
 from cilogic.logic.formulas import Formula, conjunction, conjuncts
 from cilogic.logic.traversal import depth, leaves
-from cilogic.provers.linear.events import NEVER, Event, Events
 from cilogic.provers.linear.ledger import Ledger, opposite
+from cilogic.solvers.diagrams import NEVER, Event, Events
 
 _MAX_COMPARED = 200  # pairs at each step, times the number of terms
 _MAX_LEAVES = 2000  # of two events

@@ -8,6 +8,7 @@ from fractions import Fraction
 from math import gcd, lcm
 from typing import NamedTuple
 
+from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import LimitError
 from cilogic.logic import algebra
 from cilogic.logic.formulas import (
@@ -27,10 +28,9 @@ from cilogic.logic.formulas import (
     total,
 )
 from cilogic.provers.linear.cancellation import cancel
-from cilogic.provers.linear.events import Events
 from cilogic.provers.linear.ledger import MAX_FACTS, Fact, Ledger, opposite
 from cilogic.provers.linear.theory import Conflict, sum_of
-from cilogic.provers.tactics import Tactics
+from cilogic.solvers.diagrams import Events
 
 _MAX_CITED = 60  # in one sum of axioms, so that Z3 can check it without the multipliers
 # A sum of more axioms than this is stated before it meets the premises; sooner if it reads like a lemma.

@@ -11,12 +11,12 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from cilogic.errors import LimitError
-from cilogic.provers.linear.decomposition import MAX_ENTRIES, Elimination, decompose, truth
-from cilogic.provers.linear.events import ALWAYS, Event, Events, Terms, World
-from cilogic.provers.linear.guided import new_solver, run
 from cilogic.provers.linear.pricing import LocalSearch, negative_world
-from cilogic.provers.linear.simplex import Constraint, Solution, minimize
 from cilogic.provers.linear.spaces import Optimum, by_column, combination, magnitude
+from cilogic.solvers.decomposition import MAX_ENTRIES, Elimination, decompose, truth
+from cilogic.solvers.diagrams import ALWAYS, Event, Events, Terms, World
+from cilogic.solvers.float_basis import new_solver, run
+from cilogic.solvers.simplex import Constraint, Solution, minimize
 
 MAX_MATRIX_ENTRIES = 20_000_000
 _TOLERANCE = 1e-8

@@ -6,9 +6,10 @@ from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
+from cilogic.elaborate.tactics import Tactics, needed_steps, trimmed
 from cilogic.errors import LimitError
 from cilogic.kernel import Proof
-from cilogic.kernel.abbreviations import same
+from cilogic.kernel.core.abbreviations import same
 from cilogic.logic.formulas import ZERO, Comparison, Formula, Is, Likelihood, Not, conjunction
 from cilogic.logic.measure import Measure
 from cilogic.logic.traversal import is_event, leaves, variables_of, walk
@@ -16,8 +17,8 @@ from cilogic.provers.linear.certificates import refute
 from cilogic.provers.linear.search import Core, Literals, Search, split_off
 from cilogic.provers.linear.spaces import Weights
 from cilogic.provers.linear.theory import Conflict, Theory
-from cilogic.provers.problem import Deadline, Problem
-from cilogic.provers.tactics import Tactics, needed_steps, trimmed
+from cilogic.provers.problem import Problem
+from cilogic.solvers.deadline import Deadline
 
 Lemmas: TypeAlias = Mapping[Formula, Callable[[Tactics], int]]
 

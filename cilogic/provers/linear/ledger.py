@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from cilogic.errors import LimitError
 from cilogic.logic.formulas import And, Formula, Not
-from cilogic.provers.problem import Deadline
+from cilogic.solvers.deadline import Deadline
 
 MAX_FACTS = 1_000_000
 

@@ -11,9 +11,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from cilogic.logic.numbers import fraction_text
-from cilogic.provers.linear.decomposition import MAX_ENTRIES, Elimination, decompose
-from cilogic.provers.linear.events import ALWAYS, NEVER, Event, Events, Terms, World
 from cilogic.provers.linear.search import is_satisfiable
+from cilogic.solvers.decomposition import MAX_ENTRIES, Elimination, decompose
+from cilogic.solvers.diagrams import ALWAYS, NEVER, Event, Events, Terms, World
 
 _MAX_CUBES = 256  # of one event; local search is blind to an event that has more
 

@@ -10,11 +10,11 @@ from functools import cache
 from typing import Any, NamedTuple, TypeAlias
 
 from cilogic.errors import LimitError
-from cilogic.kernel.abbreviations import unfold
+from cilogic.kernel.core.abbreviations import unfold
 from cilogic.logic.formulas import NEGATED, WEAK, And, Comparison, Constant, Formula, Iff, Implies, Is, Not, Or
 from cilogic.logic.traversal import CONNECTIVES, children
-from cilogic.provers.problem import Deadline
-from cilogic.provers.solvers import z3_answer
+from cilogic.solvers.deadline import Deadline
+from cilogic.solvers.running import z3_answer
 
 Literals: TypeAlias = tuple[Formula, ...]  # comparisons not by `!=`; other leaves, perhaps under one Not
 

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple, Protocol, TypeAlias
 
-from cilogic.provers.linear.events import ALWAYS, Event, Events, Terms, World
-from cilogic.provers.linear.simplex import Constraint, minimize
+from cilogic.solvers.diagrams import ALWAYS, Event, Events, Terms, World
+from cilogic.solvers.simplex import Constraint, minimize
 
 Weights: TypeAlias = list[tuple[World, Fraction]]
 

@@ -10,11 +10,11 @@ from typing import NamedTuple
 from cilogic.errors import InternalError
 from cilogic.logic import algebra
 from cilogic.logic.formulas import TRUE, Comparison, Formula
-from cilogic.provers.linear.events import ALWAYS, Event, Events, Terms
 from cilogic.provers.linear.flows import Flows, arcs_of
-from cilogic.provers.linear.simplex import Constraint
 from cilogic.provers.linear.spaces import Listed, Optimum, Space, Weights, combination, listed, magnitude
-from cilogic.provers.problem import Deadline
+from cilogic.solvers.deadline import Deadline
+from cilogic.solvers.diagrams import ALWAYS, Event, Events, Terms
+from cilogic.solvers.simplex import Constraint
 
 _MAX_POLISHED = 30  # comparisons or worlds; past this nobody reads the answer, and polishing takes long
 _MAX_ROUNDED_DENOMINATOR = 24
@@ -140,7 +140,7 @@ class Theory:
 def _large_space(events: Events, used: list[Event]) -> Space:
     # These need NumPy, which takes longer to import than a small problem does to solve.
     from cilogic.provers.linear.bags import Bags
-    from cilogic.provers.linear.decomposition import decompose
+    from cilogic.solvers.decomposition import decompose
 
     limit = _ENTRIES + _ENTRIES_PER_EVENT * len(used)
     if bags := decompose(events, [ALWAYS, *used], limit):

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 from cilogic import systems
+from cilogic.elaborate.tactics import Tactics
 from cilogic.kernel import Context, Proof
 from cilogic.logic.formulas import DEFAULT_AGENT, ZERO, Comparison, Formula, Likelihood, Term
 from cilogic.logic.measure import Measure
@@ -16,7 +17,6 @@ from cilogic.provers import models, polynomial
 from cilogic.provers.modal.language import is_introspective
 from cilogic.provers.modal.sketches import Node, Signature, structure_of
 from cilogic.provers.problem import End, Problem, Unknown
-from cilogic.provers.tactics import Tactics
 from cilogic.structures.structure import Structure
 from cilogic.systems import is_nested
 

@@ -25,11 +25,11 @@ from cilogic.logic.formulas import (
 )
 from cilogic.logic.traversal import leaves
 from cilogic.logic.variables import Variable
-from cilogic.provers.linear.events import Terms, World
 from cilogic.provers.linear.spaces import Weights
 from cilogic.provers.linear.theory import Conflict, Theory
 from cilogic.provers.modal.language import assigned, certain, owners
-from cilogic.provers.problem import Deadline
+from cilogic.solvers.deadline import Deadline
+from cilogic.solvers.diagrams import Terms, World
 
 _WHOSE = "\0agent"  # a name that no text can spell
 _Reading: TypeAlias = Callable[[Likelihood], Formula]  # the event that stands for a likelihood's

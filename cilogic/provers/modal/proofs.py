@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from cilogic.elaborate.tactics import Tactics, trimmed
 from cilogic.errors import InternalError
 from cilogic.kernel import Context, Proof
-from cilogic.kernel.abbreviations import same
+from cilogic.kernel.core.abbreviations import same
 from cilogic.logic.formulas import (
     FALSE,
     ZERO,
@@ -23,7 +24,6 @@ from cilogic.provers.linear.certificates import negation, refute
 from cilogic.provers.linear.search import Core, Literals, Search, split_off
 from cilogic.provers.modal.programs import Demand
 from cilogic.provers.modal.tableau import Refutation, Tableau
-from cilogic.provers.tactics import Tactics, trimmed
 
 _NOWHERE = "this holds at no state, so it has probability 0"
 

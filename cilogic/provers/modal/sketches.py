@@ -14,7 +14,7 @@ from cilogic.logic.traversal import Syntax, variables_of
 from cilogic.logic.variables import Variable
 from cilogic.provers.modal.language import agents_of, parameters_of
 from cilogic.provers.modal.tableau import Belief, State
-from cilogic.provers.problem import Deadline
+from cilogic.solvers.deadline import Deadline
 from cilogic.structures.agents import Agent
 from cilogic.structures.building import beliefs_agent, in_proportion, knowledge_agent
 from cilogic.structures.ratios import Ratio

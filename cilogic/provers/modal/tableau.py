@@ -33,7 +33,7 @@ from cilogic.provers.linear.spaces import Weights
 from cilogic.provers.linear.theory import Conflict
 from cilogic.provers.modal.language import certain, inner_comparisons, outermost, owners
 from cilogic.provers.modal.programs import Demand, Program, linear_form, signed_terms
-from cilogic.provers.problem import Deadline
+from cilogic.solvers.deadline import Deadline
 
 MAX_GUESSES = 40  # of an agent's own likelihood, inside a comparison with another agent's
 

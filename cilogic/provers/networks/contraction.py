@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from math import prod
 
+from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import LimitError
 from cilogic.kernel.tables import MAX_TABLE_BYTES, table_bytes
 from cilogic.logic.formulas import Independence
@@ -13,7 +14,6 @@ from cilogic.logic.network import Network
 from cilogic.logic.scopes import Scope
 from cilogic.logic.variables import EMPTY, VariableSet, members, set_of
 from cilogic.provers.networks.graph import Graph, Plan
-from cilogic.provers.tactics import Tactics
 
 # Tables under one evidence that have been derived and not freed, by their event and condition.
 Known = dict[tuple[VariableSet, VariableSet], int]

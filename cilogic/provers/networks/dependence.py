@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from random import Random
 
+from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import LimitError
 from cilogic.kernel import Context, Proof
 from cilogic.logic.formulas import Independence, Likelihood, atom, literal
@@ -11,7 +12,6 @@ from cilogic.logic.network import Network
 from cilogic.logic.variables import Assignment, Variable, members
 from cilogic.provers.networks.likelihoods import likelihoods
 from cilogic.provers.networks.separation import OpenPath, network_of
-from cilogic.provers.tactics import Tactics
 
 _CONDITIONS_TRIED = 32
 

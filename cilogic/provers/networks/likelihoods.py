@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from math import prod
 from typing import NamedTuple
 
+from cilogic.elaborate.tactics import Tactics
 from cilogic.logic import algebra
 from cilogic.logic.formulas import (
     ONE,
@@ -30,7 +31,6 @@ from cilogic.provers.networks.contraction import Known
 from cilogic.provers.networks.events import Case, decision_tree, forced_values
 from cilogic.provers.networks.planning import Advance, joint_table
 from cilogic.provers.networks.separation import network_of
-from cilogic.provers.tactics import Tactics
 
 # One table with all the open variables costs about as much as this many entries for each separate derivation.
 _ENTRIES_PER_CASE = 8

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection
 from random import Random
 
+from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import LimitError
 from cilogic.logic.network import Network
 from cilogic.logic.numbers import decimal_text
@@ -15,7 +16,6 @@ from cilogic.provers.networks.elimination import Elimination, eliminate
 from cilogic.provers.networks.frontier import frontier_plan
 from cilogic.provers.networks.graph import Graph, Plan
 from cilogic.provers.networks.tree import derive_on_tree
-from cilogic.provers.tactics import Tactics
 
 MAX_ENTRIES = 100_000_000
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import InputError
 from cilogic.logic.formulas import Independence
 from cilogic.logic.network import Network
 from cilogic.logic.variables import Variable, VariableSet, members
 from cilogic.provers import d_separation
-from cilogic.provers.tactics import Tactics
 
 
 class OpenPath(NamedTuple):

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from cilogic.elaborate.tactics import Tactics
 from cilogic.logic.frozen import Frozen
 from cilogic.logic.network import Network
 from cilogic.logic.scopes import Scope
@@ -15,7 +16,6 @@ from cilogic.logic.variables import EMPTY, Assignment, Variable, VariableSet, se
 from cilogic.provers.networks.elimination import Elimination
 from cilogic.provers.networks.graph import Graph
 from cilogic.provers.networks.separation import separate
-from cilogic.provers.tactics import Tactics
 
 _NO_EVIDENCE: Assignment = Frozen()
 

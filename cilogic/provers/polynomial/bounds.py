@@ -14,7 +14,7 @@ from gmpy2 import mpq
 
 from cilogic.errors import LimitError
 from cilogic.kernel import Proof
-from cilogic.kernel.polynomial import suits_solver
+from cilogic.kernel.extensions.polynomial import suits_solver
 from cilogic.logic import algebra
 from cilogic.logic.formulas import FALSE, MIRRORED, ZERO, Comparison, Formula, Relation, Term, disjunction, number
 from cilogic.logic.measure import Measure
@@ -24,7 +24,8 @@ from cilogic.provers.polynomial.engine import Engine
 from cilogic.provers.polynomial.exact import Form, approximate, combine, near, simplest, times
 from cilogic.provers.polynomial.numerical import Numerical
 from cilogic.provers.polynomial.reals import Reals
-from cilogic.provers.problem import Deadline, End, Problem, Unknown
+from cilogic.provers.problem import End, Problem, Unknown
+from cilogic.solvers.deadline import Deadline
 from cilogic.structures import crosscheck
 
 _PRECISION = Fraction(1, 10**6)  # to which an end is enclosed if it is not found exactly

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from cilogic.kernel.inequalities import assumptions
-from cilogic.kernel.polynomial import suits_solver
+from cilogic.kernel.core.inequalities import assumptions
+from cilogic.kernel.extensions.polynomial import suits_solver
 from cilogic.logic import algebra
 from cilogic.logic.formulas import Comparison, Likelihood, Relation
 from cilogic.provers.polynomial.exact import Form
 from cilogic.provers.polynomial.space import Coordinates, Space, unknowns_of
-from cilogic.provers.problem import Deadline
+from cilogic.solvers.deadline import Deadline
 
 MAX_CELLS = 128  # for the methods with one unknown to a cell
 

@@ -23,7 +23,8 @@ from cilogic.logic.traversal import children, is_event, leaves, variables_of, wa
 from cilogic.provers.polynomial.engine import Engine
 from cilogic.provers.polynomial.small_models import small_model
 from cilogic.provers.polynomial.space import require_small
-from cilogic.provers.problem import Deadline, Unknown
+from cilogic.provers.problem import Unknown
+from cilogic.solvers.deadline import Deadline
 
 _NEARBY_SECONDS = 5.0
 

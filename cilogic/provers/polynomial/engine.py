@@ -7,9 +7,10 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import NamedTuple, TypeAlias
 
+from cilogic.elaborate.tactics import Tactics, needed_steps, trimmed
 from cilogic.kernel import Context, Proof
-from cilogic.kernel.abbreviations import same
-from cilogic.kernel.polynomial import equations
+from cilogic.kernel.core.abbreviations import same
+from cilogic.kernel.extensions.polynomial import equations
 from cilogic.logic import algebra
 from cilogic.logic.formulas import (
     NEGATED,
@@ -32,15 +33,15 @@ from cilogic.logic.measure import Measure
 from cilogic.logic.traversal import is_event, leaves
 from cilogic.logic.variables import Assignment, Variable
 from cilogic.provers.linear.certificates import negation
-from cilogic.provers.linear.events import Events
 from cilogic.provers.linear.search import Core, Literals, Search, split_off
 from cilogic.provers.polynomial.cases import Case, reading
 from cilogic.provers.polynomial.exact import Form, fraction, monic
 from cilogic.provers.polynomial.identities import Identity, find_identity
 from cilogic.provers.polynomial.refutations import Refutation, Writer, by_identity, by_solver
 from cilogic.provers.polynomial.space import Coordinates
-from cilogic.provers.problem import Deadline, Unknown
-from cilogic.provers.tactics import Tactics, needed_steps, trimmed
+from cilogic.provers.problem import Unknown
+from cilogic.solvers.deadline import Deadline
+from cilogic.solvers.diagrams import Events
 
 Derive: TypeAlias = Callable[[Tactics], int]
 

@@ -27,8 +27,8 @@ from cilogic.logic.formulas import (
 from cilogic.provers.polynomial.cases import Case, Constraint, reading
 from cilogic.provers.polynomial.exact import UNITY, Form, Span, approximate, degree, fraction, monic, times
 from cilogic.provers.polynomial.space import Coordinates
-from cilogic.provers.problem import Deadline
-from cilogic.provers.solvers import highs_optimum, new_highs
+from cilogic.solvers.deadline import Deadline
+from cilogic.solvers.running import highs_optimum, new_highs
 
 _MAX_DEGREE = 8  # unless the comparisons themselves have more
 _MAX_TARGETS = 40

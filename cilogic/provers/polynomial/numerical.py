@@ -14,7 +14,7 @@ from cilogic.logic.variables import Assignment
 from cilogic.provers.polynomial.cases import Case
 from cilogic.provers.polynomial.exact import Form, approximate, degree, near
 from cilogic.provers.polynomial.reals import Reals
-from cilogic.provers.problem import Deadline
+from cilogic.solvers.deadline import Deadline
 
 _MARGINS = (1e-2, 1e-4, 1e-3, 1e-6)  # by which an inequality should hold, so that it survives rounding
 _TOLERANCES = (2e-2, 1e-3, 1e-5, 1e-8)

@@ -15,8 +15,8 @@ from cilogic.logic.numbers import fraction_text, read_decimal
 from cilogic.logic.variables import Assignment
 from cilogic.provers.polynomial.cases import Case
 from cilogic.provers.polynomial.exact import Form, fraction, simplest
-from cilogic.provers.problem import Deadline
-from cilogic.provers.solvers import z3_answer
+from cilogic.solvers.deadline import Deadline
+from cilogic.solvers.running import z3_answer
 
 _COMPARE = {"=": eq, "!=": ne, ">=": ge, ">": gt}
 

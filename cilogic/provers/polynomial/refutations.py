@@ -8,9 +8,10 @@ from fractions import Fraction
 from time import monotonic
 from typing import NamedTuple
 
+from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import LimitError
 from cilogic.kernel import Context
-from cilogic.kernel.inequalities import is_valid
+from cilogic.kernel.core.inequalities import is_valid
 from cilogic.logic import algebra
 from cilogic.logic.formulas import (
     ZERO,
@@ -23,14 +24,13 @@ from cilogic.logic.formulas import (
     disjunction,
 )
 from cilogic.provers.linear.certificates import negation, refute
-from cilogic.provers.linear.events import Events
 from cilogic.provers.linear.theory import Conflict
 from cilogic.provers.polynomial.cases import Case, reading
 from cilogic.provers.polynomial.exact import degree
 from cilogic.provers.polynomial.identities import Identity
 from cilogic.provers.polynomial.space import Coordinates, Space, unknowns_of
-from cilogic.provers.problem import Deadline
-from cilogic.provers.tactics import Tactics
+from cilogic.solvers.deadline import Deadline
+from cilogic.solvers.diagrams import Events
 
 _SHRINKING_SECONDS = 1.0
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from cilogic.kernel.polynomial import equations
+from cilogic.kernel.extensions.polynomial import equations
 from cilogic.logic import algebra
 from cilogic.logic.formulas import NEGATED, WEAK, Comparison, Formula, Independence, Is, conjunction
 from cilogic.logic.measure import Measure
@@ -19,7 +19,7 @@ from cilogic.logic.traversal import leaves, variables_of
 from cilogic.logic.variables import Assignment
 from cilogic.provers.polynomial.exact import approximate
 from cilogic.provers.polynomial.space import Space, truth, unknowns_of
-from cilogic.provers.problem import Deadline
+from cilogic.solvers.deadline import Deadline
 
 _BATCH = 4096
 _ENTRIES = 2**21  # in one batch's table of likelihoods

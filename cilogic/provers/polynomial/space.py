@@ -33,7 +33,7 @@ from cilogic.logic.measure import Measure
 from cilogic.logic.traversal import variables_of, walk
 from cilogic.logic.variables import Assignment, Variable
 from cilogic.provers.polynomial.exact import UNITY, Form, Span, combine, fraction, times
-from cilogic.provers.problem import Deadline
+from cilogic.solvers.deadline import Deadline
 
 MAX_WORLDS = 4096
 

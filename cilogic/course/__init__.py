@@ -1,1 +1,0 @@
-"""Exercises, grading and feedback."""

@@ -1,0 +1,1 @@
+"""Advice on a refused line, and hints for a gap."""

@@ -1,0 +1,206 @@
+"""Saying what is wrong with a bad line: it is false, it is true but not by that rule, or it cites the wrong lines.
+
+A step is suggested only after the checker has accepted it, and a line is called false only with a countermodel that
+the model checker has confirmed. Where the bounded search finds neither, nothing is said.
+"""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass
+from logging import getLogger
+from typing import Any, Literal, cast
+
+from cilogic.errors import CilogicError, InputError, LimitError
+from cilogic.feedback.desk import Desk, Fact
+from cilogic.feedback.hints import route
+from cilogic.feedback.repair import one_step, within_reach
+from cilogic.kernel import Proof
+from cilogic.logic.formulas import Formula, Is, Likelihood
+from cilogic.logic.measure import Measure
+from cilogic.logic.scopes import Scope
+from cilogic.logic.traversal import leaves, walk
+from cilogic.provers import models
+from cilogic.provers.dispatch import decide
+from cilogic.provers.problem import Problem, Unknown
+from cilogic.render.measures import model_json, model_lines, readable_text
+from cilogic.script.document import Line, Script, Theorem
+from cilogic.solvers.deadline import Deadline
+from cilogic.syntax.printer import show
+from cilogic.syntax.statements import ProofLine
+
+DEFAULT_SECONDS = 5.0
+_LINE_SECONDS = 2.0
+_MOST_VALUES_SHOWN = 4
+_MOST_LINES_GIVEN = 2  # more would be the solution, not feedback
+
+Kind = Literal["false", "rule", "citation", "missing-step", "hint"]
+
+
+@dataclass(frozen=True, slots=True)
+class Advice:
+    kind: Kind
+    text: str
+    insert: tuple[str, ...] = ()  # lines to put before the bad one
+    reason: str | None = None  # what to write in place of its `by ...`
+    model: Any = None  # where the premises hold and the line does not
+    shows_actual_world: bool = False
+
+    def __str__(self) -> str:
+        return "\n  ".join([self.text, *self.insert, *self.model_lines()])
+
+    def model_lines(self) -> list[str]:
+        return list(model_lines(self.model, self.shows_actual_world)) if self.model else []
+
+    def to_json(self) -> dict[str, Any]:
+        fields = {"kind": self.kind, "text": self.text, "insert": list(self.insert), "reason": self.reason}
+        return fields | {"model": model_json(self.model, self.shows_actual_world) if self.model else None}
+
+
+def advise(
+    script: Script, *, hints: bool = False, strict: bool = False, seconds: float = DEFAULT_SECONDS
+) -> dict[CilogicError, Advice]:
+    """Add advice to the hint of each bad line's error in a checked script, and return it by error.
+
+    With `hints`, each `?` gets its next step. Only what a theorem's `allow` permits is suggested. The earliest lines
+    are served first, until `seconds` have passed.
+    """
+    deadline = Deadline(seconds)
+    found: dict[CilogicError, Advice] = {}
+    lemmas = {theorem.name: theorem for other in script.imported() for theorem in other.theorems}
+    for theorem in script.theorems:
+        if deadline.remaining and any(_wants_advice(line, hints) for line in theorem.lines or ()):
+            with suppress(InputError):  # an `allow` that makes no sense permits no suggestion
+                found |= _advise_theorem(theorem, Desk(script, theorem, lemmas, strict), hints, deadline)
+        lemmas[theorem.name] = theorem
+    for error, advice in found.items():
+        if str(advice) not in (error.hint or ""):
+            error.hint = "\n".join(filter(None, [error.hint, str(advice)]))
+    return found
+
+
+def _wants_advice(line: Line, hints: bool) -> bool:
+    if not (line.error and line.written) or isinstance(line.written.statement, Scope):
+        return False
+    if line.status == "gap":
+        return hints
+    return line.error.exit_status == 1 and line.error.code not in ("repeated-label", "not-strict", "lemma-unproved")
+
+
+def _advise_theorem(theorem: Theorem, desk: Desk, hints: bool, deadline: Deadline) -> dict[CilogicError, Advice]:
+    found = {}
+    waiting = sum(_wants_advice(line, hints) for line in theorem.lines or ())
+    for line in theorem.lines or ():
+        if not (waiting and deadline.remaining):
+            break
+        if line.error and line.written and _wants_advice(line, hints):
+            waiting -= 1
+            desk.deadline = Deadline(min(_LINE_SECONDS, deadline.remaining))
+            inquiry = _Inquiry(desk, line, line.written)
+            try:
+                inquiry.run()
+            except Exception:  # time ran out, or a search failed: neither may cost the user the verdict
+                getLogger(__name__).debug("the search for advice stopped", exc_info=True)
+            if advice := inquiry.advice():
+                found[line.error] = advice
+            desk.pass_over(line, inquiry.steps[-1] if inquiry.steps else None, inquiry.true)
+        else:
+            desk.pass_over(line)
+    return found
+
+
+class _Inquiry:
+    """About one line."""
+
+    def __init__(self, desk: Desk, line: Line, written: ProofLine) -> None:
+        self.desk, self.line, self.written, self.cited = desk, line, written, desk.cited_by(written)
+        self.formula = cast(Formula, written.statement)
+        self.steps: list[Fact] = []
+        self.model: Any = None
+        self.true = False
+
+    def run(self) -> None:
+        desk, formula, cited, rule = self.desk, self.formula, self.cited, self.line.rule or ""
+        sound, every = within_reach(desk, cited, False), within_reach(desk, cited, True)
+        whole, desk.deadline = desk.deadline, desk.deadline.share(0.5)
+        with suppress(LimitError):
+            self.steps = list(filter(None, [one_step(desk, formula, rule, cited, sound)]))
+        desk.deadline = whole
+        if self.steps:
+            return
+        answer = decide(Problem(desk.context, desk.deadline.share(0.6)), formula)
+        if not isinstance(answer, Proof | Unknown):
+            self.model = answer
+            return
+        self.true = isinstance(answer, Proof)
+        if every != sound and (step := one_step(desk, formula, rule, cited, every)):
+            self.steps = [step]
+        else:
+            self.steps = route(desk, formula, cited, sound, answer if isinstance(answer, Proof) else None)
+
+    def advice(self) -> Advice | None:
+        if self.model is not None:
+            given = self.desk.context.premises or self.desk.context.network
+            where = "the premises hold and it fails" if given else "it fails"
+            culprits = frozenset().union(*(fact.doubts for fact in self.cited))
+            also = f" (it rests on {_lines(culprits)}, which may be the cause)" if culprits else ""
+            bare = any(isinstance(leaf, Is) for leaf in leaves(self.formula, *self.desk.context.premises))
+            text = f"this line is false{also}: {where} in this model{_values(self.model, self.formula)}"
+            return Advice("false", text, model=self.model, shows_actual_world=bare)
+        if self.steps and self._label_steps():
+            return self._hint() if self.line.status == "gap" else self._correction()
+        if self.true and self.line.status == "gap":
+            return Advice("hint", "this line is true, but no short way to it was found")
+        if self.true:
+            return Advice("rule", "this line is true, but not by that rule, and no short way to it was found")
+        return None
+
+    def _label_steps(self) -> bool:
+        *before, last = self.steps
+        for step, label in zip(before, self.desk.new_labels(self.written.label), strict=False):
+            step.label = label
+        last.label = self.written.label
+        return all(map(self.desk.reads_back, self.steps))
+
+    def _would_do(self) -> str:
+        last = self.steps[-1]
+        return f"`{last.reason}` would do" + (f", once {_lines(last.doubts)} can be proved" if last.doubts else "")
+
+    def _hint(self) -> Advice:
+        first, *rest = self.steps
+        if not rest:
+            return Advice("hint", f"one step is left: {self._would_do()}", reason=first.reason)
+        return Advice("hint", f"{len(self.steps)} more steps would do, and the next is", (first.text,))
+
+    def _correction(self) -> Advice:
+        *before, last = self.steps
+        true = "this line is true" if self.true or not last.doubts else "this line may be true"
+        if len(before) > _MOST_LINES_GIVEN:
+            text = f"{true}, but not in one step: {len(before)} more lines would do, starting with"
+            return Advice("missing-step", text, (before[0].text,))
+        if before:
+            text = f"{true}, but a step is missing: {self._would_do()}, after"
+            return Advice("missing-step", text, tuple(step.text for step in before), last.reason)
+        if last.rule != self.line.rule:
+            return Advice("rule", f"{true}, but not by that rule: {self._would_do()}", reason=last.reason)
+        if self.written.multipliers and set(last.cited) == set(self.cited):
+            return Advice("rule", f"{true}, but not with those multipliers: {self._would_do()}", reason=last.reason)
+        return Advice("citation", f"a slip in citation: {self._would_do()}", reason=last.reason)
+
+
+def _lines(labels: frozenset[str]) -> str:
+    shown = sorted(labels, key=lambda label: (len(label), label))
+    return f"line{'s' * (len(shown) > 1)} {', '.join(shown[:5])}{' and others' * (len(shown) > 5)}"
+
+
+def _values(model: Any, formula: Formula) -> str:
+    """What a short line's likelihoods come to in its countermodel."""
+    terms = [part for part in dict.fromkeys(walk(formula)) if isinstance(part, Likelihood)]
+    if not isinstance(model, Measure) or not 0 < len(terms) <= _MOST_VALUES_SHOWN:
+        return ""
+    values = {show(term): models.value(model, term) for term in terms}
+    facts = [
+        f"`{term}` has no value" if value is None else f"`{term} = {readable_text(value)}`"
+        for term, value in values.items()
+    ]
+    return ", where " + ", ".join(facts)

@@ -1,0 +1,149 @@
+"""What may be used at a line of a proof, and trying other steps there with the real checker."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import chain, count
+from string import ascii_lowercase
+
+from cilogic.errors import CilogicError
+from cilogic.kernel import RULES
+from cilogic.logic.formulas import Formula
+from cilogic.logic.scopes import Scope
+from cilogic.script.allowance import read_allowance
+from cilogic.script.checker import check_theorem
+from cilogic.script.document import Line, Premise, Script, Theorem
+from cilogic.script.lemmas import Budget
+from cilogic.solvers.deadline import Deadline
+from cilogic.syntax.names import name_text
+from cilogic.syntax.printer import show
+from cilogic.syntax.script import Source, parse_statement
+from cilogic.syntax.statements import ProofLine, Word
+
+_STEP_SECONDS = 1.0
+_GIVEN = ("Premise", "Ax")  # these rules only restate what is given
+
+
+@dataclass(slots=True, eq=False)
+class Fact:
+    """A named premise, an earlier line, or a line to suggest."""
+
+    formula: Formula
+    rule: str
+    cited: tuple[Fact, ...] = ()
+    label: str = ""  # a suggested line has none until it is shown
+    rests_on_premise: bool = True  # it does or it may, so QUGen must not cite it
+    doubts: frozenset[str] = frozenset()  # the lines that it rests on which are not known to be true
+    rests_on_bad_line: bool = False
+
+    @property
+    def citation(self) -> str:
+        return self.label if self.label[0].isdigit() and self.label.isalnum() else name_text(self.label)
+
+    @property
+    def reason(self) -> str:
+        return f"by {name_text(self.rule)} {', '.join(fact.citation for fact in self.cited)}".rstrip()
+
+    @property
+    def text(self) -> str:
+        return f"{self.label}. {show(self.formula)} {self.reason}"
+
+
+class Desk:
+    def __init__(self, script: Script, theorem: Theorem, lemmas: Mapping[str, Theorem], strict: bool) -> None:
+        self.script, self.theorem, self.context = script, theorem, script.context(theorem, strict)
+        self.deadline = Deadline(0)
+        allowance = read_allowance(theorem.allowed, script, lemmas, ())
+        self.rules = [
+            name
+            for name, rule in RULES.items()
+            if allowance.permits(name) and rule.needs <= script.system.rules and not (rule.tables or rule.makes_table)
+        ]
+        self.lemmas = {name: lemma for name, lemma in lemmas.items() if lemma.proof and name in allowance.lemmas}
+        self._proved = lemmas
+        premises = script.premises + theorem.premises
+        self.facts = {name: Fact(formula, "Premise", label=name) for name, formula in premises if name}
+        self.unnamed = [*(formula for name, formula in premises if not name), *script.interval_axioms]
+        self._taken = {*self.facts, *(line.source.label for line in theorem.lines or ())}
+        self._all_accepted = True
+
+    def step(self, formula: Formula, rule: str, *cited: Fact) -> Fact:
+        """A step that has not been tried yet."""
+        rests = rule in (*_GIVEN, "entry") or any(fact.rests_on_premise for fact in cited)
+        lemma = self._proved.get(rule)
+        if rule not in RULES and not (lemma and _is_self_contained(lemma)):
+            rests = rests or bool(self.context.premises or self.context.network)
+        doubts = frozenset().union(*(fact.doubts for fact in cited))
+        return Fact(formula, rule, cited, "", rests, doubts, any(fact.rests_on_bad_line for fact in cited))
+
+    def cited_by(self, written: ProofLine) -> tuple[Fact, ...]:
+        """Those of a line's citations that name a formula."""
+        found: list[Fact | None] = []
+        for word in written.citations:
+            first, _, last = word.text.replace("–", "-").replace("..", "-").partition("-")
+            if first in self.facts and last in self.facts and (first + last).isdecimal() and len(first + last) < 15:
+                labels = range(int(first), min(int(last), int(first) + len(self._taken)) + 1)
+                found += [self.facts.get(str(label)) for label in labels]
+            else:
+                found.append(self.facts.get(word.text) or self.facts.get(word.text.removesuffix(".")))
+        return tuple(dict.fromkeys(filter(None, found)))
+
+    def pass_over(self, line: Line, repair: Fact | None = None, true: bool = False) -> None:
+        """Make a line available to the later ones. A bad one is in doubt, unless it was repaired or found true."""
+        written, accepted = line.written, line.status == "accepted"
+        self._all_accepted &= accepted
+        if written is None or isinstance(written.statement, Scope) or written.label in self.facts:
+            return
+        rule = (line.rule or "?") if accepted else "?"
+        fact = replace(repair) if repair else self.step(written.statement, rule, *self.cited_by(written))
+        # The kernel takes a bad line to rest on no premise, so QUGen may have made something false of a true one.
+        generalised = rule not in RULES or rule == "QUGen"
+        unsure = generalised and any(other.rests_on_bad_line and other.rests_on_premise for other in fact.cited)
+        if not repair and (not accepted or unsure or (rule == "entry" and not self._all_accepted)):
+            fact.doubts = frozenset() if true else frozenset([written.label])
+        fact.label, fact.rests_on_bad_line = written.label, fact.rests_on_bad_line or not accepted
+        self.facts[written.label] = fact
+
+    def new_labels(self, label: str) -> Iterator[str]:
+        """Unused labels for lines that go before this one: 4a, 4b and so on."""
+        number = label.rstrip(ascii_lowercase)
+        labels = chain((number + letter for letter in ascii_lowercase), map(str, count(1)))
+        return (label for label in labels if label not in self._taken)
+
+    def accepts(self, step: Fact) -> bool:
+        """Whether the checker accepts the step, given the facts that it cites."""
+        self.deadline.check()
+        if step.rule not in self.rules and step.rule not in self.lemmas:
+            return False
+        if step.rule in _GIVEN and step.cited:
+            return False
+        # A cited fact is stood in for by a premise if it rests on one, and otherwise by a gap.
+        source, premises, lines = self.theorem.source, [], []
+        names = [f" {index}" for index in range(len(step.cited))]
+        for name, fact in zip(names, step.cited, strict=True):
+            if fact.rests_on_premise:
+                premises.append(Premise(name, fact.formula))
+            else:
+                lines.append(Line(source, ProofLine(name, fact.formula, Word("?", 0), (), None)))
+        citations = tuple(Word(name, 0) for name in names)
+        lines.append(Line(source, ProofLine(" ", step.formula, Word(step.rule, 0), citations, None)))
+        stated = (*self.context.premises, *(premise.formula for premise in premises))
+        context = replace(self.context, premises=stated, solver_seconds=_STEP_SECONDS)
+        check_theorem(Theorem("", source, premises, lines=lines), self.script, context, self.lemmas, Budget())
+        return lines[-1].status == "accepted"
+
+    def reads_back(self, step: Fact) -> bool:
+        """Whether the step's text, in this script, means the step that was tried."""
+        try:
+            read = parse_statement(Source(step.text, None, 1), self.script.vocabulary)
+        except CilogicError:
+            return False
+        if not isinstance(read, ProofLine) or (read.statement, read.rule.text) != (step.formula, step.rule):
+            return False
+        return [word.text for word in read.citations] == [fact.label for fact in step.cited]
+
+
+def _is_self_contained(lemma: Theorem) -> bool:
+    own = {premise.formula for premise in lemma.premises}
+    return bool(lemma.proof and not lemma.proof.uses_network and own.issuperset(lemma.proof.premises_used))

@@ -1,0 +1,203 @@
+"""The steps that are missing before a formula can be justified."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations, islice
+
+from cilogic.feedback.desk import Desk, Fact
+from cilogic.feedback.repair import fewest, in_order, is_arithmetic, recited
+from cilogic.kernel import Proof
+from cilogic.kernel.core.abbreviations import normal_form, same
+from cilogic.kernel.core.propositional import is_tautology
+from cilogic.logic import algebra
+from cilogic.logic.formulas import (
+    ONE,
+    TRUE,
+    ZERO,
+    And,
+    Comparison,
+    Formula,
+    Iff,
+    Independence,
+    Likelihood,
+    Not,
+    Sum,
+    conjunction,
+    conjuncts,
+    literal,
+)
+from cilogic.logic.scopes import Scope
+from cilogic.logic.traversal import leaves, variables_of, walk
+from cilogic.provers.dispatch import decide
+from cilogic.provers.problem import Problem
+from cilogic.script.matching import Matcher, substitute
+
+_LONGEST_ROUTE = 200
+_MOST_LIKELIHOODS = 24
+_MOST_SPLITS = 40
+_MOST_UNSTATED = 60
+
+
+def route(desk: Desk, formula: Formula, cited: Sequence[Fact], facts: list[Fact], proof: Proof | None) -> list[Fact]:
+    """The shortest run of accepted steps that was found, ending in the formula. `proof` is one from the premises."""
+    given = facts + _unstated(desk)
+    found = [_accepted(desk, _by_symmetry(desk, formula, cited, given) or _by_axioms(desk, formula, given))]
+    if not 0 < len(found[0]) <= 3:
+        found.append(_accepted(desk, _from_proof(desk, formula, proof, facts)))
+        for start in dict.fromkeys((tuple(fact for fact in cited if fact in facts), tuple(given))):
+            if start:
+                context = replace(desk.context, premises=tuple(fact.formula for fact in start), network=None)
+                answer = decide(Problem(context, desk.deadline.share(0.3)), formula)
+                found.append(_accepted(desk, _from_proof(desk, formula, answer, given)))
+    return min(filter(None, found), key=len, default=[])
+
+
+def _unstated(desk: Desk) -> list[Fact]:
+    """What is given but has no name to cite, and so needs a line of its own."""
+    network = desk.context.network
+    axioms = islice(network.axioms(), _MOST_UNSTATED) if network else ()
+    premises = [desk.step(premise, "Premise") for premise in desk.unnamed[:_MOST_UNSTATED]]
+    return premises + [desk.step(axiom, "Ax") for axiom in axioms]
+
+
+def _accepted(desk: Desk, last: Fact | None) -> list[Fact]:
+    """The new steps that `last` rests on, each after those that it cites, if the checker accepts every one."""
+    steps: dict[Fact, None] = {}
+
+    def visit(step: Fact) -> None:
+        if not step.label and step not in steps:
+            for other in step.cited:
+                visit(other)
+            steps[step] = None
+
+    if last:
+        visit(last)
+    return list(steps) if all(map(desk.accepts, steps)) else []
+
+
+def _from_proof(desk: Desk, formula: Formula, proof: object, facts: list[Fact]) -> Fact | None:
+    """A prover's last step, built on the script's own lines wherever they say the same."""
+    if not isinstance(proof, Proof) or len(proof.steps) > _LONGEST_ROUTE:
+        return None
+    known = {normal_form(fact.formula): fact for fact in reversed(facts)}
+    built: list[Fact] = []
+    for step in proof.steps:
+        if isinstance(step.statement, Scope):
+            return None
+        new = desk.step(step.statement, step.rule, *[built[line] for line in step.cited])
+        old = known.get(normal_form(step.statement))
+        usable = old and (new.rests_on_premise or not old.rests_on_premise or not isinstance(old.formula, Iff))
+        built.append(old if old and usable else new)
+    # A prover may reach the formula early, and then go on to restate it or to reorder its condition.
+    endings = (step for step in built if not step.label and (step.rule == "IND" or same(step.formula, formula)))
+    return next(filter(desk.accepts, (replace(step, formula=formula) for step in endings)), None)
+
+
+def _by_symmetry(desk: Desk, formula: Formula, cited: Sequence[Fact], facts: list[Fact]) -> Fact | None:
+    """One rule of independence, once a fact has been turned round."""
+    turned = [
+        desk.step(Independence(known.right, known.left, known.given), "SYM", fact)
+        for fact in facts
+        if isinstance(known := fact.formula, Independence)
+    ]
+    steps = (recited(desk, formula, rule, cited, facts + turned) for rule in ("IND", "DEC", "WU", "CON") if turned)
+    return next(filter(None, steps), None)
+
+
+def _by_axioms(desk: Desk, formula: Formula, facts: list[Fact]) -> Fact | None:
+    """Ineq from the facts and a few instances of the axioms, about the events that the proof already mentions."""
+    if not is_arithmetic(formula):
+        return None
+    usable = [fact for fact in facts if is_arithmetic(fact.formula)]
+    terms = list(islice(dict.fromkeys(_likelihoods(formula, *[fact.formula for fact in usable])), _MOST_LIKELIHOODS))
+    stated = {normal_form(fact.formula) for fact in usable}
+    instances: dict[object, Fact] = {}
+    for step in _instances(desk, terms, facts):
+        if step.rule in desk.rules or step.rule in desk.lemmas:
+            instances.setdefault(normal_form(step.formula), step)
+    if itself := instances.get(normal_form(formula)):
+        return replace(itself, formula=formula)
+    usable += [step for form, step in instances.items() if form not in stated]
+    needed = fewest(usable, lambda chosen: desk.accepts(desk.step(formula, "Ineq", *chosen)))
+    return None if needed is None else desk.step(formula, "Ineq", *in_order(desk, needed))
+
+
+def _likelihoods(*formulas: Formula) -> Iterator[Likelihood]:
+    for leaf in leaves(*formulas):
+        if isinstance(leaf, Comparison) and (form := algebra.linear(leaf)):
+            yield from form.coefficients
+
+
+def _instances(desk: Desk, terms: list[Likelihood], facts: list[Fact]) -> Iterator[Fact]:
+    """Instances of QU1, QU2, QU3, QUGen and the lemmas, with those that bring in no new event first."""
+    equivalences = {
+        frozenset((fact.formula.left, fact.formula.right)): fact
+        for fact in facts
+        if isinstance(fact.formula, Iff) and not fact.rests_on_premise
+    }
+    classes: list[list[Likelihood]] = []
+
+    def introduce(term: Likelihood) -> Iterator[Fact]:
+        desk.deadline.check()
+        for members in classes:
+            if members[0].agent == term.agent and is_tautology(Iff(members[0].event, term.event), 1):
+                break
+        else:
+            classes.append(members := [])
+        if term not in members:
+            for other in members[:3]:
+                pair = frozenset((term.event, other.event))
+                reason = equivalences.get(pair) or desk.step(Iff(term.event, other.event), "Prop")
+                yield desk.step(Comparison(term, "=", other), "QUGen", reason)
+            members.append(term)
+            yield desk.step(Comparison(term, ">=", ZERO), "QU1")
+
+    for term in terms:
+        yield from introduce(term)
+    certain = [Likelihood(TRUE, None, agent) for agent in dict.fromkeys(term.agent for term in terms)]
+    for term in certain:
+        yield desk.step(Comparison(term, "=", ONE), "QU2")
+        yield from introduce(term)
+    for step in islice(_lemma_instances(desk, terms), _MOST_SPLITS):
+        yield step
+        for term in _likelihoods(step.formula):
+            yield from introduce(term)
+    for whole, case in islice(dict.fromkeys(_splits([*terms, *certain])), _MOST_SPLITS):
+        parts = tuple(Likelihood(And(whole.event, part), None, whole.agent) for part in (case, Not(case)))
+        yield desk.step(Comparison(whole, "=", Sum(parts)), "QU3")
+        for part in parts:
+            yield from introduce(part)
+
+
+def _lemma_instances(desk: Desk, terms: list[Likelihood]) -> Iterator[Fact]:
+    """The lemmas without premises, each about events that make one of its largest likelihoods one of these."""
+    seen = set()
+    for name, lemma in desk.lemmas.items():
+        goal = lemma.goal
+        if goal is None or lemma.premises or not is_arithmetic(goal):
+            continue
+        for pattern in sorted(_likelihoods(goal), key=lambda term: -len(list(walk(term))))[:2]:
+            if set(variables_of(pattern)) == set(variables_of(goal)):
+                for binding in islice(Matcher().match_all([(pattern, terms)], {}), 4):
+                    step = desk.step(substitute(goal, binding), name)
+                    if step.formula not in seen and desk.accepts(step):
+                        seen.add(step.formula)
+                        yield step
+
+
+def _splits(terms: list[Likelihood]) -> Iterator[tuple[Likelihood, Formula]]:
+    """What to split, and by what: first as the conjunctions suggest, then by each variable and by each event."""
+    for term in terms:
+        if len(parts := conjuncts(term.event)) > 1:
+            case = parts[-1].operand if isinstance(parts[-1], Not) else parts[-1]
+            yield Likelihood(conjunction(parts[:-1]), None, term.agent), case
+    simple = sorted(terms, key=lambda term: len(conjuncts(term.event)))
+    variables = variables_of(*terms)
+    for term in simple:
+        fixed = variables_of(term) if isinstance(term.event, And) or len(variables_of(term)) == 1 else []
+        yield from ((term, literal(variable)) for variable in variables if variable not in fixed)
+    for first, second in combinations(simple, 2):
+        if TRUE not in (first.event, second.event):
+            yield from ((first, second.event), (second, first.event))

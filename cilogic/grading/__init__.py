@@ -1,0 +1,1 @@
+"""Exercises, and the marks that submissions earn."""

@@ -1,0 +1,37 @@
+"""An exercise with the files that it reads, to be unpacked on another machine or in an autograder."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+
+from cilogic.errors import InputError, Place
+from cilogic.grading.exercise import Exercise
+
+
+@dataclass(frozen=True, slots=True)
+class Bundle:
+    main: str
+    files: dict[str, bytes]  # by their paths below the folder that holds them all
+    points: dict[str, Fraction]
+    values: dict[str, Fraction]
+
+    def unpack(self, folder: Path) -> Path:
+        for name, data in self.files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(data)
+        return folder / self.main
+
+
+def bundle(exercise: Exercise) -> Bundle:
+    paths = [Path(os.path.abspath(path)) for path in exercise.script.inputs]
+    try:
+        root = os.path.commonpath([path.parent for path in paths])
+        files = {path.relative_to(root).as_posix(): path.read_bytes() for path in paths}
+    except (OSError, ValueError) as error:
+        message = f"the exercise's files cannot be gathered: {error}"
+        raise InputError("unreadable-file", message, Place(exercise.script.file)) from None
+    values = {name: question.value for name, question in exercise.questions.items() if question.value is not None}
+    return Bundle(next(iter(files)), files, exercise.points, values)

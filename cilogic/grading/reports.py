@@ -1,0 +1,130 @@
+"""Marks as a table, a CSV file and Gradescope's results.json."""
+
+from __future__ import annotations
+
+import csv
+import io
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import Any
+from unicodedata import normalize
+
+from cilogic.grading.marks import Mark, Reason, Report
+from cilogic.logic.numbers import decimal_text
+from cilogic.render.messages import terminal_safe
+
+_MOST_COLUMNS = 8
+
+
+def points_text(points: Fraction) -> str:
+    """Points are written as short decimals, so this is exact."""
+    return decimal_text(points, 30)
+
+
+def points_json(points: Fraction) -> int | float:
+    return int(points) if points.denominator == 1 else float(points)
+
+
+def _one_line(text: str) -> str:
+    return terminal_safe(text).replace("\n", "\\n").replace("\t", "\\t")
+
+
+def _losses(report: Report) -> Iterator[str]:
+    """The first reason for each lost question, with the questions that share one taken together."""
+    names: dict[str, list[str]] = {}
+    for mark in report.marks:
+        if mark.reasons:
+            names.setdefault(str(mark.reasons[0]), []).append(mark.name)
+    return (f"{', '.join(lost)}: {reason}" for reason, lost in names.items())
+
+
+def table(reports: Sequence[Report]) -> str:
+    """A row for each submission, then why points were lost: in full if there is only one."""
+    shown = len(reports[0].marks) if len(reports[0].marks) <= _MOST_COLUMNS else 0
+    rows = [["submission", *(_one_line(mark.name) for mark in reports[0].marks[:shown]), "score"]]
+    for report in reports:
+        total = f"{points_text(report.score)}/{points_text(report.max_score)}"
+        rows.append([_one_line(report.file), *(points_text(mark.score) for mark in report.marks[:shown]), total])
+    first, *widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ["  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]) for row in rows]
+    if len(reports) == 1:
+        for mark in reports[0].marks:
+            lines += ["", _one_line(mark.name), *(f"  {line}" for line in _explanation(mark))] if mark.reasons else []
+        lines += ["", *remarks] if (remarks := _remarks(reports[0])) else []
+    else:
+        for report in reports:
+            losses = [f"  {_one_line(loss)}" for loss in _losses(report)]
+            lines += ["", _one_line(report.file), *losses] if losses else []
+    return "\n".join(lines)
+
+
+def _reason_lines(reason: Reason) -> Iterator[str]:
+    yield _one_line(str(reason))
+    if reason.text:
+        yield f"    {_one_line(reason.text.replace(chr(9), ' '))}"
+    if reason.hint:
+        yield f"    hint: {_one_line(reason.hint)}"
+
+
+def _explanation(mark: Mark) -> list[str]:
+    lines = [line for reason in mark.reasons for line in _reason_lines(reason)]
+    return lines + [terminal_safe(line) for advice in mark.advice for line in advice.split("\n")]
+
+
+def _remarks(report: Report) -> list[str]:
+    lines = [f"  {line}" for remark in report.remarks for line in _reason_lines(remark)]
+    return ["Outside the theorems:", *lines] if lines else []
+
+
+def csv_text(reports: Sequence[Report]) -> str:
+    stream = io.StringIO()
+    writer = csv.writer(stream)
+    fixed = ("file", "score", "max_score", "reasons")
+    names = [f"question {mark.name}" if mark.name in fixed else mark.name for mark in reports[0].marks]
+    writer.writerow([*fixed[:3], *map(_inert, names), fixed[3]])
+    for report in reports:
+        scores = [report.score, report.max_score, *(mark.score for mark in report.marks)]
+        writer.writerow([_inert(report.file), *map(points_text, scores), _inert(" / ".join(_losses(report)))])
+    return stream.getvalue()
+
+
+def _inert(text: str) -> str:
+    """Text that no spreadsheet takes for a formula, even one that splits cells at semicolons."""
+    parts = _one_line(text).split(";")
+    starts = ("=", "+", "-", "@")
+    return ";".join("'" + part if normalize("NFKC", part).lstrip(' "').startswith(starts) else part for part in parts)
+
+
+def _reason_json(reason: Reason) -> dict[str, Any]:
+    return {"line": reason.line, "code": reason.code, "message": reason.message, "hint": reason.hint}
+
+
+def report_json(report: Report) -> dict[str, Any]:
+    def scores(marked: Mark | Report) -> dict[str, Any]:
+        return {"score": points_json(marked.score), "max_score": points_json(marked.max_score)}
+
+    questions = [
+        {"name": mark.name, **scores(mark), "reasons": list(map(_reason_json, mark.reasons))} for mark in report.marks
+    ]
+    remarks = list(map(_reason_json, report.remarks))
+    return {"file": report.file, **scores(report), "questions": questions, "remarks": remarks}
+
+
+def gradescope_json(report: Report) -> dict[str, Any]:
+    """Every format is `text`, so that nothing a student writes is read as HTML or Markdown."""
+    tests = [
+        {
+            "name": _one_line(mark.name),
+            "name_format": "text",
+            "score": points_json(mark.score),
+            "max_score": points_json(mark.max_score),
+            "status": "failed" if mark.reasons else "passed",
+            "output": "\n".join(_explanation(mark)) or "Accepted.",
+            "output_format": "text",
+            "visibility": "visible",
+        }
+        for mark in report.marks
+    ]
+    summary = f"{_one_line(report.file)}: {points_text(report.score)} of {points_text(report.max_score)} points"
+    output = "\n".join([summary, *_remarks(report)])
+    return {"score": points_json(report.score), "output": output, "output_format": "text", "tests": tests}

@@ -1,0 +1,1 @@
+"""The ten rules of Ivanovska and Giese, and the checker that replays a proof."""
