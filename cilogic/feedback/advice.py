@@ -21,8 +21,8 @@ from cilogic.logic.measure import Measure
 from cilogic.logic.scopes import Scope
 from cilogic.logic.traversal import leaves, walk
 from cilogic.provers import models
-from cilogic.provers.dispatch import decide
-from cilogic.provers.problem import Problem, Unknown
+from cilogic.provers.problem import GaveUp, Problem
+from cilogic.provers.schedule import decide
 from cilogic.render.measures import model_json, model_lines, readable_text
 from cilogic.script.document import Line, Script, Theorem
 from cilogic.solvers.deadline import Deadline
@@ -129,7 +129,7 @@ class _Inquiry:
         if self.steps:
             return
         answer = decide(Problem(desk.context, desk.deadline.share(0.6)), formula)
-        if not isinstance(answer, Proof | Unknown):
+        if not isinstance(answer, Proof | GaveUp):
             self.model = answer
             return
         self.true = isinstance(answer, Proof)

@@ -30,8 +30,8 @@ from cilogic.logic.formulas import (
 )
 from cilogic.logic.scopes import Scope
 from cilogic.logic.traversal import leaves, variables_of, walk
-from cilogic.provers.dispatch import decide
 from cilogic.provers.problem import Problem
+from cilogic.provers.schedule import decide
 from cilogic.script.matching import Matcher, substitute
 
 _LONGEST_ROUTE = 200

@@ -96,8 +96,8 @@ def _question(
 
 def doubts(exercise: Exercise) -> Iterator[InputError]:
     """The questions that a brief search shows to be impossible, or to be empty because their premises clash."""
-    from cilogic.provers.dispatch import decide
-    from cilogic.provers.problem import Problem, Unknown
+    from cilogic.provers.problem import GaveUp, Problem
+    from cilogic.provers.schedule import decide
     from cilogic.solvers.deadline import Deadline
 
     for name, question in exercise.questions.items():
@@ -108,7 +108,7 @@ def doubts(exercise: Exercise) -> Iterator[InputError]:
         context, place = exercise.script.context(theorem), theorem.source.place()
         answer = decide(Problem(context, Deadline(_SECONDS_TO_DOUBT)), claim)
         if not isinstance(answer, Proof):
-            if theorem.goal and not isinstance(answer, Unknown):
+            if theorem.goal and not isinstance(answer, GaveUp):
                 message = f"nobody can prove `{name}`: its goal does not follow from its premises"
                 yield InputError("false-goal", message, place, "`cilogic prove` shows a countermodel")
         elif not theorem.goal:

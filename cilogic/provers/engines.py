@@ -88,7 +88,7 @@ ENGINES = (
     Engine("stated_network", "graphoid", 0.5, lambda shape: _may_be_network(shape) and shape.variables > _MANY),
     Engine("credal", "credal", 0.9, lambda shape: _mixes_independence(shape) and shape.variables > _FEW),
     Engine("credal.beyond_ind", "credal", 0.1, lambda shape: _mixes_independence(shape) and shape.variables <= _FEW),
-    Engine("relaxation", "meas", 0.3, _has_linear_part),
+    Engine("linear.part", "meas", 0.3, _has_linear_part),
     Engine("stated_network", "bn", 0.1, lambda shape: _may_be_network(shape) and _FEW < shape.variables <= _MANY),
     Engine("independence.witnesses", "meas", 0.05, _mixes_independence),
     Engine("independence.rules", "bn", 0.05, _uses_independence),

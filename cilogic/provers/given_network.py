@@ -18,11 +18,11 @@ from cilogic.logic.network import Network
 from cilogic.logic.traversal import Syntax, variables_of, walk
 from cilogic.logic.variables import Variable
 from cilogic.provers import models
-from cilogic.provers.dispatch import Search
 from cilogic.provers.engines import ENGINES
 from cilogic.provers.networks import OpenPath, likelihoods, separation
 from cilogic.provers.networks.separation import network_of
-from cilogic.provers.problem import End, Problem, Unknown
+from cilogic.provers.problem import Cause, End, GaveUp, Problem
+from cilogic.provers.schedule import Search
 from cilogic.systems import system, weakest
 
 MAX_LISTED_WORLDS = 4096
@@ -30,10 +30,10 @@ MAX_FACTS = 4096  # atoms of the nodes that a question mentions, or members of A
 
 # The facts may well amount to a network again.
 _OTHER_ENGINES = tuple(engine for engine in ENGINES if engine.module != "stated_network")
-_TOO_MANY = Unknown(f"the question needs more than {MAX_FACTS:,} entries of the network's distribution")
+_TOO_MANY = GaveUp(Cause.SIZE, f"the question needs more than {MAX_FACTS:,} entries of the network's distribution")
 
 
-def decide(problem: Problem, goal: Formula) -> Proof | models.Model | Unknown:
+def decide(problem: Problem, goal: Formula) -> Proof | models.Model | GaveUp:
     for reduction in _reductions(problem, goal):
         answer = reduction.search().decide(goal)
         if isinstance(answer, Proof):
@@ -43,8 +43,8 @@ def decide(problem: Problem, goal: Formula) -> Proof | models.Model | Unknown:
     return _TOO_MANY
 
 
-def bound(problem: Problem, term: Term, upper: bool) -> End | Proof | Unknown:
-    best: End | Unknown = _TOO_MANY
+def bound(problem: Problem, term: Term, upper: bool) -> End | Proof | GaveUp:
+    best: End | GaveUp = _TOO_MANY
     for reduction in _reductions(problem, term):
         search = reduction.search()
         answer = search.bounds(term, [upper])

@@ -10,6 +10,7 @@ from functools import partial
 from itertools import product
 from typing import NamedTuple, TypeAlias
 
+from cilogic.elaborate.premises import Facts, Justification, stated_facts
 from cilogic.elaborate.tactics import Tactics
 from cilogic.logic import algebra
 from cilogic.logic.formulas import DEFAULT_AGENT, WEAK, Formula, Independence, Relation
@@ -19,7 +20,6 @@ from cilogic.logic.variables import Variable, members, set_of
 from cilogic.provers.independence import graphs
 from cilogic.provers.independence.reasoner import Reasoner
 from cilogic.provers.independence.triples import Triple, mask, reshape
-from cilogic.provers.premises import Facts, Justification, stated_facts
 from cilogic.provers.problem import Problem
 
 Row: TypeAlias = tuple[int, ...]  # the position of each parent's value

@@ -10,6 +10,7 @@ from itertools import product
 from math import prod
 from random import Random
 
+from cilogic.elaborate.premises import stated_facts
 from cilogic.kernel import Context
 from cilogic.logic.formulas import FALSE, ZERO, Comparison, Formula, Likelihood, Parameter, atom, number
 from cilogic.logic.measure import Measure
@@ -18,7 +19,6 @@ from cilogic.logic.variables import Variable, members
 from cilogic.provers import models
 from cilogic.provers.independence.reasoner import Reasoner
 from cilogic.provers.independence.triples import unmask
-from cilogic.provers.premises import assuming, stated_facts
 from cilogic.provers.problem import Problem
 from cilogic.solvers.deadline import Deadline
 
@@ -68,7 +68,7 @@ class Sampler:
     def _solve(self, deadline: Deadline, *demands: Formula) -> Measure | None:
         if not self._context.premises and not self._context.network:
             return Measure((), ((),), (Fraction(1),))
-        answer = self._decide(assuming(Problem(self._context, deadline), *demands), FALSE)
+        answer = self._decide(Problem(self._context, deadline).assuming(*demands), FALSE)
         return answer if isinstance(answer, Measure) else None
 
     def _demands(self, zeros: bool) -> list[Formula]:

@@ -9,6 +9,7 @@ from math import prod
 from cilogic.errors import InputError, LimitError
 from cilogic.kernel import Context
 from cilogic.logic import algebra
+from cilogic.logic.conditions import guards
 from cilogic.logic.formulas import (
     NEGATED,
     TRUE,
@@ -33,7 +34,6 @@ from cilogic.logic.measure import Measure
 from cilogic.logic.numbers import fraction_text
 from cilogic.logic.traversal import children, variables_of
 from cilogic.logic.variables import Variable
-from cilogic.provers.conditions import guards
 from cilogic.provers.engines import Shape
 from cilogic.provers.independence.lemmas import atoms
 from cilogic.provers.independence.triples import Triple

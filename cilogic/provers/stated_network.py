@@ -12,29 +12,26 @@ from cilogic.logic.formulas import Formula, Independence, Term
 from cilogic.logic.readings import conditional, values_of
 from cilogic.provers import given_network, linear
 from cilogic.provers.models import Model, NetworkDistribution
-from cilogic.provers.premises import with_premises
-from cilogic.provers.problem import End, Problem, Unknown
+from cilogic.provers.problem import NOT_MINE, End, GaveUp, Problem
 from cilogic.provers.recognition import Recognised, recognise
 
-_NO_NETWORK = Unknown("")
 
-
-def decide(problem: Problem, goal: Formula) -> Proof | Model | Unknown:
+def decide(problem: Problem, goal: Formula) -> Proof | Model | GaveUp:
     if not (found := _as_network(problem)):
-        return _NO_NETWORK
+        return NOT_MINE
     answer = given_network.decide(found[1], goal)
     if isinstance(answer, Proof):
-        return _from_premises(problem, found[0], answer) or _NO_NETWORK
-    return answer if isinstance(answer, Unknown) else _model(found[0], answer)
+        return _from_premises(problem, found[0], answer) or NOT_MINE
+    return answer if isinstance(answer, GaveUp) else _model(found[0], answer)
 
 
-def bound(problem: Problem, term: Term, upper: bool) -> End | Proof | Unknown:
+def bound(problem: Problem, term: Term, upper: bool) -> End | Proof | GaveUp:
     if not (found := _as_network(problem)):
-        return _NO_NETWORK
+        return NOT_MINE
     answer = given_network.bound(found[1], term, upper)
     if isinstance(answer, Proof):
-        return _from_premises(problem, found[0], answer) or _NO_NETWORK
-    if isinstance(answer, Unknown):
+        return _from_premises(problem, found[0], answer) or NOT_MINE
+    if isinstance(answer, GaveUp):
         return answer
     model = answer.model and _model(found[0], answer.model)
     proof = answer.proof and _from_premises(problem, found[0], answer.proof)
@@ -95,7 +92,7 @@ def _entry(problem: Problem, tactics: Tactics, recognised: Recognised, axiom: Fo
     event, given = (values_of(claim.likelihood.event), values_of(claim.likelihood.given)) if claim else ([], [])
     family, values = recognised.families[(event or [])[0][0]], dict(given or ())
     row = [bound.formula for bound in family.bounds[tuple(values[parent] for parent in family.parents)]]
-    proof = linear.decide(with_premises(problem, row), axiom)
+    proof = linear.decide(problem.with_premises(row), axiom)
     problem.deadline.check()
     if not isinstance(proof, Proof):
         raise InternalError("lost-entry", "an entry of a recognised network does not follow from its row")

@@ -7,8 +7,10 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from cilogic import systems
+from cilogic.elaborate.premises import stated
 from cilogic.errors import InternalError
 from cilogic.kernel import Proof, check
+from cilogic.logic.conditions import guards
 from cilogic.logic.formulas import (
     DEFAULT_AGENT,
     FALSE,
@@ -27,11 +29,9 @@ from cilogic.logic.formulas import (
 from cilogic.logic.measure import Measure
 from cilogic.logic.traversal import is_event, leaves, walk
 from cilogic.provers import models
-from cilogic.provers.conditions import guards
-from cilogic.provers.dispatch import Search, within
 from cilogic.provers.models import Model
-from cilogic.provers.premises import assuming, stated, with_premises
-from cilogic.provers.problem import End, Problem, Unknown
+from cilogic.provers.problem import End, GaveUp, Problem
+from cilogic.provers.schedule import Search, within
 from cilogic.solvers.deadline import Deadline
 from cilogic.syntax.printer import show
 from cilogic.systems import is_nested
@@ -60,7 +60,7 @@ class Judge:
 
     def prove(self, goal: Formula) -> Finding:
         answer = Search(self._problem, not self._forced).decide(goal)
-        if isinstance(answer, Unknown):
+        if isinstance(answer, GaveUp):
             return Finding("unknown", reason=answer.reason)
         if not isinstance(answer, Proof):
             return self._refuted(goal, answer)
@@ -69,7 +69,7 @@ class Judge:
         possible = self._possibility(goal)
         if isinstance(possible, Finding):
             return possible
-        if isinstance(possible, Unknown):
+        if isinstance(possible, GaveUp):
             doubt = "consistent and allow the goal's conditions" if guards(goal) else "consistent"
             note = f"it was not settled whether the premises are {doubt}, so the goal may hold vacuously"
             return Finding("proved", {"goal": answer}, notes=[f"{note}: {possible.reason}"])
@@ -77,7 +77,7 @@ class Judge:
 
     def sat(self) -> Finding:
         answer = Search(self._problem, not self._forced).decide(FALSE)
-        if isinstance(answer, Unknown):
+        if isinstance(answer, GaveUp):
             return Finding("unknown", reason=answer.reason)
         if isinstance(answer, Proof):
             return self._inconsistent(answer)
@@ -94,11 +94,11 @@ class Judge:
         if isinstance(possible, Finding):
             return possible
         if isinstance(answer, Proof):
-            if not isinstance(possible, Unknown):
+            if not isinstance(possible, GaveUp):
                 raise InternalError("cross-check", "a term was proved to have no value, and has one in a model")
             return Finding("unknown", reason=f"the term has no value, but the cause was not found: {possible.reason}")
         proofs = {name: end.proof for name, end in (("lower", lower), ("upper", upper)) if end.proof}
-        if isinstance(possible, Unknown):
+        if isinstance(possible, GaveUp):
             note = "no model was found in which the term has a value, so these bounds may hold vacuously"
             return Finding("unknown", proofs, None, [note] * bool(proofs), search.unknown().reason, ends=(lower, upper))
         possible = models.covering(possible, term)
@@ -117,10 +117,10 @@ class Judge:
             finding.notes.append("that an end has no bound is the search's finding; the kernel did not check it")
         return finding
 
-    def _ask(self, problem: Problem, goal: Formula) -> Proof | Model | Unknown:
+    def _ask(self, problem: Problem, goal: Formula) -> Proof | Model | GaveUp:
         return Search(problem, weakest=True).decide(goal)
 
-    def _possibility(self, goal: Formula) -> Model | Finding | Unknown:
+    def _possibility(self, goal: Formula) -> Model | Finding | GaveUp:
         """A model in which the goal's comparisons have values, or the verdict that there is none."""
         if not (conditions := guards(goal)):
             answer = self._ask(self._free, FALSE)
@@ -135,10 +135,10 @@ class Judge:
         groups = [[condition] for condition in conditions] + [guards(leaf) for leaf in leaves(goal)]
         for group in dict.fromkeys(map(tuple, filter(None, groups))):
             part = answer if list(group) == conditions else self._ask(self._free, _denial(list(group)))
-            if isinstance(part, Unknown):
+            if isinstance(part, GaveUp):
                 return part
             if isinstance(part, Proof):
-                doubt = ["it was not settled whether the premises are consistent"] * isinstance(consistent, Unknown)
+                doubt = ["it was not settled whether the premises are consistent"] * isinstance(consistent, GaveUp)
                 return Finding("undefined", {"undefined": part}, notes=doubt)
         return consistent
 
@@ -147,13 +147,13 @@ class Judge:
         needed: set[Formula] = set()
         minimal = True
         while candidates := [premise for premise in proof.premises_used if premise not in needed]:
-            rest = with_premises(self._free, [premise for premise in proof.premises_used if premise != candidates[0]])
+            rest = self._free.with_premises([premise for premise in proof.premises_used if premise != candidates[0]])
             answer = self._ask(replace(rest, deadline=rest.deadline.share(0.5)), FALSE)
             if isinstance(answer, Proof):
                 proof = answer
             else:
                 needed.add(candidates[0])
-                minimal &= not isinstance(answer, Unknown)
+                minimal &= not isinstance(answer, GaveUp)
         context = self._problem.context
         if not (self._forced and within(systems.weakest(proof.steps), context.system)):
             context = replace(context, system=proof.context.system)
@@ -165,17 +165,17 @@ class Judge:
         if not models.satisfies(model, conditions := guards(goal)):
             guarded = Implies(conjunction(conditions), goal)
             answer = self._ask(problem, guarded)
-            if isinstance(answer, Proof | Unknown):
+            if isinstance(answer, Proof | GaveUp):
                 possible = self._possibility(goal)
                 if isinstance(possible, Finding):
                     return possible
-                if isinstance(answer, Proof) and not isinstance(possible, Unknown):
+                if isinstance(answer, Proof) and not isinstance(possible, GaveUp):
                     finding.proofs["when_possible"] = answer
                     finding.notes.append(f"the goal holds whenever the condition is possible: {show(guarded)}")
                 else:
                     finding.notes.append(f"`{show(guarded.antecedent)}` fails here; the other case was not settled")
             else:
-                model, problem = answer, assuming(problem, *conditions)
+                model, problem = answer, problem.assuming(*conditions)
         finding.model, _ = self._with_conditions(problem, goal, model)
         finding.notes += self._knowledge_hint(goal) or self._bare_event_hint(goal)
         return finding
@@ -186,13 +186,13 @@ class Judge:
         problem = replace(problem, deadline=self._polishing())
         if isinstance(model, models.NetworkDistribution) or models.satisfies(model, conditions):
             return model, []
-        if not isinstance(answer := self._ask(assuming(problem, *conditions), goal), Proof | Unknown):
+        if not isinstance(answer := self._ask(problem.assuming(*conditions), goal), Proof | GaveUp):
             return answer, []
         for condition in conditions if len(conditions) > 1 else ():
             if problem.deadline.remaining and not models.holds(model, condition):
                 kept = [other for other in conditions if models.holds(model, other)]
-                better = self._ask(assuming(problem, *kept, condition), goal)
-                model = model if isinstance(better, Proof | Unknown) else better
+                better = self._ask(problem.assuming(*kept, condition), goal)
+                model = model if isinstance(better, Proof | GaveUp) else better
         failing = ", ".join(show(_denial([each])) for each in conditions if not models.holds(model, each))
         cause = "no model makes every condition possible" if isinstance(answer, Proof) else "no better model was found"
         return model, [f"some premises hold only vacuously here, as {failing}; {cause}"]
@@ -221,7 +221,7 @@ class Judge:
 
         parts = [goal, *stated(self._problem.context.premises)]
         bare = [part for part in parts if certain(part) is not part]
-        problem = replace(with_premises(self._free, map(certain, parts[1:])), deadline=self._polishing())
+        problem = replace(self._free.with_premises(map(certain, parts[1:])), deadline=self._polishing())
         if not bare or not isinstance(proof := self._ask(problem, certain(goal)), Proof):
             return []
         used = [part for part in bare if part is goal or certain(part) in proof.premises_used]

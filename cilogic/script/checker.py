@@ -230,15 +230,15 @@ class _Checker:
         return self.tactics.add(statement, "Premise")
 
     def _auto(self, statement: Formula, cited: list[int]) -> int:
-        from cilogic.provers.dispatch import decide
-        from cilogic.provers.problem import Problem, Unknown
+        from cilogic.provers.problem import GaveUp, Problem
+        from cilogic.provers.schedule import decide
         from cilogic.solvers.deadline import Deadline
 
         context = self.tactics.context
         known = {self.tactics.formula(step): step for step in cited}
         usable = Context(context.system, tuple(known) or context.premises, context.network)
         answer = decide(Problem(usable, Deadline(AUTO_SECONDS)), statement)
-        if isinstance(answer, Unknown):
+        if isinstance(answer, GaveUp):
             raise LimitError("auto-unknown", f"the prover found neither a proof nor a countermodel: {answer.reason}")
         if not isinstance(answer, Proof):
             message = f"the formula does not follow from {'the cited lines' if cited else 'the premises'}"

@@ -60,8 +60,8 @@ def _check_value(question: Find, context: Context, value: Fraction | None) -> No
 
 def proved_value(term: Term, context: Context) -> Fraction:
     """The one value that the term can have. The rules that a proof would be limited to do not limit this."""
-    from cilogic.provers.dispatch import Search
     from cilogic.provers.problem import Problem
+    from cilogic.provers.schedule import Search
 
     context = replace(context, system=combine([context.system, system("poly")]), strict=False)
     undefined = InputError(

@@ -11,7 +11,7 @@ from cilogic.kernel import Proof
 from cilogic.logic.formulas import Not
 from cilogic.provers import credal, models
 from cilogic.provers.credal import relaxed, setting
-from cilogic.provers.problem import Unknown
+from cilogic.provers.problem import GaveUp
 from cilogic.syntax.parser import parse_formula, parse_term
 from cilogic.syntax.printer import show
 from tests.credal.networks import Intervals, chain, random_graph
@@ -49,7 +49,7 @@ def decide(goal, premises, variables=()):
     if isinstance(answer, Proof):
         assert answer.goal == question.subject
         return "proved"
-    if isinstance(answer, Unknown):
+    if isinstance(answer, GaveUp):
         return "unknown"
     models.confirm(answer, (Not(question.subject), *question.context.premises))
     return "refuted"
@@ -150,7 +150,7 @@ def test_a_missing_row_is_unconstrained():
 
 
 def test_without_the_markov_statements_there_is_no_network():
-    assert all(isinstance(end, Unknown) for end in ends("P(A <-> B)", [*PAIR[1:], "I(A, B | C)"]))
+    assert all(isinstance(end, GaveUp) for end in ends("P(A <-> B)", [*PAIR[1:], "I(A, B | C)"]))
 
 
 def test_a_further_premise_spoils_the_vertex_but_not_the_proof():

@@ -6,7 +6,7 @@ import pytest
 
 import cilogic
 from cilogic.feedback import advice as feedback
-from cilogic.provers.problem import Unknown
+from cilogic.provers.problem import Cause, GaveUp
 from cilogic.script.checker import check_script
 from cilogic.script.loading import ShippedLoader, library
 
@@ -127,7 +127,7 @@ def test_feedback_does_not_give_away_a_whole_proof():
 
 def test_nothing_is_said_when_the_search_finds_nothing_or_fails(monkeypatch):
     text = script("1. P(A) = 0.3 by QU1")
-    monkeypatch.setattr(feedback, "decide", lambda problem, goal: Unknown("out of time"))
+    monkeypatch.setattr(feedback, "decide", lambda problem, goal: GaveUp(Cause.TIME, "out of time"))
     assert advice(text) == []
     monkeypatch.setattr(feedback, "decide", lambda problem, goal: 1 / 0)
     result = cilogic.check(text=text)

@@ -5,14 +5,14 @@ from random import Random
 
 import pytest
 
+from cilogic.elaborate.premises import stated_facts
 from cilogic.elaborate.tactics import Tactics
 from cilogic.kernel import Context, Proof
 from cilogic.logic.formulas import independence
 from cilogic.logic.variables import Variable
 from cilogic.provers.independence import graphs, rules, witnesses
 from cilogic.provers.independence.reasoner import Reasoner
-from cilogic.provers.premises import stated_facts
-from cilogic.provers.problem import Problem, Unknown
+from cilogic.provers.problem import GaveUp, Problem
 from cilogic.solvers.deadline import Deadline
 from cilogic.structures.crosscheck import holds
 from cilogic.systems import system
@@ -69,7 +69,7 @@ def test_derives_exactly_what_the_rules_give(seed, overlapping, name):
     asked = problem([independence(*premise) for premise in premises], name)
     for goal in goals:
         answer = rules.decide(asked, independence(*goal))
-        assert isinstance(answer, Proof if goal in expected else Unknown), (premises, goal)
+        assert isinstance(answer, Proof if goal in expected else GaveUp), (premises, goal)
 
 
 def random_graph(random, size):

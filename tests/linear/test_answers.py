@@ -12,7 +12,7 @@ from cilogic.logic.formulas import FALSE, And, Comparison, Iff, Likelihood, Or, 
 from cilogic.provers.linear import bound, columns, decide, is_linear
 from cilogic.provers.linear.certificates import refute
 from cilogic.provers.linear.theory import Theory
-from cilogic.provers.problem import Problem, Unknown
+from cilogic.provers.problem import Cause, GaveUp, Problem
 from cilogic.solvers import simplex
 from cilogic.solvers.deadline import Deadline
 from cilogic.structures.crosscheck import holds, value
@@ -141,7 +141,7 @@ def test_certificates_serve_any_agent_and_opaque_leaves():
 def test_other_formulas_are_declined(text):
     assert not is_linear(parse_formula(text))
     assert decide(problem(text), FALSE) == bound(problem(text), parse_term("P(A)"), True)
-    assert decide(problem(text), FALSE) == Unknown("not every formula is linear")
+    assert decide(problem(text), FALSE) == GaveUp(Cause.INCOMPLETE, "not every formula is linear")
 
 
 def test_a_long_chain():

@@ -12,7 +12,7 @@ from cilogic.logic.formulas import FALSE, Comparison, number
 from cilogic.logic.measure import Measure
 from cilogic.logic.variables import Variable
 from cilogic.provers.polynomial import bound, decide, find_model
-from cilogic.provers.problem import Problem, Unknown
+from cilogic.provers.problem import GaveUp, Problem
 from cilogic.script.writer import script_text
 from cilogic.solvers.deadline import Deadline
 from cilogic.structures.crosscheck import holds, value
@@ -64,7 +64,7 @@ def test_short_proofs_that_need_no_solver(name, lines):
 @pytest.mark.parametrize("name", BEYOND_SEMIGRAPHOID)
 def test_true_rules_are_never_refuted(name):
     premises, goal = BEYOND_SEMIGRAPHOID[name]
-    assert isinstance(decide(problem(premises, 1.5), read(goal)), Proof | Unknown)
+    assert isinstance(decide(problem(premises, 1.5), read(goal)), Proof | GaveUp)
 
 
 @pytest.mark.parametrize(

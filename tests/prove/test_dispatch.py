@@ -12,9 +12,8 @@ from cilogic.logic.formulas import FALSE, Parameter
 from cilogic.logic.measure import Measure
 from cilogic.logic.variables import Variable
 from cilogic.provers import linear, polynomial
-from cilogic.provers.dispatch import decide, sample_models
-from cilogic.provers.premises import assuming
-from cilogic.provers.problem import Problem, Unknown
+from cilogic.provers.problem import Cause, GaveUp, Problem
+from cilogic.provers.schedule import decide, sample_models
 from cilogic.structures.crosscheck import holds
 from cilogic.syntax.parser import parse_formula
 from cilogic.systems import system
@@ -43,7 +42,7 @@ def test_a_wrong_answer_is_an_internal_error(monkeypatch, faulty, code):
 
 
 def test_a_proof_from_other_premises_is_an_internal_error(monkeypatch):
-    monkeypatch.setattr(polynomial, "decide", lambda problem, goal: honest_decide(assuming(problem, FALSE), FALSE))
+    monkeypatch.setattr(polynomial, "decide", lambda problem, goal: honest_decide(problem.assuming(FALSE), FALSE))
     with pytest.raises(InternalError) as caught:
         cilogic.prove("P(A)*P(A) <= 0.1")
     assert caught.value.code == "wrong-premises"
@@ -85,7 +84,7 @@ def test_a_search_that_is_cut_short_keeps_the_bounds_so_far(monkeypatch, command
 def test_unsettled_consistency_is_said_plainly(monkeypatch):
     def proofs_only(problem, goal, lemmas):
         answer = honest_decide(problem, goal)
-        return answer if isinstance(answer, Proof) else Unknown("the search ran out of time")
+        return answer if isinstance(answer, Proof) else GaveUp(Cause.TIME, "the search ran out of time")
 
     monkeypatch.setattr(linear, "decide", proofs_only)
     result = cilogic.prove("P(A) >= 0.2", ["P(A) = 0.5"])
@@ -97,7 +96,7 @@ def test_unsettled_consistency_is_said_plainly(monkeypatch):
 
 def test_decide_keeps_to_the_system_of_its_problem():
     goal = parse_formula("I(A, B | C)")
-    assert isinstance(decide(Problem(context("I(A, {B, C})", "bn")), goal), Unknown)
+    assert isinstance(decide(Problem(context("I(A, {B, C})", "bn")), goal), GaveUp)
     asked = context("I(A, {B, C})", "poly+modal")
     assert decide(Problem(asked), goal).context == asked
 

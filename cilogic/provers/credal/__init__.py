@@ -12,32 +12,30 @@ from cilogic.provers.credal.bounds import Bounder
 from cilogic.provers.credal.reading import network_in
 from cilogic.provers.credal.setting import Setting
 from cilogic.provers.models import Model
-from cilogic.provers.problem import End, Problem, Unknown
+from cilogic.provers.problem import NOT_MINE, End, GaveUp, Problem
 
 __all__ = ["bound", "decide"]
 
-_NO_NETWORK = Unknown("")
 
-
-def decide(problem: Problem, goal: Formula) -> Proof | Model | Unknown:
+def decide(problem: Problem, goal: Formula) -> Proof | Model | GaveUp:
     """A proof of the goal, or a network within the intervals in which it fails."""
     try:
         setting = _setting(problem, goal)
-        return deciding.decide(setting, goal) if setting else _NO_NETWORK
+        return deciding.decide(setting, goal) if setting else NOT_MINE
     except LimitError as error:
-        return Unknown(error.message)
+        return GaveUp.at(error)
 
 
-def bound(problem: Problem, term: Term, upper: bool) -> End | Proof | Unknown:
+def bound(problem: Problem, term: Term, upper: bool) -> End | Proof | GaveUp:
     """One end of the term's range, or a proof that its condition has probability 0."""
     bounder = None
     try:
         if not linear.is_linear(Comparison(term, ">=", ONE)) or not (setting := _setting(problem, term)):
-            return _NO_NETWORK
+            return NOT_MINE
         bounder = Bounder(setting, term, upper)
         return bounder.run()
     except LimitError as error:
-        return bounder.end() if bounder and bounder.best != End() else Unknown(error.message)
+        return bounder.end() if bounder and bounder.best != End() else GaveUp.at(error)
 
 
 def _setting(problem: Problem, subject: Formula | Term) -> Setting | None:

@@ -13,20 +13,20 @@ from cilogic.logic.traversal import variables_of, walk
 from cilogic.provers import credal
 from cilogic.provers.credal.reading import network_in
 from cilogic.provers.models import Model
-from cilogic.provers.problem import End, Problem, Unknown
+from cilogic.provers.problem import NOT_MINE, End, GaveUp, Problem
 
 
-def decide(problem: Problem, goal: Formula) -> Proof | Model | Unknown:
+def decide(problem: Problem, goal: Formula) -> Proof | Model | GaveUp:
     if not _suits(problem, goal):
-        return Unknown("")
+        return NOT_MINE
     answer = credal.decide(problem, goal)
-    return Unknown("") if isinstance(answer, Proof) and not _needs_products(answer) else answer
+    return NOT_MINE if isinstance(answer, Proof) and not _needs_products(answer) else answer
 
 
-def bound(problem: Problem, term: Term, upper: bool) -> End | Unknown:
+def bound(problem: Problem, term: Term, upper: bool) -> End | GaveUp:
     end = _suits(problem, term) and credal.bound(problem, term, upper)
     if not isinstance(end, End):
-        return Unknown("")
+        return NOT_MINE
     if end.proof and _needs_products(end.proof):
         return replace(end, final=False)  # this turn is short
     return End(model=end.model, witnessed=end.witnessed)

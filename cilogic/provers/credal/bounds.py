@@ -20,7 +20,7 @@ from cilogic.provers.credal.points import Point
 from cilogic.provers.credal.relaxed import WIDEST
 from cilogic.provers.credal.search import Plan
 from cilogic.provers.credal.setting import Setting
-from cilogic.provers.problem import End, Unknown
+from cilogic.provers.problem import NOT_MINE, End, GaveUp
 from cilogic.solvers.simplex import fraction
 
 _SMALL_PROOF = 1_000  # terms; before a longer one, an outer bound is proved to fall back on
@@ -47,7 +47,7 @@ class Bounder:
             return self.best
         return replace(self.best, tight=self.best.value == self.best.witnessed, final=not self._setting.others)
 
-    def run(self) -> End | Proof | Unknown:
+    def run(self) -> End | Proof | GaveUp:
         try:
             found = self._setting.lowest(self._numerator, self._denominator)
         except LimitError:  # Too wide to evaluate, but a relaxation can forget variables.
@@ -56,7 +56,7 @@ class Bounder:
             return self.end()
         if found is None:
             answer = decide(self._setting, Comparison(self._condition or ZERO, "=", ZERO))
-            return answer if isinstance(answer, Proof) else Unknown("")
+            return answer if isinstance(answer, Proof) else NOT_MINE
         self._witness(found[1])
         self._roughly(found[0])
         inner, plan = self._tightest(found)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 
+from cilogic.elaborate.premises import Justification
 from cilogic.errors import LimitError
 from cilogic.kernel import Proof
 from cilogic.logic import algebra
@@ -28,14 +29,13 @@ from cilogic.provers.credal.points import Point, crossing
 from cilogic.provers.credal.search import Plan
 from cilogic.provers.credal.setting import Setting
 from cilogic.provers.models import Model
-from cilogic.provers.premises import Justification, with_premises
-from cilogic.provers.problem import Unknown
+from cilogic.provers.problem import NOT_MINE, GaveUp
 
 _SIDES: dict[Relation, tuple[Relation, ...]] = {"=": (">=", "<="), "!=": (">", "<")}
 
 
-def decide(setting: Setting, goal: Formula) -> Proof | Model | Unknown:
-    reason = ""
+def decide(setting: Setting, goal: Formula) -> Proof | Model | GaveUp:
+    gave_up = NOT_MINE
     with suppress(LimitError):
         if model := setting.model(setting.point(), Not(goal)):
             return model
@@ -47,7 +47,7 @@ def decide(setting: Setting, goal: Formula) -> Proof | Model | Unknown:
             try:
                 outcome = _settle(setting, side)
             except LimitError as error:
-                reason = error.message
+                gave_up = GaveUp.at(error)
                 continue
             if isinstance(outcome, Point):
                 points.append(outcome)
@@ -61,7 +61,7 @@ def decide(setting: Setting, goal: Formula) -> Proof | Model | Unknown:
         for point in points:
             if model := setting.model(point, Not(goal)):
                 return model
-    return _joined(setting, goal, lemmas) or Unknown(reason)
+    return _joined(setting, goal, lemmas) or gave_up
 
 
 def _settle(setting: Setting, comparison: Comparison) -> Justification | Point:
@@ -113,7 +113,7 @@ def _joined(setting: Setting, goal: Formula, lemmas: dict[Formula, Justification
     if not lemmas:
         return None
     facts = {other: setting.recognised.facts[other] for other in setting.others if linear.is_linear(other)} | lemmas
-    proof = linear.decide(with_premises(setting.problem, facts), goal)
+    proof = linear.decide(setting.problem.with_premises(facts), goal)
     if not isinstance(proof, Proof):
         return None
     tactics = setting.tactics

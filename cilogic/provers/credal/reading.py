@@ -9,12 +9,12 @@ from fractions import Fraction
 from functools import partial
 from math import prod
 
+from cilogic.elaborate.premises import Justification, stated, stated_facts
 from cilogic.elaborate.tactics import Tactics
 from cilogic.logic.formulas import ONE, ZERO, Comparison, Formula, conjuncts
 from cilogic.logic.readings import conditional, values_of
 from cilogic.logic.variables import Variable
 from cilogic.provers import linear
-from cilogic.provers.premises import Justification, stated, stated_facts, with_premises
 from cilogic.provers.problem import Problem
 from cilogic.provers.recognition import Recognised, recognise
 
@@ -26,7 +26,7 @@ def network_in(problem: Problem, asked: Sequence[Variable]) -> Recognised | None
     for aside in dict.fromkeys([(), _consequences(premises)]):
         kept = [premise for premise in premises if premise not in aside]
         closures = {weak: fact for fact in stated(kept) if (weak := _closure(fact)) and weak not in facts}
-        if found := recognise(with_premises(problem, [*kept, *closures]), asked):
+        if found := recognise(problem.with_premises([*kept, *closures]), asked):
             derived = {weak: partial(_weaken, weak=weak, strict=facts[fact]) for weak, fact in closures.items()}
             return replace(found, facts={**facts, **derived}, others=(*found.others, *stated(aside)))
     return None

@@ -9,10 +9,10 @@ from collections.abc import Mapping
 from heapq import heapify, heappop, heappush
 from typing import NamedTuple
 
+from cilogic.elaborate.premises import Justification
 from cilogic.elaborate.tactics import Tactics
 from cilogic.logic.formulas import Independence
 from cilogic.provers.independence.triples import Triple, contract, reshape, trivial, unmask
-from cilogic.provers.premises import Justification
 from cilogic.solvers.deadline import Deadline
 
 MAX_CANDIDATES = 1_000_000

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import combinations, islice, product
 from math import prod
 
+from cilogic.elaborate.premises import Facts, Justification, discharge, stated_facts
 from cilogic.elaborate.tactics import Tactics
 from cilogic.kernel import Proof
 from cilogic.logic.formulas import (
@@ -29,7 +30,6 @@ from cilogic.logic.traversal import CONNECTIVES, Syntax, children, variables_of,
 from cilogic.logic.variables import VariableSet, members, set_of
 from cilogic.provers.independence.reasoner import Reasoner
 from cilogic.provers.independence.triples import bits, mask, unmask
-from cilogic.provers.premises import Facts, Justification, assuming, discharge, stated_facts
 from cilogic.provers.problem import Problem
 
 MAX_ATOMS = 64  # of one set of variables
@@ -176,7 +176,7 @@ class Lemmas:
 
     def _add(self, formula: Formula, justify: Justification, hypotheses: tuple[Formula, ...]) -> None:
         def hypothetical(tactics: Tactics) -> int:
-            inner = Tactics(assuming(self._problem, *hypotheses).context)
+            inner = Tactics(self._problem.assuming(*hypotheses).context)
             proof: Proof = inner.conclude(formula, justify(inner))
             return discharge(tactics, proof, hypotheses)
 

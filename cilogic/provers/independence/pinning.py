@@ -27,14 +27,14 @@ from cilogic.provers import models
 from cilogic.provers.independence.lemmas import atoms, count_atoms, likelihood, polarities
 from cilogic.provers.independence.small_models import NONE_FOUND
 from cilogic.provers.independence.triples import Triple
-from cilogic.provers.problem import End, Problem, Unknown
-from cilogic.provers.relaxation import Relaxation
+from cilogic.provers.linear.part import Relaxation
+from cilogic.provers.problem import NOT_MINE, End, GaveUp, Problem
 
 _ATTEMPTS = 6
 _MAX_PINS = 512  # for one statement
 
 
-def decide(problem: Problem, goal: Formula, attempts: int = _ATTEMPTS) -> Measure | Unknown:
+def decide(problem: Problem, goal: Formula, attempts: int = _ATTEMPTS) -> Measure | GaveUp:
     """A model of the premises in which the goal is false."""
     relaxation = Relaxation(problem)
 
@@ -45,7 +45,7 @@ def decide(problem: Problem, goal: Formula, attempts: int = _ATTEMPTS) -> Measur
     return next(_models(problem, [Not(goal)], solve([]), solve, attempts), NONE_FOUND)
 
 
-def bound(problem: Problem, term: Term, upper: bool, attempts: int = _ATTEMPTS) -> End | Unknown:
+def bound(problem: Problem, term: Term, upper: bool, attempts: int = _ATTEMPTS) -> End | GaveUp:
     """A model in which the term is as large, or as small, as could be found."""
     relaxation = Relaxation(problem)
 
@@ -64,7 +64,7 @@ def bound(problem: Problem, term: Term, upper: bool, attempts: int = _ATTEMPTS) 
         if not found:
             raise
     if not found:
-        return Unknown("")
+        return NOT_MINE
     best = max(found) if upper else min(found)
     return End(model=found[best], witnessed=best)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import cached_property, partial
 
+from cilogic.elaborate.premises import Facts, Justification
 from cilogic.elaborate.tactics import Tactics
 from cilogic.kernel import System
 from cilogic.logic.formulas import Independence
@@ -12,7 +13,6 @@ from cilogic.logic.variables import set_of
 from cilogic.provers.independence import graphs
 from cilogic.provers.independence.closure import Closure
 from cilogic.provers.independence.triples import Triple, mask, reshape, trivial
-from cilogic.provers.premises import Facts, Justification
 from cilogic.solvers.deadline import Deadline
 
 SEMIGRAPHOID = frozenset({"SYM", "DEC", "WU", "CON", "TRIV"})

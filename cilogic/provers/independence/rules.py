@@ -16,15 +16,15 @@ from cilogic.provers import models
 from cilogic.provers.independence.lemmas import MAX_ATOMS, Lemmas, atoms, count_atoms, likelihood
 from cilogic.provers.independence.small_models import is_pure
 from cilogic.provers.independence.triples import Triple, bits, unmask
-from cilogic.provers.problem import End, Problem, Unknown
+from cilogic.provers.problem import NOT_MINE, Cause, End, GaveUp, Problem
 
 _ROUNDS = 2  # of IND on derived bounds; their ends may go on narrowing for ever
-_UNDERIVED = Unknown("the semigraphoid rules do not derive it")
+_UNDERIVED = GaveUp(Cause.INCOMPLETE, "the semigraphoid rules do not derive it")
 
 
-def decide(problem: Problem, goal: Formula) -> Proof | Measure | Unknown:
+def decide(problem: Problem, goal: Formula) -> Proof | Measure | GaveUp:
     premises = problem.context.premises
-    failure = _UNDERIVED if "CON" in problem.context.system.rules else Unknown("")
+    failure = _UNDERIVED if "CON" in problem.context.system.rules else NOT_MINE
     lemmas = Lemmas(problem, goal, [Not(goal), *premises])
     if isinstance(goal, Independence) and (justify := lemmas.reasoner.derivation(goal)):
         tactics = Tactics(problem.context)
@@ -37,22 +37,22 @@ def decide(problem: Problem, goal: Formula) -> Proof | Measure | Unknown:
         answer = stages.relaxation.decide(goal, lemmas.found)
         if isinstance(answer, Proof):
             return stages.relaxation.restored(answer)
-        if isinstance(answer, Unknown) or stages.relaxation.is_model(answer, Not(goal)):
+        if isinstance(answer, GaveUp) or stages.relaxation.is_model(answer, Not(goal)):
             return answer
         stages.model = answer
     return failure
 
 
-def bound(problem: Problem, term: Term, upper: bool) -> End | Proof | Unknown:
+def bound(problem: Problem, term: Term, upper: bool) -> End | Proof | GaveUp:
     stages = _Stages(problem, term)
     lemmas = stages.lemmas([])
-    best: End | Unknown = Unknown("")
+    best: End | GaveUp = NOT_MINE
     try:
         for _ in stages.run(lemmas):
             end = stages.relaxation.bound(term, upper, lemmas.found)
             if isinstance(end, Proof):
                 return stages.relaxation.restored(end)
-            if isinstance(end, Unknown) or end.value is None:
+            if isinstance(end, GaveUp) or end.value is None:
                 break
             checked = stages.relaxation.verified(end)
             if isinstance(best, End) and best.value == checked.value:  # the earlier proof is the shorter
@@ -61,14 +61,14 @@ def bound(problem: Problem, term: Term, upper: bool) -> End | Proof | Unknown:
             if best.tight:
                 break
     except LimitError:
-        if isinstance(best, Unknown):
+        if isinstance(best, GaveUp):
             raise
     return best
 
 
 class _Stages:
     def __init__(self, problem: Problem, subject: Syntax) -> None:
-        from cilogic.provers.relaxation import Relaxation  # a bare independence goal needs no linear prover
+        from cilogic.provers.linear.part import Relaxation  # a bare independence goal needs no linear prover
 
         self.relaxation, self._subject = Relaxation(problem), subject
         self.model: Measure | None = None  # the latest of the linear part

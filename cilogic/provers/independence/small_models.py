@@ -16,13 +16,13 @@ from cilogic.logic.traversal import leaves, variables_of
 from cilogic.logic.variables import Variable
 from cilogic.provers.independence import graphs
 from cilogic.provers.independence.triples import Triple
-from cilogic.provers.problem import Unknown
+from cilogic.provers.problem import Cause, GaveUp
 from cilogic.solvers.deadline import Deadline
 
 Column: TypeAlias = tuple[int, ...]  # a variable's value at each point
 Columns: TypeAlias = dict[int, Column]  # by the variable's index
 
-NONE_FOUND = Unknown("no small model was found")
+NONE_FOUND = GaveUp(Cause.INCOMPLETE, "no small model was found")
 MAX_COINS = 12
 # Points, and whether the variables are only copies and parities of fair coins. Few worlds come first.
 _FAMILIES = ((2, True), (3, False), (4, True), (4, False), (8, True), (5, False), (6, False), (16, True), (64, True))

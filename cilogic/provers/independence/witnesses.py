@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
+from cilogic.elaborate.premises import stated, stated_facts
 from cilogic.logic.formulas import Formula, Independence, Not, Term
 from cilogic.logic.measure import Measure
 from cilogic.logic.traversal import variables_of
 from cilogic.provers import models
 from cilogic.provers.independence import small_models
 from cilogic.provers.independence.reasoner import Reasoner
-from cilogic.provers.premises import stated, stated_facts
-from cilogic.provers.problem import End, Problem, Unknown
+from cilogic.provers.problem import End, GaveUp, Problem
 
 
-def decide(problem: Problem, goal: Formula) -> Measure | Unknown:
+def decide(problem: Problem, goal: Formula) -> Measure | GaveUp:
     premises = problem.context.premises
     required = [Not(goal), *stated(premises)]
     pure = [formula for formula in required if small_models.is_pure(formula)]
@@ -32,7 +32,7 @@ def decide(problem: Problem, goal: Formula) -> Measure | Unknown:
     return pinning.decide(problem, goal, attempts=1)
 
 
-def bound(problem: Problem, term: Term, upper: bool) -> End | Unknown:
+def bound(problem: Problem, term: Term, upper: bool) -> End | GaveUp:
     from cilogic.provers.independence import pinning
 
     return pinning.bound(problem, term, upper, attempts=1)

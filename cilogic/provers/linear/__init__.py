@@ -26,7 +26,7 @@ from cilogic.logic.traversal import children, is_event, leaves, walk
 from cilogic.provers.linear.bounds import Bounder
 from cilogic.provers.linear.engine import EXHAUSTED, Engine, Found, Lemmas
 from cilogic.provers.linear.nearby import SHARE, nearby
-from cilogic.provers.problem import End, Problem, Unknown
+from cilogic.provers.problem import Cause, End, GaveUp, Problem
 
 __all__ = ["bound", "decide", "is_linear"]
 
@@ -39,14 +39,14 @@ def is_linear(formula: Formula) -> bool:
     )
 
 
-def decide(problem: Problem, goal: Formula, lemmas: Lemmas | None = None) -> Proof | Measure | Unknown:
+def decide(problem: Problem, goal: Formula, lemmas: Lemmas | None = None) -> Proof | Measure | GaveUp:
     """A proof of the goal, or a model of the premises in which it fails. Independences count as opaque letters.
 
     Each lemma is a further true formula, with a function that derives it and is called only if it is used.
     """
     try:
         if not all(map(is_linear, (goal, *problem.context.premises, *(lemmas or ())))):
-            return Unknown("not every formula is linear")
+            return GaveUp(Cause.INCOMPLETE, "not every formula is linear")
         if near := nearby(goal, problem.context.premises):
             with suppress(LimitError):
                 engine = Engine(replace(problem, deadline=problem.deadline.share(SHARE)), None, near)
@@ -58,10 +58,10 @@ def decide(problem: Problem, goal: Formula, lemmas: Lemmas | None = None) -> Pro
             return engine.measure(engine.polish(outcome, Not(goal)), goal)
         return engine.prove(goal, outcome)
     except EXHAUSTED as error:
-        return _unknown(error)
+        return GaveUp.at(error)
 
 
-def bound(problem: Problem, term: Term, upper: bool, lemmas: Lemmas | None = None) -> End | Proof | Unknown:
+def bound(problem: Problem, term: Term, upper: bool, lemmas: Lemmas | None = None) -> End | Proof | GaveUp:
     """One end of the term's range, or a proof of `false` or that its condition has probability 0.
 
     An end that is only approached has a strict proof, unless the condition can be impossible: the strict
@@ -71,11 +71,11 @@ def bound(problem: Problem, term: Term, upper: bool, lemmas: Lemmas | None = Non
     try:
         formulas = (Comparison(term, ">=", ONE), *problem.context.premises)
         if not all(map(is_linear, (*formulas, *(lemmas or ())))):
-            return Unknown("not every formula is linear")
+            return GaveUp(Cause.INCOMPLETE, "not every formula is linear")
         bounder = Bounder(problem, lemmas, term, upper)
         return bounder.run()
     except EXHAUSTED as error:
-        return bounder.best if bounder and bounder.best.proof else _unknown(error)
+        return bounder.best if bounder and bounder.best.proof else GaveUp.at(error)
 
 
 def _is_linear(comparison: Comparison) -> bool:
@@ -85,9 +85,3 @@ def _is_linear(comparison: Comparison) -> bool:
         if isinstance(node, Likelihood) and (node.agent != DEFAULT_AGENT or not all(map(is_event, children(node)))):
             return False
     return algebra.linear(comparison) is not None
-
-
-def _unknown(error: BaseException) -> Unknown:
-    if isinstance(error, RecursionError):
-        return Unknown("an event depends on too many letters")
-    return Unknown(error.message if isinstance(error, LimitError) else "the search ran out of memory")

@@ -5,17 +5,17 @@ from __future__ import annotations
 from cilogic.kernel import Proof
 from cilogic.logic.formulas import ZERO, Comparison, Formula, Term
 from cilogic.provers.modal.prover import Prover
-from cilogic.provers.problem import End, Problem, Unknown
+from cilogic.provers.problem import End, GaveUp, Problem
 from cilogic.structures.structure import Structure
 
 __all__ = ["bound", "decide"]
 
 
-def decide(problem: Problem, goal: Formula) -> Proof | Structure | Unknown:
+def decide(problem: Problem, goal: Formula) -> Proof | Structure | GaveUp:
     """A proof, or a structure of the system's class at whose actual state the premises hold and the goal fails."""
     return Prover(problem, goal).decide(goal)
 
 
-def bound(problem: Problem, term: Term, upper: bool) -> End | Proof | Unknown:
+def bound(problem: Problem, term: Term, upper: bool) -> End | Proof | GaveUp:
     """One end of the term's range, or a proof of `false` or that its condition has probability 0."""
     return Prover(problem, Comparison(term, ">=", ZERO)).bound(term, upper)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from cilogic.logic.formulas import Formula, Not
 from cilogic.provers.modal.prover import Prover
-from cilogic.provers.problem import Problem, Unknown
+from cilogic.provers.problem import NOT_MINE, GaveUp, Problem
 from cilogic.structures.structure import Structure
 
 
-def decide(problem: Problem, goal: Formula) -> Structure | Unknown:
-    return Prover(problem, goal).by_chance(Not(goal)) or Unknown("")
+def decide(problem: Problem, goal: Formula) -> Structure | GaveUp:
+    return Prover(problem, goal).by_chance(Not(goal)) or NOT_MINE

@@ -16,27 +16,25 @@ from cilogic.logic.traversal import children, rebuild
 from cilogic.provers import models, polynomial
 from cilogic.provers.modal.language import is_introspective
 from cilogic.provers.modal.sketches import Node, Signature, structure_of
-from cilogic.provers.problem import End, Problem, Unknown
+from cilogic.provers.problem import NOT_MINE, Cause, End, GaveUp, Problem
 from cilogic.structures.structure import Structure
 from cilogic.systems import is_nested
 
-_NOT_FOR_THIS = Unknown("")
 
-
-def decide(problem: Problem, goal: Formula) -> Proof | Structure | Unknown:
+def decide(problem: Problem, goal: Formula) -> Proof | Structure | GaveUp:
     plain = _Plain(problem, goal)
     if not plain.applies:
-        return _NOT_FOR_THIS
+        return NOT_MINE
     answer = polynomial.decide(plain.problem, _renamed(goal, DEFAULT_AGENT))
     if isinstance(answer, Measure):
-        return plain.structure(answer) or Unknown("the model that was found has irrational probabilities")
+        return plain.structure(answer) or GaveUp(Cause.INCOMPLETE, "the model found has irrational probabilities")
     return plain.proof(answer) if isinstance(answer, Proof) else answer
 
 
-def bound(problem: Problem, term: Term, upper: bool) -> End | Proof | Unknown:
+def bound(problem: Problem, term: Term, upper: bool) -> End | Proof | GaveUp:
     plain = _Plain(problem, Comparison(term, ">=", ZERO))
     if not plain.applies:
-        return _NOT_FOR_THIS
+        return NOT_MINE
     end = polynomial.bound(plain.problem, _renamed(term, DEFAULT_AGENT), upper)
     if isinstance(end, End):
         proof, model = end.proof and plain.proof(end.proof), end.model and plain.structure(end.model)

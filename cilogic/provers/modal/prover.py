@@ -9,15 +9,15 @@ from itertools import islice
 from cilogic.errors import InternalError
 from cilogic.kernel import Proof
 from cilogic.logic import algebra
+from cilogic.logic.conditions import guards
 from cilogic.logic.formulas import FALSE, ZERO, Comparison, Formula, Not, Or, Relation, Term, conjunction, number
-from cilogic.provers.conditions import guards
 from cilogic.provers.linear.search import Core, Literals
 from cilogic.provers.modal.language import is_introspective, opaque_kinds, owners
 from cilogic.provers.modal.proofs import Writer
 from cilogic.provers.modal.random_structures import random_sketches
 from cilogic.provers.modal.sketches import Signature, Sketch, shrunk, sketch_of, structure_of
 from cilogic.provers.modal.tableau import State, Tableau
-from cilogic.provers.problem import End, Problem, Unknown
+from cilogic.provers.problem import Cause, End, GaveUp, Problem
 from cilogic.structures.bottom_up import BottomUp
 from cilogic.structures.structure import Structure
 
@@ -33,7 +33,7 @@ class Prover:
         self.tableau = Tableau(self.signature.agents, self.signature.introspective, self.deadline)
         self.opaque = opaque_kinds(subject, *self.premises)
 
-    def decide(self, goal: Formula) -> Proof | Structure | Unknown:
+    def decide(self, goal: Formula) -> Proof | Structure | GaveUp:
         found = self._find(Not(goal))
         if isinstance(found, Core):
             return Writer(self.tableau, self.context).prove(goal, found)
@@ -44,7 +44,7 @@ class Prover:
         found = self._find(*extra)
         return None if isinstance(found, Core) else self._structure(found, *extra) or self.by_chance(*extra)
 
-    def bound(self, term: Term, upper: bool) -> End | Proof | Unknown:
+    def bound(self, term: Term, upper: bool) -> End | Proof | GaveUp:
         """Optimize within the branch of a state, then ask for a state that does better."""
         aim, defined = _claim(term, upper, Fraction(0)), guards(term)
         if algebra.linear(aim) is None:
@@ -118,10 +118,12 @@ class Prover:
             return None
         return structure_of(shrunk(sketch, signature, serves, self.deadline.share(0.5)), signature)
 
-    def _beyond(self) -> Unknown:
+    def _beyond(self) -> GaveUp:
         if self.context.network:
-            return Unknown("a question with agents or nesting makes no use of a network's axioms")
-        return Unknown(f"with agents or nesting, the prover does not see into {' or '.join(self.opaque)}")
+            return GaveUp(Cause.INCOMPLETE, "a question with agents or nesting makes no use of a network's axioms")
+        return GaveUp(
+            Cause.INCOMPLETE, f"with agents or nesting, the prover does not see into {' or '.join(self.opaque)}"
+        )
 
 
 def _claim(term: Term, upper: bool, value: Fraction, strict: bool = False) -> Comparison:

@@ -1,6 +1,6 @@
 """The prover for `poly`: Boolean combinations of polynomial comparisons, independences and events.
 
-docs/polynomial.md has the method. Past a limit of size or time the answer is Unknown.
+docs/polynomial.md has the method. Past a limit of size or time the answer is GaveUp.
 """
 
 from __future__ import annotations
@@ -10,17 +10,17 @@ from cilogic.kernel import Proof
 from cilogic.logic.formulas import ZERO, Comparison, Formula, Term
 from cilogic.logic.measure import Measure
 from cilogic.provers.polynomial.deciding import quick_model, require_language, settle
-from cilogic.provers.problem import End, Problem, Unknown
+from cilogic.provers.problem import End, GaveUp, Problem
 
 __all__ = ["bound", "decide", "find_model"]
 
 
-def decide(problem: Problem, goal: Formula) -> Proof | Measure | Unknown:
+def decide(problem: Problem, goal: Formula) -> Proof | Measure | GaveUp:
     """A proof of the goal, or a model of the premises in which it fails."""
     try:
         return settle(problem.context, goal, problem.deadline)
     except LimitError as error:
-        return Unknown(error.message)
+        return GaveUp.at(error)
 
 
 def find_model(problem: Problem, goal: Formula) -> Measure | None:
@@ -31,7 +31,7 @@ def find_model(problem: Problem, goal: Formula) -> Measure | None:
         return None
 
 
-def bound(problem: Problem, term: Term, upper: bool) -> End | Proof | Unknown:
+def bound(problem: Problem, term: Term, upper: bool) -> End | Proof | GaveUp:
     """One end of the term's range, or a proof of `false` or that a condition or divisor of the term is 0.
 
     `witnessed` is None if the term's value in the model is irrational.
@@ -44,4 +44,4 @@ def bound(problem: Problem, term: Term, upper: bool) -> End | Proof | Unknown:
         bounder = Bounder(problem, term, upper)
         return bounder.run()
     except LimitError as error:
-        return bounder.best if bounder and bounder.best.model else Unknown(error.message)
+        return bounder.best if bounder and bounder.best.model else GaveUp.at(error)

@@ -24,7 +24,7 @@ from cilogic.provers.polynomial.engine import Engine
 from cilogic.provers.polynomial.exact import Form, approximate, combine, near, simplest, times
 from cilogic.provers.polynomial.numerical import Numerical
 from cilogic.provers.polynomial.reals import Reals
-from cilogic.provers.problem import End, Problem, Unknown
+from cilogic.provers.problem import End, GaveUp, Problem
 from cilogic.solvers.deadline import Deadline
 from cilogic.structures import crosscheck
 
@@ -50,7 +50,7 @@ class Bounder:
         self._inner: Fraction | None = None  # some model reaches it
         self.best = End()
 
-    def run(self) -> End | Proof | Unknown:
+    def run(self) -> End | Proof | GaveUp:
         start = self._ask(disjunction(self._undefined), 0.5)
         if isinstance(start, Proof) and self._undefined and isinstance(absurd := self._ask(FALSE, 0.5), Proof):
             return absurd
@@ -72,7 +72,7 @@ class Bounder:
             answer = self._ask(self._claim("<=", value), 0.3)
             if isinstance(answer, Measure):
                 self._witness(answer, value)
-            elif isinstance(answer, Unknown):
+            elif isinstance(answer, GaveUp):
                 doubtful = value
             else:
                 self.best = replace(self.best, value=self._sign * value, proof=answer)
@@ -82,11 +82,11 @@ class Bounder:
                     guesses = [self._sign * self.best.witnessed]
         return self.best
 
-    def _ask(self, goal: Formula, share: float) -> Proof | Measure | Unknown:
+    def _ask(self, goal: Formula, share: float) -> Proof | Measure | GaveUp:
         try:
             return settle(self._context, goal, self._deadline.share(share))
         except LimitError as error:
-            return Unknown(error.message)
+            return GaveUp.at(error)
 
     def _claim(self, relation: Relation, value: Fraction) -> Comparison:
         relation = relation if self._sign > 0 else MIRRORED[relation]

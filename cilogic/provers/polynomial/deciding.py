@@ -23,7 +23,7 @@ from cilogic.logic.traversal import children, is_event, leaves, variables_of, wa
 from cilogic.provers.polynomial.engine import Engine
 from cilogic.provers.polynomial.small_models import small_model
 from cilogic.provers.polynomial.space import require_small
-from cilogic.provers.problem import Unknown
+from cilogic.provers.problem import Cause, GaveUp
 from cilogic.solvers.deadline import Deadline
 
 _NEARBY_SECONDS = 5.0
@@ -50,7 +50,7 @@ def quick_model(context: Context, goal: Formula, deadline: Deadline) -> Measure 
     return model and completed(model, formulas)
 
 
-def settle(context: Context, goal: Formula, deadline: Deadline) -> Proof | Measure | Unknown:
+def settle(context: Context, goal: Formula, deadline: Deadline) -> Proof | Measure | GaveUp:
     premises = premises_of(context)
     require_language(*premises, goal)
     try:
@@ -59,7 +59,9 @@ def settle(context: Context, goal: Formula, deadline: Deadline) -> Proof | Measu
     except LimitError:
         pass  # too large for this search; the premises near the goal may still prove it
     if not {"Poly", "CIdef"} <= context.system.rules:
-        return Unknown(f"no small model was found, and {context.system.name} has no rule for polynomials")
+        return GaveUp(
+            Cause.INCOMPLETE, f"no small model was found, and {context.system.name} has no rule for polynomials"
+        )
     about = set(variables_of(goal))
     nearby = [premise for premise in premises if about.issuperset(variables_of(premise))]
     if about and len(nearby) < len(premises):

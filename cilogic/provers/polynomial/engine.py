@@ -39,7 +39,7 @@ from cilogic.provers.polynomial.exact import Form, fraction, monic
 from cilogic.provers.polynomial.identities import Identity, find_identity
 from cilogic.provers.polynomial.refutations import Refutation, Writer, by_identity, by_solver
 from cilogic.provers.polynomial.space import Coordinates
-from cilogic.provers.problem import Unknown
+from cilogic.provers.problem import Cause, GaveUp
 from cilogic.solvers.deadline import Deadline
 from cilogic.solvers.diagrams import Events
 
@@ -94,7 +94,7 @@ class Engine:
     def _define(self, definition: Formula, rule: str) -> None:
         self._facts.setdefault(definition, partial(_step, definition, rule, ()))
 
-    def run(self) -> Proof | Measure | Unknown:
+    def run(self) -> Proof | Measure | GaveUp:
         for effort in _EFFORTS:
             postponed: list[Formula] = []
             while not isinstance(literals := self._branch(postponed), Core):
@@ -110,7 +110,7 @@ class Engine:
                     self._learn(outcome)
             if not postponed or isinstance(literals := self._branch([]), Core):
                 return self._prove(literals)
-        return Unknown("no model and no identity was found, and Z3 did not decide the arithmetic")
+        return GaveUp(Cause.INCOMPLETE, "no model and no identity was found, and Z3 did not decide the arithmetic")
 
     def cases(self) -> Iterator[tuple[Case, Assignment]]:
         """The ways in which the goal might fail, each with the values at its actual world."""

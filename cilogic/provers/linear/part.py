@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from cilogic.elaborate.premises import Facts, stated, stated_facts, transplant
 from cilogic.kernel import Proof
 from cilogic.logic.formulas import Formula, Independence, Not, Term
 from cilogic.logic.measure import Measure
 from cilogic.logic.traversal import Syntax, leaves
 from cilogic.provers import linear, models
-from cilogic.provers.premises import Facts, assuming, stated, stated_facts, transplant, with_premises
-from cilogic.provers.problem import End, Problem, Unknown
+from cilogic.provers.problem import Cause, End, GaveUp, Problem
 
-_BEYOND = Unknown("the linear premises do not settle it")
+_BEYOND = GaveUp(Cause.INCOMPLETE, "the linear premises do not settle it")
 
 
 class Relaxation:
@@ -20,16 +20,16 @@ class Relaxation:
         self.whole = self.problem = problem
         premises = problem.context.premises
         if not all(map(linear.is_linear, premises)):
-            self.problem = with_premises(problem, filter(linear.is_linear, stated(premises)))
+            self.problem = problem.with_premises(filter(linear.is_linear, stated(premises)))
         self.is_exact = self.problem is problem and not mentions_independence(*premises)
 
-    def decide(self, goal: Formula, lemmas: Facts | None = None, *more: Formula) -> Proof | Measure | Unknown:
+    def decide(self, goal: Formula, lemmas: Facts | None = None, *more: Formula) -> Proof | Measure | GaveUp:
         """With `more` premises, only a model is of use."""
-        answer = linear.decide(assuming(self.problem, *more) if more else self.problem, goal, lemmas)
+        answer = linear.decide(self.problem.assuming(*more) if more else self.problem, goal, lemmas)
         return self._widened(answer, goal) if isinstance(answer, Measure) else answer
 
-    def bound(self, term: Term, upper: bool, lemmas: Facts | None = None, *more: Formula) -> End | Proof | Unknown:
-        end = linear.bound(assuming(self.problem, *more) if more else self.problem, term, upper, lemmas)
+    def bound(self, term: Term, upper: bool, lemmas: Facts | None = None, *more: Formula) -> End | Proof | GaveUp:
+        end = linear.bound(self.problem.assuming(*more) if more else self.problem, term, upper, lemmas)
         return replace(end, model=self._widened(end.model, term)) if isinstance(end, End) and end.model else end
 
     def is_model(self, measure: Measure, *more: Formula) -> bool:
@@ -57,17 +57,17 @@ def mentions_independence(*formulas: Formula) -> bool:
     return any(isinstance(leaf, Independence) for leaf in leaves(*formulas))
 
 
-def decide(problem: Problem, goal: Formula) -> Proof | Measure | Unknown:
+def decide(problem: Problem, goal: Formula) -> Proof | Measure | GaveUp:
     relaxation = Relaxation(problem)
     answer = relaxation.decide(goal)
     if isinstance(answer, Proof):
         return relaxation.restored(answer)
-    if isinstance(answer, Unknown) or (relaxation.is_exact and not mentions_independence(goal)):
+    if isinstance(answer, GaveUp) or (relaxation.is_exact and not mentions_independence(goal)):
         return answer
     return answer if relaxation.is_model(answer, Not(goal)) else _BEYOND
 
 
-def bound(problem: Problem, term: Term, upper: bool) -> End | Proof | Unknown:
+def bound(problem: Problem, term: Term, upper: bool) -> End | Proof | GaveUp:
     relaxation = Relaxation(problem)
     end = relaxation.bound(term, upper)
     if isinstance(end, Proof):

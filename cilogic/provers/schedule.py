@@ -11,22 +11,20 @@ from typing import Any
 
 from cilogic import systems
 from cilogic.elaborate.tactics import needed_steps
-from cilogic.errors import InternalError, LimitError
+from cilogic.errors import InternalError
 from cilogic.kernel import Context, Proof, System, check
 from cilogic.kernel.core.abbreviations import same
+from cilogic.logic.conditions import guards
 from cilogic.logic.formulas import FALSE, Comparison, Formula, Not, Parameter, Relation, Term, number
 from cilogic.logic.measure import Measure
 from cilogic.logic.variables import Variable
 from cilogic.provers import models
-from cilogic.provers.conditions import guards
 from cilogic.provers.engines import ENGINES, GIVEN_NETWORK, Engine, Shape
 from cilogic.provers.models import Model
-from cilogic.provers.problem import End, Problem, Unknown
+from cilogic.provers.problem import EXHAUSTED, NOT_MINE, OUT_OF_TIME, Cause, End, GaveUp, Problem
 from cilogic.solvers.deadline import Deadline
 from cilogic.systems import is_nested
 
-OUT_OF_TIME = "the search ran out of time"
-OUT_OF_MEMORY = "the search ran out of memory"
 _SHORTEST_TURN = 0.25  # seconds, so that loading an engine's libraries does not use up its share
 
 
@@ -38,14 +36,14 @@ class Search:
 
     def __init__(self, problem: Problem, weakest: bool = False, engines: Sequence[Engine] = ENGINES) -> None:
         self.problem, self.weakest, self.engines = problem, weakest, engines
-        self._reasons: dict[Engine, str] = {}  # why each gave up
+        self._reasons: dict[Engine, GaveUp] = {}  # why each gave up
 
-    def decide(self, goal: Formula) -> Proof | Model | Unknown:
+    def decide(self, goal: Formula) -> Proof | Model | GaveUp:
         for engine, turn in self._turns(goal, "decide"):
             answer = self._call(engine, turn, "decide", goal)
             if isinstance(answer, Proof):
                 if not self._allows(answer):
-                    return Unknown(f"it follows, but {self._needs(answer)}")
+                    return GaveUp(Cause.INCOMPLETE, f"it follows, but {self._needs(answer)}")
                 return self._accepted(answer, [goal])
             if answer is not None:
                 return self._confirmed(answer, goal, Not(goal))
@@ -62,7 +60,7 @@ class Search:
                 if isinstance(answer, Proof) and self._allows(answer):
                     return self._accepted(answer, None)
                 if isinstance(answer, Proof):
-                    self._reasons[engine] = f"the term has no value, but {self._needs(answer)}"
+                    self._reasons[engine] = GaveUp(Cause.INCOMPLETE, f"it has no value, but {self._needs(answer)}")
                     return list(best.values())
                 if answer is not None:
                     best[upper] = _better(best[upper], self._accepted_end(answer, term, upper), upper)
@@ -73,11 +71,12 @@ class Search:
     @property
     def was_cut_short(self) -> bool:
         """Whether more time or memory might have given more."""
-        return any(reason in (OUT_OF_TIME, OUT_OF_MEMORY) for reason in self._reasons.values())
+        return any(reason.kind in (Cause.TIME, Cause.MEMORY) for reason in self._reasons.values())
 
-    def unknown(self) -> Unknown:
-        reasons = dict.fromkeys(reason for reason in self._reasons.values() if reason)
-        return Unknown("; ".join(reasons) or f"no proof was found in {self.problem.context.system.name}")
+    def unknown(self) -> GaveUp:
+        reasons = dict.fromkeys(each.reason for each in self._reasons.values() if each != NOT_MINE)
+        kind = Cause.TIME if OUT_OF_TIME in self._reasons.values() else Cause.INCOMPLETE
+        return GaveUp(kind, "; ".join(reasons) or f"no proof was found in {self.problem.context.system.name}")
 
     def _turns(self, subject: Formula | Term, job: str) -> Iterator[tuple[Engine, Problem]]:
         context, deadline = self.problem.context, self.problem.deadline
@@ -100,7 +99,7 @@ class Search:
             elif hasattr(_module(engine), job):
                 share = engine.share if place < min(len(rows), len(pending) - 1) else 1 / (len(pending) - place)
                 turn = Deadline(min(deadline.remaining, max(_SHORTEST_TURN, deadline.remaining * share)))
-                self._reasons[engine] = ""
+                self._reasons[engine] = NOT_MINE
                 yield engine, Problem(replace(context, system=rules), turn)
                 if self._reasons[engine] == OUT_OF_TIME and place < len(rows):
                     pending.append((engine, rules))
@@ -109,16 +108,15 @@ class Search:
         """The engine's answer, or None if it has none."""
         try:
             answer = getattr(_module(engine), job)(turn, *arguments)
-        except LimitError as error:
-            answer = Unknown(error.message)
-        except (MemoryError, RecursionError):
-            answer = Unknown(OUT_OF_MEMORY)
-        reason = answer.reason if isinstance(answer, Unknown) else ""
+        except EXHAUSTED as error:
+            answer = GaveUp.at(error)
+        reason = answer if isinstance(answer, GaveUp) else NOT_MINE
         # A solver that is given the time left tends to stop a moment early.
-        if OUT_OF_TIME in reason or turn.deadline.remaining <= 0.02 * turn.deadline.seconds:
+        if reason.kind is Cause.TIME or turn.deadline.remaining <= 0.02 * turn.deadline.seconds:
             reason = OUT_OF_TIME
-        self._reasons[engine] = self._reasons.get(engine) or reason
-        return None if isinstance(answer, Unknown) else answer
+        if self._reasons.get(engine, NOT_MINE) == NOT_MINE:
+            self._reasons[engine] = reason
+        return None if isinstance(answer, GaveUp) else answer
 
     def _allows(self, proof: Proof) -> bool:
         allowed = self.problem.context.system
@@ -169,7 +167,7 @@ class Search:
         return replace(end, proof=self._accepted(end.proof, claims))
 
 
-def decide(problem: Problem, goal: Formula = FALSE) -> Proof | Model | Unknown:
+def decide(problem: Problem, goal: Formula = FALSE) -> Proof | Model | GaveUp:
     """A proof in the problem's system, or a confirmed model of the premises in which the goal is false."""
     return Search(problem).decide(goal)
 

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
 from functools import partial
 from typing import TypeAlias
 
 from cilogic.elaborate.tactics import Tactics
 from cilogic.kernel import Context, Proof
 from cilogic.logic.formulas import Formula, Implies, conjunction, conjuncts
-from cilogic.provers.problem import Problem
 
 Justification: TypeAlias = Callable[[Tactics], int]  # adds the steps for one formula, and returns its line
 Facts: TypeAlias = Mapping[Formula, Justification]
@@ -34,14 +32,6 @@ def cite(tactics: Tactics, part: Formula, premise: Formula) -> int:
 
 def stated_facts(premises: Iterable[Formula]) -> dict[Formula, Justification]:
     return {part: partial(cite, part=part, premise=premise) for part, premise in stated(premises).items()}
-
-
-def with_premises(problem: Problem, premises: Iterable[Formula]) -> Problem:
-    return replace(problem, context=replace(problem.context, premises=tuple(premises)))
-
-
-def assuming(problem: Problem, *more: Formula) -> Problem:
-    return with_premises(problem, dict.fromkeys((*problem.context.premises, *more)))
 
 
 def transplant(proof: Proof, context: Context, facts: Facts) -> Proof:
