@@ -15,12 +15,12 @@ from typing import Any, TypeAlias
 from cilogic.api.result import Result
 from cilogic.errors import CilogicError, InputError
 from cilogic.files import write_text
-from cilogic.grading import reports
+from cilogic.grading import outputs
+from cilogic.grading.batches import Limits, mark_batch
 from cilogic.grading.bundle import bundle
-from cilogic.grading.collection import find_submissions, read_submitted
 from cilogic.grading.exercise import Exercise, doubts, load_exercise
 from cilogic.grading.marks import Reason, Report
-from cilogic.grading.supervisor import Limits, mark_batch
+from cilogic.grading.submitted_files import find_submissions, read_submitted
 from cilogic.script.loading import find_script
 
 DEFAULT_SECONDS = 30.0
@@ -39,11 +39,11 @@ class Graded(Result):
         self._exercise = exercise
 
     def write_csv(self, path: File) -> None:
-        self._write(path, reports.csv_text(self.submissions))
+        self._write(path, outputs.csv_text(self.submissions))
 
     def write_gradescope(self, path: File) -> None:
         """Write results.json, taking the submissions as the files that one student uploaded."""
-        self._write(path, json.dumps(reports.gradescope_json(self._upload()), indent=2) + "\n")
+        self._write(path, json.dumps(outputs.gradescope_json(self._upload()), indent=2) + "\n")
 
     def _upload(self) -> Report:
         answering = [report for report in self.submissions if any(mark.attempted for mark in report.marks)]
@@ -65,10 +65,10 @@ class Graded(Result):
         write_text(Path(path), text, inputs)
 
     def to_json(self) -> dict[str, Any]:
-        return {"verdict": self.verdict, "submissions": list(map(reports.report_json, self.submissions))}
+        return {"verdict": self.verdict, "submissions": list(map(outputs.report_json, self.submissions))}
 
     def __str__(self) -> str:
-        return reports.table(self.submissions) if self.submissions else ""
+        return outputs.table(self.submissions) if self.submissions else ""
 
 
 def grade(
@@ -121,7 +121,7 @@ def autograder(
     for doubt in doubts(loaded):
         raise doubt
     write_autograder(bundle(loaded), Path(target), limits)
-    worth = reports.points_text(sum(loaded.points.values()))  # type: ignore[arg-type]
+    worth = outputs.points_text(sum(loaded.points.values()))  # type: ignore[arg-type]
     return Graded(loaded, [], [f"wrote {target}; set the assignment's autograder points to {worth}"])
 
 

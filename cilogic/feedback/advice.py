@@ -12,8 +12,8 @@ from logging import getLogger
 from typing import Any, Literal, cast
 
 from cilogic.errors import CilogicError, InputError, LimitError
-from cilogic.feedback.desk import Desk, Fact
 from cilogic.feedback.hints import route
+from cilogic.feedback.proof_state import Citable, ProofState
 from cilogic.feedback.repair import one_step, within_reach
 from cilogic.kernel import Proof
 from cilogic.logic.formulas import Formula, Is, Likelihood
@@ -71,7 +71,7 @@ def advise(
     for theorem in script.theorems:
         if deadline.remaining and any(_wants_advice(line, hints) for line in theorem.lines or ()):
             with suppress(InputError):  # an `allow` that makes no sense permits no suggestion
-                found |= _advise_theorem(theorem, Desk(script, theorem, lemmas, strict), hints, deadline)
+                found |= _advise_theorem(theorem, ProofState(script, theorem, lemmas, strict), hints, deadline)
         lemmas[theorem.name] = theorem
     for error, advice in found.items():
         if str(advice) not in (error.hint or ""):
@@ -87,7 +87,7 @@ def _wants_advice(line: Line, hints: bool) -> bool:
     return line.error.exit_status == 1 and line.error.code not in ("repeated-label", "not-strict", "lemma-unproved")
 
 
-def _advise_theorem(theorem: Theorem, desk: Desk, hints: bool, deadline: Deadline) -> dict[CilogicError, Advice]:
+def _advise_theorem(theorem: Theorem, state: ProofState, hints: bool, deadline: Deadline) -> dict[CilogicError, Advice]:
     found = {}
     waiting = sum(_wants_advice(line, hints) for line in theorem.lines or ())
     for line in theorem.lines or ():
@@ -95,56 +95,56 @@ def _advise_theorem(theorem: Theorem, desk: Desk, hints: bool, deadline: Deadlin
             break
         if line.error and line.written and _wants_advice(line, hints):
             waiting -= 1
-            desk.deadline = Deadline(min(_LINE_SECONDS, deadline.remaining))
-            inquiry = _Inquiry(desk, line, line.written)
+            state.deadline = Deadline(min(_LINE_SECONDS, deadline.remaining))
+            inquiry = _Inquiry(state, line, line.written)
             try:
                 inquiry.run()
             except Exception:  # time ran out, or a search failed: neither may cost the user the verdict
                 getLogger(__name__).debug("the search for advice stopped", exc_info=True)
             if advice := inquiry.advice():
                 found[line.error] = advice
-            desk.pass_over(line, inquiry.steps[-1] if inquiry.steps else None, inquiry.true)
+            state.pass_over(line, inquiry.steps[-1] if inquiry.steps else None, inquiry.true)
         else:
-            desk.pass_over(line)
+            state.pass_over(line)
     return found
 
 
 class _Inquiry:
     """About one line."""
 
-    def __init__(self, desk: Desk, line: Line, written: ProofLine) -> None:
-        self.desk, self.line, self.written, self.cited = desk, line, written, desk.cited_by(written)
+    def __init__(self, state: ProofState, line: Line, written: ProofLine) -> None:
+        self.state, self.line, self.written, self.cited = state, line, written, state.cited_by(written)
         self.formula = cast(Formula, written.statement)
-        self.steps: list[Fact] = []
+        self.steps: list[Citable] = []
         self.model: Any = None
         self.true = False
 
     def run(self) -> None:
-        desk, formula, cited, rule = self.desk, self.formula, self.cited, self.line.rule or ""
-        sound, every = within_reach(desk, cited, False), within_reach(desk, cited, True)
-        whole, desk.deadline = desk.deadline, desk.deadline.share(0.5)
+        state, formula, cited, rule = self.state, self.formula, self.cited, self.line.rule or ""
+        sound, every = within_reach(state, cited, False), within_reach(state, cited, True)
+        whole, state.deadline = state.deadline, state.deadline.share(0.5)
         with suppress(LimitError):
-            self.steps = list(filter(None, [one_step(desk, formula, rule, cited, sound)]))
-        desk.deadline = whole
+            self.steps = list(filter(None, [one_step(state, formula, rule, cited, sound)]))
+        state.deadline = whole
         if self.steps:
             return
-        answer = decide(Problem(desk.context, desk.deadline.share(0.6)), formula)
+        answer = decide(Problem(state.context, state.deadline.share(0.6)), formula)
         if not isinstance(answer, Proof | GaveUp):
             self.model = answer
             return
         self.true = isinstance(answer, Proof)
-        if every != sound and (step := one_step(desk, formula, rule, cited, every)):
+        if every != sound and (step := one_step(state, formula, rule, cited, every)):
             self.steps = [step]
         else:
-            self.steps = route(desk, formula, cited, sound, answer if isinstance(answer, Proof) else None)
+            self.steps = route(state, formula, cited, sound, answer if isinstance(answer, Proof) else None)
 
     def advice(self) -> Advice | None:
         if self.model is not None:
-            given = self.desk.context.premises or self.desk.context.network
+            given = self.state.context.premises or self.state.context.network
             where = "the premises hold and it fails" if given else "it fails"
             culprits = frozenset().union(*(fact.doubts for fact in self.cited))
             also = f" (it rests on {_lines(culprits)}, which may be the cause)" if culprits else ""
-            bare = any(isinstance(leaf, Is) for leaf in leaves(self.formula, *self.desk.context.premises))
+            bare = any(isinstance(leaf, Is) for leaf in leaves(self.formula, *self.state.context.premises))
             text = f"this line is false{also}: {where} in this model{_values(self.model, self.formula)}"
             return Advice("false", text, model=self.model, shows_actual_world=bare)
         if self.steps and self._label_steps():
@@ -157,10 +157,10 @@ class _Inquiry:
 
     def _label_steps(self) -> bool:
         *before, last = self.steps
-        for step, label in zip(before, self.desk.new_labels(self.written.label), strict=False):
+        for step, label in zip(before, self.state.new_labels(self.written.label), strict=False):
             step.label = label
         last.label = self.written.label
-        return all(map(self.desk.reads_back, self.steps))
+        return all(map(self.state.reads_back, self.steps))
 
     def _would_do(self) -> str:
         last = self.steps[-1]

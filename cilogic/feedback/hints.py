@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations, islice
 
-from cilogic.feedback.desk import Desk, Fact
+from cilogic.feedback.proof_state import Citable, ProofState
 from cilogic.feedback.repair import fewest, in_order, is_arithmetic, recited
 from cilogic.kernel import Proof
 from cilogic.kernel.core.abbreviations import normal_form, same
@@ -40,33 +40,35 @@ _MOST_SPLITS = 40
 _MOST_UNSTATED = 60
 
 
-def route(desk: Desk, formula: Formula, cited: Sequence[Fact], facts: list[Fact], proof: Proof | None) -> list[Fact]:
+def route(
+    state: ProofState, formula: Formula, cited: Sequence[Citable], facts: list[Citable], proof: Proof | None
+) -> list[Citable]:
     """The shortest run of accepted steps that was found, ending in the formula. `proof` is one from the premises."""
-    given = facts + _unstated(desk)
-    found = [_accepted(desk, _by_symmetry(desk, formula, cited, given) or _by_axioms(desk, formula, given))]
+    given = facts + _unstated(state)
+    found = [_accepted(state, _by_symmetry(state, formula, cited, given) or _by_axioms(state, formula, given))]
     if not 0 < len(found[0]) <= 3:
-        found.append(_accepted(desk, _from_proof(desk, formula, proof, facts)))
+        found.append(_accepted(state, _from_proof(state, formula, proof, facts)))
         for start in dict.fromkeys((tuple(fact for fact in cited if fact in facts), tuple(given))):
             if start:
-                context = replace(desk.context, premises=tuple(fact.formula for fact in start), network=None)
-                answer = decide(Problem(context, desk.deadline.share(0.3)), formula)
-                found.append(_accepted(desk, _from_proof(desk, formula, answer, given)))
+                context = replace(state.context, premises=tuple(fact.formula for fact in start), network=None)
+                answer = decide(Problem(context, state.deadline.share(0.3)), formula)
+                found.append(_accepted(state, _from_proof(state, formula, answer, given)))
     return min(filter(None, found), key=len, default=[])
 
 
-def _unstated(desk: Desk) -> list[Fact]:
+def _unstated(state: ProofState) -> list[Citable]:
     """What is given but has no name to cite, and so needs a line of its own."""
-    network = desk.context.network
+    network = state.context.network
     axioms = islice(network.axioms(), _MOST_UNSTATED) if network else ()
-    premises = [desk.step(premise, "Premise") for premise in desk.unnamed[:_MOST_UNSTATED]]
-    return premises + [desk.step(axiom, "Ax") for axiom in axioms]
+    premises = [state.step(premise, "Premise") for premise in state.unnamed[:_MOST_UNSTATED]]
+    return premises + [state.step(axiom, "Ax") for axiom in axioms]
 
 
-def _accepted(desk: Desk, last: Fact | None) -> list[Fact]:
+def _accepted(state: ProofState, last: Citable | None) -> list[Citable]:
     """The new steps that `last` rests on, each after those that it cites, if the checker accepts every one."""
-    steps: dict[Fact, None] = {}
+    steps: dict[Citable, None] = {}
 
-    def visit(step: Fact) -> None:
+    def visit(step: Citable) -> None:
         if not step.label and step not in steps:
             for other in step.cited:
                 visit(other)
@@ -74,54 +76,54 @@ def _accepted(desk: Desk, last: Fact | None) -> list[Fact]:
 
     if last:
         visit(last)
-    return list(steps) if all(map(desk.accepts, steps)) else []
+    return list(steps) if all(map(state.accepts, steps)) else []
 
 
-def _from_proof(desk: Desk, formula: Formula, proof: object, facts: list[Fact]) -> Fact | None:
+def _from_proof(state: ProofState, formula: Formula, proof: object, facts: list[Citable]) -> Citable | None:
     """A prover's last step, built on the script's own lines wherever they say the same."""
     if not isinstance(proof, Proof) or len(proof.steps) > _LONGEST_ROUTE:
         return None
     known = {normal_form(fact.formula): fact for fact in reversed(facts)}
-    built: list[Fact] = []
+    built: list[Citable] = []
     for step in proof.steps:
         if isinstance(step.statement, Scope):
             return None
-        new = desk.step(step.statement, step.rule, *[built[line] for line in step.cited])
+        new = state.step(step.statement, step.rule, *[built[line] for line in step.cited])
         old = known.get(normal_form(step.statement))
         usable = old and (new.rests_on_premise or not old.rests_on_premise or not isinstance(old.formula, Iff))
         built.append(old if old and usable else new)
     # A prover may reach the formula early, and then go on to restate it or to reorder its condition.
     endings = (step for step in built if not step.label and (step.rule == "IND" or same(step.formula, formula)))
-    return next(filter(desk.accepts, (replace(step, formula=formula) for step in endings)), None)
+    return next(filter(state.accepts, (replace(step, formula=formula) for step in endings)), None)
 
 
-def _by_symmetry(desk: Desk, formula: Formula, cited: Sequence[Fact], facts: list[Fact]) -> Fact | None:
+def _by_symmetry(state: ProofState, formula: Formula, cited: Sequence[Citable], facts: list[Citable]) -> Citable | None:
     """One rule of independence, once a fact has been turned round."""
     turned = [
-        desk.step(Independence(known.right, known.left, known.given), "SYM", fact)
+        state.step(Independence(known.right, known.left, known.given), "SYM", fact)
         for fact in facts
         if isinstance(known := fact.formula, Independence)
     ]
-    steps = (recited(desk, formula, rule, cited, facts + turned) for rule in ("IND", "DEC", "WU", "CON") if turned)
+    steps = (recited(state, formula, rule, cited, facts + turned) for rule in ("IND", "DEC", "WU", "CON") if turned)
     return next(filter(None, steps), None)
 
 
-def _by_axioms(desk: Desk, formula: Formula, facts: list[Fact]) -> Fact | None:
+def _by_axioms(state: ProofState, formula: Formula, facts: list[Citable]) -> Citable | None:
     """Ineq from the facts and a few instances of the axioms, about the events that the proof already mentions."""
     if not is_arithmetic(formula):
         return None
     usable = [fact for fact in facts if is_arithmetic(fact.formula)]
     terms = list(islice(dict.fromkeys(_likelihoods(formula, *[fact.formula for fact in usable])), _MOST_LIKELIHOODS))
     stated = {normal_form(fact.formula) for fact in usable}
-    instances: dict[object, Fact] = {}
-    for step in _instances(desk, terms, facts):
-        if step.rule in desk.rules or step.rule in desk.lemmas:
+    instances: dict[object, Citable] = {}
+    for step in _instances(state, terms, facts):
+        if step.rule in state.rules or step.rule in state.lemmas:
             instances.setdefault(normal_form(step.formula), step)
     if itself := instances.get(normal_form(formula)):
         return replace(itself, formula=formula)
     usable += [step for form, step in instances.items() if form not in stated]
-    needed = fewest(usable, lambda chosen: desk.accepts(desk.step(formula, "Ineq", *chosen)))
-    return None if needed is None else desk.step(formula, "Ineq", *in_order(desk, needed))
+    needed = fewest(usable, lambda chosen: state.accepts(state.step(formula, "Ineq", *chosen)))
+    return None if needed is None else state.step(formula, "Ineq", *in_order(state, needed))
 
 
 def _likelihoods(*formulas: Formula) -> Iterator[Likelihood]:
@@ -130,7 +132,7 @@ def _likelihoods(*formulas: Formula) -> Iterator[Likelihood]:
             yield from form.coefficients
 
 
-def _instances(desk: Desk, terms: list[Likelihood], facts: list[Fact]) -> Iterator[Fact]:
+def _instances(state: ProofState, terms: list[Likelihood], facts: list[Citable]) -> Iterator[Citable]:
     """Instances of QU1, QU2, QU3, QUGen and the lemmas, with those that bring in no new event first."""
     equivalences = {
         frozenset((fact.formula.left, fact.formula.right)): fact
@@ -139,8 +141,8 @@ def _instances(desk: Desk, terms: list[Likelihood], facts: list[Fact]) -> Iterat
     }
     classes: list[list[Likelihood]] = []
 
-    def introduce(term: Likelihood) -> Iterator[Fact]:
-        desk.deadline.check()
+    def introduce(term: Likelihood) -> Iterator[Citable]:
+        state.deadline.check()
         for members in classes:
             if members[0].agent == term.agent and is_tautology(Iff(members[0].event, term.event), 1):
                 break
@@ -149,40 +151,40 @@ def _instances(desk: Desk, terms: list[Likelihood], facts: list[Fact]) -> Iterat
         if term not in members:
             for other in members[:3]:
                 pair = frozenset((term.event, other.event))
-                reason = equivalences.get(pair) or desk.step(Iff(term.event, other.event), "Prop")
-                yield desk.step(Comparison(term, "=", other), "QUGen", reason)
+                reason = equivalences.get(pair) or state.step(Iff(term.event, other.event), "Prop")
+                yield state.step(Comparison(term, "=", other), "QUGen", reason)
             members.append(term)
-            yield desk.step(Comparison(term, ">=", ZERO), "QU1")
+            yield state.step(Comparison(term, ">=", ZERO), "QU1")
 
     for term in terms:
         yield from introduce(term)
     certain = [Likelihood(TRUE, None, agent) for agent in dict.fromkeys(term.agent for term in terms)]
     for term in certain:
-        yield desk.step(Comparison(term, "=", ONE), "QU2")
+        yield state.step(Comparison(term, "=", ONE), "QU2")
         yield from introduce(term)
-    for step in islice(_lemma_instances(desk, terms), _MOST_SPLITS):
+    for step in islice(_lemma_instances(state, terms), _MOST_SPLITS):
         yield step
         for term in _likelihoods(step.formula):
             yield from introduce(term)
     for whole, case in islice(dict.fromkeys(_splits([*terms, *certain])), _MOST_SPLITS):
         parts = tuple(Likelihood(And(whole.event, part), None, whole.agent) for part in (case, Not(case)))
-        yield desk.step(Comparison(whole, "=", Sum(parts)), "QU3")
+        yield state.step(Comparison(whole, "=", Sum(parts)), "QU3")
         for part in parts:
             yield from introduce(part)
 
 
-def _lemma_instances(desk: Desk, terms: list[Likelihood]) -> Iterator[Fact]:
+def _lemma_instances(state: ProofState, terms: list[Likelihood]) -> Iterator[Citable]:
     """The lemmas without premises, each about events that make one of its largest likelihoods one of these."""
     seen = set()
-    for name, lemma in desk.lemmas.items():
+    for name, lemma in state.lemmas.items():
         goal = lemma.goal
         if goal is None or lemma.premises or not is_arithmetic(goal):
             continue
         for pattern in sorted(_likelihoods(goal), key=lambda term: -len(list(walk(term))))[:2]:
             if set(variables_of(pattern)) == set(variables_of(goal)):
                 for binding in islice(Matcher().match_all([(pattern, terms)], {}), 4):
-                    step = desk.step(substitute(goal, binding), name)
-                    if step.formula not in seen and desk.accepts(step):
+                    step = state.step(substitute(goal, binding), name)
+                    if step.formula not in seen and state.accepts(step):
                         seen.add(step.formula)
                         yield step
 

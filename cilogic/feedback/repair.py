@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations, islice
 
-from cilogic.feedback.desk import Desk, Fact
+from cilogic.feedback.proof_state import Citable, ProofState
 from cilogic.kernel import RULES
 from cilogic.logic import algebra
 from cilogic.logic.formulas import Comparison, Constant, Formula, Iff, Implies, Independence
@@ -16,62 +16,66 @@ _CHOICES_OF_CITATIONS = 300
 _SLOW_RULES = ("Poly", "CIdef")  # they would settle most lines and teach nothing, so they are kept for products
 
 
-def within_reach(desk: Desk, cited: Sequence[Fact], doubtful: bool) -> list[Fact]:
+def within_reach(state: ProofState, cited: Sequence[Citable], doubtful: bool) -> list[Citable]:
     """The facts to choose citations from: those cited, then the nearest lines, then the premises."""
-    others = (fact for fact in reversed(desk.facts.values()) if doubtful or not fact.doubts)
-    premises = (fact for fact in islice(desk.facts.values(), _NEAREST_FACTS) if fact.rule == "Premise")
+    others = (fact for fact in reversed(state.facts.values()) if doubtful or not fact.doubts)
+    premises = (fact for fact in islice(state.facts.values(), _NEAREST_FACTS) if fact.rule == "Premise")
     found = dict.fromkeys([*cited, *islice(others, _NEAREST_FACTS), *premises])
     return [fact for fact in found if doubtful or not fact.doubts]
 
 
-def one_step(desk: Desk, formula: Formula, rule: str, cited: Sequence[Fact], facts: list[Fact]) -> Fact | None:
+def one_step(
+    state: ProofState, formula: Formula, rule: str, cited: Sequence[Citable], facts: list[Citable]
+) -> Citable | None:
     """The accepted step that is closest to `by rule cited`."""
-    others = sorted((name for name in desk.rules if name != rule), key=lambda name: RULES[name].formulas is None)
+    others = sorted((name for name in state.rules if name != rule), key=lambda name: RULES[name].formulas is None)
     if set(cited) <= set(facts):
         for name in [rule, *others] if cited else [rule]:
-            if name not in _SLOW_RULES and desk.accepts(step := desk.step(formula, name, *cited)):
+            if name not in _SLOW_RULES and state.accepts(step := state.step(formula, name, *cited)):
                 # With its citations, Prop or Ineq would also pass for a rule that needs none.
-                return step if name == rule or RULES[name].formulas else _axiom(desk, formula, others) or step
-    if step_found := recited(desk, formula, rule, cited, facts) or _axiom(desk, formula, others):
+                return step if name == rule or RULES[name].formulas else _axiom(state, formula, others) or step
+    if step_found := recited(state, formula, rule, cited, facts) or _axiom(state, formula, others):
         return step_found
     for name in others:
-        if name not in _SLOW_RULES and (step_found := recited(desk, formula, name, cited, facts)):
+        if name not in _SLOW_RULES and (step_found := recited(state, formula, name, cited, facts)):
             return step_found
     if not set(cited) <= set(facts):
         return None
     comparisons = [leaf for leaf in leaves(formula, *[fact.formula for fact in cited]) if isinstance(leaf, Comparison)]
     linear = all(map(is_arithmetic, comparisons))
-    names = [*desk.lemmas, *(name for name in others if name in _SLOW_RULES and not linear)]
-    return next(filter(desk.accepts, (desk.step(formula, name, *cited) for name in names)), None)
+    names = [*state.lemmas, *(name for name in others if name in _SLOW_RULES and not linear)]
+    return next(filter(state.accepts, (state.step(formula, name, *cited) for name in names)), None)
 
 
-def _axiom(desk: Desk, formula: Formula, rules: list[str]) -> Fact | None:
-    steps = (desk.step(formula, rule) for rule in rules if rule not in _SLOW_RULES)
-    return next(filter(desk.accepts, steps), None)
+def _axiom(state: ProofState, formula: Formula, rules: list[str]) -> Citable | None:
+    steps = (state.step(formula, rule) for rule in rules if rule not in _SLOW_RULES)
+    return next(filter(state.accepts, steps), None)
 
 
-def recited(desk: Desk, formula: Formula, rule: str, cited: Sequence[Fact], facts: list[Fact]) -> Fact | None:
+def recited(
+    state: ProofState, formula: Formula, rule: str, cited: Sequence[Citable], facts: list[Citable]
+) -> Citable | None:
     """The rule's step from any of the facts."""
-    if rule not in desk.rules and rule not in desk.lemmas:
+    if rule not in state.rules and rule not in state.lemmas:
         return None
-    if desk.accepts(step := desk.step(formula, rule)):
+    if state.accepts(step := state.step(formula, rule)):
         return step
-    if desk.context.strict and rule in RULES and RULES[rule].formulas is None:
+    if state.context.strict and rule in RULES and RULES[rule].formulas is None:
         return None
-    if rule in desk.lemmas or RULES[rule].formulas is None:
+    if rule in state.lemmas or RULES[rule].formulas is None:
         if rule in ("Ineq", "Poly"):
             facts = [fact for fact in facts if is_arithmetic(fact.formula, linear=rule == "Ineq")]
-        needed = fewest(facts, lambda chosen: desk.accepts(desk.step(formula, rule, *chosen)))
-        return None if needed is None else desk.step(formula, rule, *in_order(desk, needed))
+        needed = fewest(facts, lambda chosen: state.accepts(state.step(formula, rule, *chosen)))
+        return None if needed is None else state.step(formula, rule, *in_order(state, needed))
     choices = sorted(islice(_choices(formula, rule, facts), 20_000), key=lambda choice: len(set(choice) - set(cited)))
-    steps = (desk.step(formula, rule, *choice) for choice in choices[:_CHOICES_OF_CITATIONS])
-    return next(filter(desk.accepts, steps), None)
+    steps = (state.step(formula, rule, *choice) for choice in choices[:_CHOICES_OF_CITATIONS])
+    return next(filter(state.accepts, steps), None)
 
 
-def _choices(formula: Formula, rule: str, facts: list[Fact]) -> Iterator[tuple[Fact, ...]]:
+def _choices(formula: Formula, rule: str, facts: list[Citable]) -> Iterator[tuple[Citable, ...]]:
     """Citations of the right number and kinds."""
 
-    def of(kind: type) -> list[Fact]:
+    def of(kind: type) -> list[Citable]:
         return [fact for fact in facts if isinstance(fact.formula, kind)]
 
     number = RULES[rule].formulas or 0
@@ -95,15 +99,15 @@ def is_arithmetic(formula: Formula, linear: bool = True) -> bool:
     )
 
 
-def in_order(desk: Desk, facts: Sequence[Fact]) -> list[Fact]:
-    position = {label: index for index, label in enumerate(desk.facts)}
+def in_order(state: ProofState, facts: Sequence[Citable]) -> list[Citable]:
+    position = {label: index for index, label in enumerate(state.facts)}
     return sorted(facts, key=lambda fact: position.get(fact.label, len(position)))
 
 
-def fewest(facts: list[Fact], suffice: Callable[[list[Fact]], bool]) -> list[Fact] | None:
+def fewest(facts: list[Citable], suffice: Callable[[list[Citable]], bool]) -> list[Citable] | None:
     """Facts that suffice and of which none can be spared, the earlier preferred (Junker's QuickXplain)."""
 
-    def needed(kept: list[Fact], rest: list[Fact], kept_grew: bool) -> list[Fact]:
+    def needed(kept: list[Citable], rest: list[Citable], kept_grew: bool) -> list[Citable]:
         if kept_grew and suffice(kept):
             return []
         if len(rest) <= 1:

@@ -22,7 +22,7 @@ _SECONDS_TO_DOUBT = 2.0
 
 
 @dataclass(frozen=True, slots=True)
-class Question:
+class ExerciseQuestion:
     theorem: Theorem
     points: Fraction
     allowance: Allowance
@@ -32,7 +32,7 @@ class Question:
 @dataclass(frozen=True, slots=True)
 class Exercise:
     script: Script
-    questions: dict[str, Question]
+    questions: dict[str, ExerciseQuestion]
     lemmas: dict[str, Theorem]  # those that it imports or proves itself
 
     @property
@@ -46,7 +46,7 @@ def load_exercise(path: Path, values: Mapping[str, Fraction] | None = None) -> E
     for error in script.all_errors():
         raise _mistake(error)
     lemmas = {theorem.name: theorem for other in script.imported() for theorem in other.theorems}
-    questions: dict[str, Question] = {}
+    questions: dict[str, ExerciseQuestion] = {}
     for theorem in script.theorems:
         try:
             if _is_worked(theorem, script, lemmas):
@@ -82,7 +82,7 @@ def _is_worked(theorem: Theorem, script: Script, lemmas: Mapping[str, Theorem]) 
 
 def _question(
     theorem: Theorem, script: Script, lemmas: Mapping[str, Theorem], earlier: list[str], values: Mapping[str, Fraction]
-) -> Question:
+) -> ExerciseQuestion:
     context, value = script.context(theorem), values.get(theorem.name)
     if theorem.question and theorem.allowed is not None:
         raise InputError("needless-allow", f"`{theorem.name}` takes no proof, so `allow` means nothing for it")
@@ -91,7 +91,7 @@ def _question(
     elif isinstance(theorem.question, Find) and value is None:
         value = proved_value(theorem.question.term, context)
     points = DEFAULT_POINTS if theorem.points is None else theorem.points
-    return Question(theorem, points, read_allowance(theorem.allowed, script, lemmas, earlier), value)
+    return ExerciseQuestion(theorem, points, read_allowance(theorem.allowed, script, lemmas, earlier), value)
 
 
 def doubts(exercise: Exercise) -> Iterator[InputError]:

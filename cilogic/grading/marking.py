@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from cilogic.errors import CilogicError, InputError
-from cilogic.grading.exercise import Exercise, Question
+from cilogic.grading.exercise import Exercise, ExerciseQuestion
 from cilogic.grading.marks import Mark, Reason
 from cilogic.grading.submission import Submission
 from cilogic.logic.numbers import number_text
@@ -55,7 +55,7 @@ class Marker:
         found = advise(replace(self.script, imports=[], theorems=[*usable, *own]), seconds=seconds)
         return tuple(f"about line {error.place.line}: {advice}" for error, advice in found.items())
 
-    def _errors(self, name: str, question: Question) -> list[CilogicError]:
+    def _errors(self, name: str, question: ExerciseQuestion) -> list[CilogicError]:
         attempts = self.submission.attempts.get(name)
         if not attempts:
             others = [other for other in self.own if other not in self.exercise.questions]
@@ -72,7 +72,7 @@ class Marker:
             errors.append(InputError("no-proof", "the proof could not be checked", theorem.source.place()))
         return errors
 
-    def _answer(self, question: Question, written: Theorem) -> list[CilogicError]:
+    def _answer(self, question: ExerciseQuestion, written: Theorem) -> list[CilogicError]:
         asked = question.theorem.question
         match asked, written.question:
             case Refute(claim), Refute(_, rows):

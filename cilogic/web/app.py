@@ -12,9 +12,9 @@ from typing import Any
 from flask import Flask, Response, abort, g, jsonify, render_template, request
 from werkzeug.exceptions import HTTPException
 
+from cilogic.api.playground.catalogue import catalogue
+from cilogic.api.playground.jobs import JOBS, failure
 from cilogic.errors import CilogicError, InputError, LimitError
-from cilogic.web.catalogue import catalogue
-from cilogic.web.jobs import JOBS, failure
 from cilogic.web.lanes import Lane
 
 MAX_REQUEST_BYTES = 4 * 2**20

@@ -20,7 +20,7 @@ def main(lane: str) -> None:
     pending: SimpleQueue[bytes] = SimpleQueue()
     Thread(target=_listen, args=[requests, pending], daemon=True).start()
 
-    from cilogic.web.jobs import answer, warm_up
+    from cilogic.api.playground.jobs import answer, warm_up
 
     warm_up(lane)
     line = str(os.getpid())

@@ -14,10 +14,10 @@ from urllib.request import ProxyHandler, Request, build_opener
 import psutil
 import pytest
 
+from cilogic.api.playground.catalogue import catalogue
 from cilogic.errors import LimitError
 from cilogic.files import shipped
 from cilogic.web.app import MAX_REQUEST_BYTES
-from cilogic.web.catalogue import catalogue
 from cilogic.web.lanes import Lane
 from tests.web.samples import fifty_lines, pigeonhole
 

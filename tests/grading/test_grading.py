@@ -18,7 +18,7 @@ import psutil
 import pytest
 
 from cilogic import grade
-from tests.course.classroom import EXERCISE, HALF, PART, SOLUTION, codes, part, pigeonhole, theorem, write
+from tests.grading.classroom import EXERCISE, HALF, PART, SOLUTION, codes, part, pigeonhole, theorem, write
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs links, pipes, bash or names that Windows forbids")
 FULL = Fraction(15, 2)

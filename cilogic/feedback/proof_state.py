@@ -26,12 +26,12 @@ _GIVEN = ("Premise", "Ax")  # these rules only restate what is given
 
 
 @dataclass(slots=True, eq=False)
-class Fact:
+class Citable:
     """A named premise, an earlier line, or a line to suggest."""
 
     formula: Formula
     rule: str
-    cited: tuple[Fact, ...] = ()
+    cited: tuple[Citable, ...] = ()
     label: str = ""  # a suggested line has none until it is shown
     rests_on_premise: bool = True  # it does or it may, so QUGen must not cite it
     doubts: frozenset[str] = frozenset()  # the lines that it rests on which are not known to be true
@@ -50,7 +50,7 @@ class Fact:
         return f"{self.label}. {show(self.formula)} {self.reason}"
 
 
-class Desk:
+class ProofState:
     def __init__(self, script: Script, theorem: Theorem, lemmas: Mapping[str, Theorem], strict: bool) -> None:
         self.script, self.theorem, self.context = script, theorem, script.context(theorem, strict)
         self.deadline = Deadline(0)
@@ -63,23 +63,23 @@ class Desk:
         self.lemmas = {name: lemma for name, lemma in lemmas.items() if lemma.proof and name in allowance.lemmas}
         self._proved = lemmas
         premises = script.premises + theorem.premises
-        self.facts = {name: Fact(formula, "Premise", label=name) for name, formula in premises if name}
+        self.facts = {name: Citable(formula, "Premise", label=name) for name, formula in premises if name}
         self.unnamed = [*(formula for name, formula in premises if not name), *script.interval_axioms]
         self._taken = {*self.facts, *(line.source.label for line in theorem.lines or ())}
         self._all_accepted = True
 
-    def step(self, formula: Formula, rule: str, *cited: Fact) -> Fact:
+    def step(self, formula: Formula, rule: str, *cited: Citable) -> Citable:
         """A step that has not been tried yet."""
         rests = rule in (*_GIVEN, "entry") or any(fact.rests_on_premise for fact in cited)
         lemma = self._proved.get(rule)
         if rule not in RULES and not (lemma and _is_self_contained(lemma)):
             rests = rests or bool(self.context.premises or self.context.network)
         doubts = frozenset().union(*(fact.doubts for fact in cited))
-        return Fact(formula, rule, cited, "", rests, doubts, any(fact.rests_on_bad_line for fact in cited))
+        return Citable(formula, rule, cited, "", rests, doubts, any(fact.rests_on_bad_line for fact in cited))
 
-    def cited_by(self, written: ProofLine) -> tuple[Fact, ...]:
+    def cited_by(self, written: ProofLine) -> tuple[Citable, ...]:
         """Those of a line's citations that name a formula."""
-        found: list[Fact | None] = []
+        found: list[Citable | None] = []
         for word in written.citations:
             first, _, last = word.text.replace("–", "-").replace("..", "-").partition("-")
             if first in self.facts and last in self.facts and (first + last).isdecimal() and len(first + last) < 15:
@@ -89,7 +89,7 @@ class Desk:
                 found.append(self.facts.get(word.text) or self.facts.get(word.text.removesuffix(".")))
         return tuple(dict.fromkeys(filter(None, found)))
 
-    def pass_over(self, line: Line, repair: Fact | None = None, true: bool = False) -> None:
+    def pass_over(self, line: Line, repair: Citable | None = None, true: bool = False) -> None:
         """Make a line available to the later ones. A bad one is in doubt, unless it was repaired or found true."""
         written, accepted = line.written, line.status == "accepted"
         self._all_accepted &= accepted
@@ -111,7 +111,7 @@ class Desk:
         labels = chain((number + letter for letter in ascii_lowercase), map(str, count(1)))
         return (label for label in labels if label not in self._taken)
 
-    def accepts(self, step: Fact) -> bool:
+    def accepts(self, step: Citable) -> bool:
         """Whether the checker accepts the step, given the facts that it cites."""
         self.deadline.check()
         if step.rule not in self.rules and step.rule not in self.lemmas:
@@ -133,7 +133,7 @@ class Desk:
         check_theorem(Theorem("", source, premises, lines=lines), self.script, context, self.lemmas, Budget())
         return lines[-1].status == "accepted"
 
-    def reads_back(self, step: Fact) -> bool:
+    def reads_back(self, step: Citable) -> bool:
         """Whether the step's text, in this script, means the step that was tried."""
         try:
             read = parse_statement(Source(step.text, None, 1), self.script.vocabulary)

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from cilogic.api.playground.inputs import shipped_network
 from cilogic.api.structures import example_structures, read_structure
 from cilogic.files import read_text
 from cilogic.formats import example_networks
@@ -15,7 +16,6 @@ from cilogic.script.loading import library
 from cilogic.syntax.printer import declaration_text, show
 from cilogic.syntax.script import KEYWORDS
 from cilogic.systems import rule_descriptions, system_names
-from cilogic.web.inputs import shipped_network
 
 WELCOME = Path(__file__).with_name("welcome.cil")
 _GROUPS = {"course": "Exercises", "examples": "Examples", "": "Library", "course/solutions": "Solutions"}

@@ -12,18 +12,18 @@ from typing import Any, NamedTuple
 
 from cilogic.api.check import Checked
 from cilogic.api.derive import derive
+from cilogic.api.editor import full_marks, quick_marks
+from cilogic.api.playground.inputs import network_of, script_of
 from cilogic.api.prove import bounds, prove
 from cilogic.api.result import Result
 from cilogic.api.structures import evaluate, evaluate_everywhere, read_structure
 from cilogic.api.trace import trace
 from cilogic.errors import CilogicError, InputError, InternalError, LimitError
 from cilogic.files import decode, tidy
+from cilogic.grading.allowed import hold_to_allow
 from cilogic.render.messages import error_json
 from cilogic.script.checker import check_script
 from cilogic.syntax.script import split_statements
-from cilogic.web.allowed import hold_to_allow
-from cilogic.web.inputs import network_of, script_of
-from cilogic.web.marks import full_marks, quick_marks
 
 Answer = dict[str, Any]
 _LONGEST_TEXT = 200_000

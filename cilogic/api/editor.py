@@ -11,14 +11,14 @@ from cilogic.api.check import Checked
 from cilogic.errors import CilogicError
 from cilogic.feedback.advice import Advice
 from cilogic.files import tidy
+from cilogic.grading.allowed import hold_to_allow
 from cilogic.render.messages import error_json
 from cilogic.script.checker import check_script, rule_named
 from cilogic.script.document import Line, Theorem
+from cilogic.script.loading import ShippedLoader
 from cilogic.syntax.names import name_text
 from cilogic.syntax.printer import show
 from cilogic.syntax.script import Source, split_statements
-from cilogic.web.allowed import hold_to_allow
-from cilogic.web.inputs import script_of
 
 _MOST_NOTES = 100
 _MOST_NAMES = 500
@@ -28,7 +28,7 @@ _COMMENT = re.compile(r"\s+#[^\n\"]*\Z")
 
 def quick_marks(text: str) -> dict[str, Any]:
     """No prover runs: a line `by auto` is left pending, so that the others are marked at once."""
-    script = script_of(text)
+    script = ShippedLoader().read_text(text)
     lines = [line for theorem in script.theorems for line in theorem.lines or ()]
     deferred = [line for line in lines if line.written and rule_named(line.written.rule.text) == "auto"]
     for line in deferred:
@@ -42,7 +42,7 @@ def quick_marks(text: str) -> dict[str, Any]:
 
 
 def full_marks(text: str, hints: bool) -> dict[str, Any]:
-    result = Checked([hold_to_allow(check_script(script_of(text)))])
+    result = Checked([hold_to_allow(check_script(ShippedLoader().read_text(text)))])
     plain_hints = {error: error.hint for error in result.errors}
     result.advise(hints)
     return _described(result, text, plain_hints) | {"pending": []}

@@ -6,7 +6,7 @@ from cilogic import InputError, check
 from cilogic.grading.exercise import doubts, load_exercise
 from cilogic.grading.marking import Marker
 from cilogic.grading.submission import read_submission
-from tests.course.classroom import EXERCISE, HALF, PART, SOLUTION, part, theorem, write
+from tests.grading.classroom import EXERCISE, HALF, PART, SOLUTION, part, theorem, write
 
 GOAL = "P(A & B) <= P(A)"
 

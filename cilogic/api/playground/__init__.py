@@ -1,0 +1,1 @@
+"""All that the playground offers, as plain data and functions. Nothing here needs a server or a process."""
