@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 import tomllib
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 from cilogic.errors import InputError, nearest
 from cilogic.files import shipped
-from cilogic.kernel import RULES, Proof, Step, System
+from cilogic.kernel import RULES, Proof, System
 from cilogic.logic.formulas import DEFAULT_AGENT, Announcement, CommonBelief, Formula, Likelihood, Term
 from cilogic.logic.traversal import children, is_event, walk
-
-_ABOUT_LIKELIHOODS = frozenset({"QU1", "QU2", "QU3", "QUGen", "Intro"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,21 +63,17 @@ def combine(systems: Iterable[System]) -> System:
     return System(name, rules, any(part.nested for part in parts), any(part.implications for part in parts))
 
 
-def weakest(steps: Sequence[Step]) -> System:
-    """The first system that has all that these steps use."""
-    rules = frozenset([step.rule for step in steps])
-    axioms = {step.rule for step in steps if not step.cited}
-    nested = is_nested(*[step.statement for step in steps if step.rule in _ABOUT_LIKELIHOODS])  # type: ignore[arg-type]
-    return _first_with(rules, any(RULES[rule].as_implication for rule in axioms), nested)
+def weakest(proof: Proof) -> System:
+    """The first system that has all that the proof uses."""
+    return _first_including(proof.needs)
 
 
 @cache
-def _first_with(rules: frozenset[str], implications: bool, nested: bool) -> System:
-    needed = frozenset().union(*(RULES[rule].needs for rule in rules))
+def _first_including(needs: System) -> System:
     plain = [name for name in system_names() if not system(name).nested]
     modal = [name for name in system_names() if system(name).nested]
-    names = [*modal, *(f"{first}+{second}" for first in plain for second in modal)] if nested else plain
-    return next(found for found in map(system, names) if needed <= found.rules and implications <= found.implications)
+    names = [*modal, *(f"{first}+{second}" for first in plain for second in modal)] if needs.nested else plain
+    return next(found for found in map(system, names) if found.includes(needs))
 
 
 def is_nested(*parts: Formula | Term) -> bool:
@@ -117,6 +111,4 @@ def rule_descriptions() -> dict[str, RuleDescription]:
 
 def relabelled(proof: Proof, at_least: str = "meas") -> Proof:
     """The proof, named after the weakest system that has the rules which the kernel saw it use."""
-    found = weakest(proof.steps)
-    chosen = system(at_least) if not found.nested and found.rules <= system(at_least).rules else found
-    return replace(proof, context=replace(proof.context, system=chosen))
+    return proof.in_system(system(at_least) if system(at_least).includes(proof.needs) else weakest(proof))

@@ -14,7 +14,7 @@ from cilogic.kernel import Derivation, Proof, Step
 from cilogic.logic.formulas import TRUE, Independence, Parameter
 from cilogic.logic.scopes import Scope
 from cilogic.logic.traversal import variables_of, walk
-from cilogic.logic.variables import EMPTY, Variable, VariableSet, members, set_of
+from cilogic.logic.variables import Variable, VariableSet, members, set_of, union
 from cilogic.syntax.printer import show
 from cilogic.systems import is_nested
 
@@ -59,7 +59,9 @@ def _in_network(proof: Proof, network: Network, max_states: int) -> str | None:
         statement = step.statement
         # Only tables need the kernel again, for their numbers.
         if isinstance(statement, Scope):
-            agrees = model.table_holds(*replay.table(replay.add(statement, step.rule, *step.cited)))
+            agrees = model.table_holds(
+                statement, *replay.table(replay.add(statement, step.rule, *step.cited)).as_array()
+            )
         else:
             replay.admit(statement)
             agrees = model.holds(_restricted(statement, within) if isinstance(statement, Independence) else statement)
@@ -77,10 +79,10 @@ def _used_variables(proof: Proof) -> list[Variable]:
             sets.append(step.statement.variables)
         elif isinstance(step.statement, Independence):
             fact = step.statement
-            sets.append(fact.left | fact.given if step.rule == "Ax" else fact.left.union(fact.right, fact.given))
+            sets.append(fact.left | fact.given if step.rule == "Ax" else fact.left | fact.right | fact.given)
         else:
             formulas.append(step.statement)
-    return members(EMPTY.union(set_of(variables_of(*formulas)), *sets))
+    return members(set_of(variables_of(*formulas)) | union(sets))
 
 
 def _restricted(fact: Independence, within: VariableSet) -> Independence:

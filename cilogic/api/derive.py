@@ -105,7 +105,7 @@ class _Job:
             proof = witness and self._finished(witness)
             return Derived("refuted" if proof else "unknown", show(goal), proof, path=found)
         proof = tactics.conclude(goal, found)
-        if not systems.weakest(proof.steps).rules <= context.system.rules:
+        if not systems.weakest(proof).rules <= context.system.rules:
             reason = f"it is a d-separation, but its proof needs rules that {context.system.name} lacks: use graphoid"
             return Derived("unknown", show(goal), None, reason=reason)
         return Derived("proved", show(goal), self._finished(self.tactics.conclude(goal, self.tactics.include(proof))))

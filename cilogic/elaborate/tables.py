@@ -75,7 +75,7 @@ class Expander:
             {variable: values[variable] for variable in self._sorted(part)}
             for part in (table.scope.event, table.scope.given)
         )
-        value = self.network.term(table.entries[tuple([values[variable] for variable in table.axes])], table.scale)
+        value = table.entry(values)
         return Comparison(Likelihood(atom(event), atom(given) if given else None), "=", value)
 
     def _member(self, table: int, values: Assignment) -> int:

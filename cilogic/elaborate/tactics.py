@@ -28,7 +28,7 @@ from cilogic.logic.formulas import (
     conjunction,
     literal,
 )
-from cilogic.logic.variables import Variable, VariableSet
+from cilogic.logic.variables import EMPTY, Variable, VariableSet
 
 
 class Tactics(Derivation):
@@ -97,7 +97,7 @@ class Tactics(Derivation):
         known = self.formula(line)
         given = known.given if given is None else given
         kept = right | (given - known.given)
-        if not known.right - kept <= (given if given != known.given else VariableSet()):
+        if not known.right - kept <= (given if given != known.given else EMPTY):
             line = self.add(Independence(known.left, kept, known.given), "DEC", line)
         if given != known.given:
             line = self.add(Independence(known.left, right, given), "WU", line)

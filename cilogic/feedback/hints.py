@@ -11,6 +11,7 @@ from cilogic.feedback.repair import fewest, in_order, is_arithmetic, recited
 from cilogic.kernel import Proof
 from cilogic.kernel.core.abbreviations import normal_form, same
 from cilogic.kernel.core.propositional import is_tautology
+from cilogic.kernel.core.solver import Solver
 from cilogic.logic import algebra
 from cilogic.logic.formulas import (
     ONE,
@@ -144,7 +145,7 @@ def _instances(state: ProofState, terms: list[Likelihood], facts: list[Citable])
     def introduce(term: Likelihood) -> Iterator[Citable]:
         state.deadline.check()
         for members in classes:
-            if members[0].agent == term.agent and is_tautology(Iff(members[0].event, term.event), 1):
+            if members[0].agent == term.agent and is_tautology(Iff(members[0].event, term.event), lambda: Solver(1)):
                 break
         else:
             classes.append(members := [])

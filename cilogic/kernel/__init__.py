@@ -1,7 +1,12 @@
-"""The rules, and the checker that replays a proof. No search and no I/O: this is what "proved" rests on."""
+"""The rules, and the checker that replays a proof. No search and no I/O: this is what "proved" rests on.
 
-from cilogic.kernel.derivation import Derivation, check
-from cilogic.kernel.proof import Context, Proof, Rejection, Step, System, Table
+`core/` is the logic of the paper and can be read alone. `tables/` does the arithmetic of networks in bulk, and
+`extensions/` has the rules of stronger systems. `rules.py` lists them all.
+"""
+
+from cilogic.kernel.core.context import Context, Rejection, Step, System
+from cilogic.kernel.core.derivation import Derivation, Proof, check
 from cilogic.kernel.rules import RULES
+from cilogic.kernel.tables.table import Table
 
 __all__ = ["RULES", "Context", "Derivation", "Proof", "Rejection", "Step", "System", "Table", "check"]

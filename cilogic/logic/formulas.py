@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any, Literal, TypeAlias, TypeVar
 
 from cilogic.logic.numbers import bounded
-from cilogic.logic.variables import EMPTY, Assignment, Variable, VariableSet, members, set_of
+from cilogic.logic.variables import EMPTY, Assignment, Variable, VariableSet, set_of
 
 Relation: TypeAlias = Literal["=", "!=", "<", "<=", ">", ">="]
 NEGATED: dict[Relation, Relation] = {"=": "!=", "!=": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
@@ -117,9 +117,6 @@ class Independence:
     left: VariableSet
     right: VariableSet
     given: VariableSet = EMPTY
-
-    def __reduce__(self) -> tuple[object, tuple[list[Variable], ...]]:
-        return independence, (members(self.left), members(self.right), members(self.given))
 
 
 @dataclass(frozen=True, slots=True)

@@ -150,13 +150,6 @@ class Network:
             polynomial[monomial] = Fraction(int(coefficient), scale)
         return algebra.term_of(polynomial)
 
-    def in_gmp(self, first: Entries, second: Entries) -> tuple[Entries, Entries]:
-        """The same numbers, with the smaller table's held by GMP, which multiplies long ones faster."""
-        from gmpy2 import mpz
-
-        one = np.array(1 if self.parameters else mpz(1), object)
-        return (first * one, second) if first.size < second.size else (first, second * one)
-
     def markov_axiom(self, variable: Variable) -> Independence:
         return self._markov[variable]
 

@@ -36,18 +36,18 @@ def read_decimal(text: str) -> Fraction:
         raise LimitError("number-too-large", f"an exponent is beyond ±{MAX_EXPONENT:,}")
     if len(mantissa) <= _LONG:
         return Fraction(Decimal(text))
-    from gmpy2 import mpz
+    from flint import fmpz
 
     whole, _, decimals = mantissa.partition(".")
-    return int(mpz(whole + decimals, 10)) * Fraction(10) ** (int(Decimal(exponent or 0)) - len(decimals))
+    return int(fmpz(whole + decimals)) * Fraction(10) ** (int(Decimal(exponent or 0)) - len(decimals))
 
 
 def _digits(value: int) -> str:
     if value.bit_length() <= 3 * _LONG:
         return str(Decimal(value))
-    from gmpy2 import mpz
+    from flint import fmpz
 
-    return str(mpz(value))
+    return str(fmpz(value))
 
 
 def fraction_text(value: Fraction | int) -> str:

@@ -25,9 +25,6 @@ class Scope:
         if type(self.fixed) is not Frozen:  # or a later change to it would change what a checked table says
             object.__setattr__(self, "fixed", Frozen(self.fixed))
 
-    def __reduce__(self) -> tuple[object, tuple[object, ...]]:
-        return scope_of, (members(self.event), members(self.given), self.fixed)
-
     @property
     def variables(self) -> VariableSet:
         return self.event | self.given

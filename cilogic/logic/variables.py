@@ -2,38 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from heapq import heappop, heappush
+from itertools import count
 from threading import Lock
 from typing import TypeAlias
-
-from pyroaring import FrozenBitMap
+from weakref import WeakValueDictionary, ref
 
 LETTER_VALUES = ("true", "false")
 _TRUE_OF_PAIR = {frozenset(pair): pair[0] for pair in (("yes", "no"), ("true", "false"), ("1", "0"))}
 
 
-@dataclass(frozen=True, slots=True, eq=False, init=False)
+@dataclass(frozen=True, slots=True, weakref_slot=True, eq=False, init=False)
 class Variable:
     """A name with a finite domain. There is one object for each pair, so `is` compares them."""
 
     name: str
     values: tuple[str, ...]
-    index: int  # stands for the variable in a VariableSet; means nothing outside this process
+    index: int  # its bit in a VariableSet. No two living variables share one
 
     def __new__(cls, name: str, values: Iterable[str] = LETTER_VALUES) -> Variable:
         domain = tuple(values)
         with _lock:
-            if (name, domain) not in _known:
+            if (variable := _living.get((name, domain))) is None:
                 if not domain or len(set(domain)) != len(domain):
                     raise ValueError(f"the values of {name} must be distinct, and at least one")
-                variable = object.__new__(cls)
+                variable = _living[name, domain] = object.__new__(cls)
+                index = heappop(_freed_indices) if _freed_indices else next(_new_indices)
                 object.__setattr__(variable, "name", name)
                 object.__setattr__(variable, "values", domain)
-                object.__setattr__(variable, "index", len(_by_index))
-                _by_index.append(variable)
-                _known[name, domain] = variable
-            return _known[name, domain]
+                object.__setattr__(variable, "index", index)
+                _by_index[index] = ref(variable, lambda _: heappush(_freed_indices, index))
+            return variable
 
     def __reduce__(self) -> tuple[type[Variable], tuple[str, tuple[str, ...]]]:
         return Variable, (self.name, self.values)
@@ -53,25 +54,107 @@ class Variable:
         return None if true is None else folded.index(true)
 
 
+# A variable is forgotten once nothing refers to it, and its index then serves another.
 _lock = Lock()
-_known: dict[tuple[str, tuple[str, ...]], Variable] = {}
-_by_index: list[Variable] = []
+_living: WeakValueDictionary[tuple[str, tuple[str, ...]], Variable] = WeakValueDictionary()
+_by_index: dict[int, ref[Variable]] = {}
+_freed_indices: list[int] = []
+_new_indices = count()
 
-# A chain of n nodes has n Markov axioms of up to n variables each, too much for frozensets.
-VariableSet: TypeAlias = FrozenBitMap
-EMPTY: VariableSet = FrozenBitMap()
+
+class VariableSet:
+    """An immutable set of variables, with one bit for each. Build one with `set_of`, and list it with `members`.
+
+    A chain of n nodes has n Markov axioms of up to n variables each, which is too much for frozensets.
+    """
+
+    __slots__ = ("_held", "_mask")
+
+    def __init__(self, mask: int, held: object) -> None:
+        self._mask = mask
+        self._held = held  # refers to every member, so that none is forgotten and no bit changes its meaning
+
+    @property
+    def mask(self) -> int:
+        return self._mask
+
+    def __contains__(self, variable: Variable) -> bool:
+        return self._mask >> variable.index & 1 == 1
+
+    def __iter__(self) -> Iterator[Variable]:
+        """In no particular order."""
+        return iter(variables_at(self._mask))
+
+    def __len__(self) -> int:
+        return self._mask.bit_count()
+
+    def __bool__(self) -> bool:
+        return self._mask != 0
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is VariableSet and self._mask == other._mask
+
+    def __hash__(self) -> int:  # an int's own hash repeats every 61 bits
+        return hash((self._mask, self._mask.bit_length()))
+
+    def __le__(self, other: VariableSet) -> bool:
+        return self._mask & other._mask == self._mask
+
+    def __lt__(self, other: VariableSet) -> bool:
+        return self <= other and self != other
+
+    def __or__(self, other: VariableSet) -> VariableSet:
+        return VariableSet(self._mask | other._mask, (self._held, other._held))
+
+    def __and__(self, other: VariableSet) -> VariableSet:
+        return VariableSet(self._mask & other._mask, self._held)
+
+    def __sub__(self, other: VariableSet) -> VariableSet:
+        return VariableSet(self._mask ^ self._mask & other._mask, self._held)
+
+    def __reduce__(self) -> tuple[object, tuple[list[Variable]]]:
+        return set_of, (members(self),)
+
+    def __repr__(self) -> str:
+        return f"set_of({members(self)})"
+
 
 # The position of each variable's value in its domain.
 Assignment: TypeAlias = Mapping[Variable, int]
 
 
 def set_of(variables: Iterable[Variable]) -> VariableSet:
-    return FrozenBitMap([variable.index for variable in variables])
+    held, mask = tuple(variables), 0
+    for variable in held:
+        mask |= 1 << variable.index
+    return VariableSet(mask, held)
+
+
+EMPTY = set_of(())
+
+
+def union(sets: Iterable[VariableSet]) -> VariableSet:
+    found = EMPTY
+    for part in sets:
+        found |= part
+    return found
+
+
+def variables_at(mask: int) -> list[Variable]:
+    """The variables whose bits these are. Something must still refer to each."""
+    found = []
+    while mask:
+        index = mask.bit_length() - 1
+        if (variable := _by_index[index]()) is None:
+            raise ValueError("a bit has outlived its variable")
+        found.append(variable)
+        mask ^= 1 << index
+    return found
 
 
 def members(variables: VariableSet) -> list[Variable]:
     """The variables of a set, in an order that depends on their names and domains alone."""
-    found = [_by_index[index] for index in variables]
+    found = variables_at(variables.mask)
     return sorted(found, key=_natural_order) if len(found) > 1 else found
 
 

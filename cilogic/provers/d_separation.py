@@ -82,7 +82,7 @@ def separate(
                 line = line if tactics.formula(line).left == other else swap(tactics, line)
                 step = tactics.add(Independence(other, own | node, condition), "CON", line, step)
             line = step
-        if variable.index in given:
+        if variable in given:
             reached[variable] = line
             condition |= node
             line = tactics.weaken(line, own, condition) if own and other else -1

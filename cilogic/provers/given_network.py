@@ -129,7 +129,7 @@ class _Reduction:
         tactics = Tactics(Context(system("graphoid"), (), self.network))
         found = separation(tactics, statement)
         proof = None if isinstance(found, OpenPath) else tactics.conclude(statement, found)
-        if proof and weakest(proof.steps).rules <= self._problem.context.system.rules:
+        if proof and weakest(proof).rules <= self._problem.context.system.rules:
             self._lines.append(self._tactics.include(proof))
         else:
             self.is_complete = False

@@ -120,10 +120,10 @@ class Search:
 
     def _allows(self, proof: Proof) -> bool:
         allowed = self.problem.context.system
-        return within(proof.context.system, allowed) or within(systems.weakest(proof.steps), allowed)
+        return within(proof.context.system, allowed) or within(systems.weakest(proof), allowed)
 
     def _needs(self, proof: Proof) -> str:
-        found, allowed = systems.weakest(proof.steps).name, self.problem.context.system.name
+        found, allowed = systems.weakest(proof).name, self.problem.context.system.name
         return f"the proof that was found needs system {found}, and none was found in {allowed}"
 
     def _accepted(self, proof: Proof, goals: list[Formula] | None) -> Proof:

@@ -155,7 +155,7 @@ class Judge:
                 needed.add(candidates[0])
                 minimal &= not isinstance(answer, GaveUp)
         context = self._problem.context
-        if not (self._forced and within(systems.weakest(proof.steps), context.system)):
+        if not (self._forced and within(systems.weakest(proof), context.system)):
             context = replace(context, system=proof.context.system)
         proof = proof if proof.context == context else check(context, FALSE, proof.steps)
         return Finding("inconsistent", {"inconsistent": proof}, minimal=minimal)

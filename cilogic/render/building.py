@@ -9,7 +9,7 @@ from cilogic.kernel import RULES, Context, Proof, Step
 from cilogic.logic.formulas import Formula, Independence
 from cilogic.logic.scopes import Scope
 from cilogic.logic.traversal import variables_of
-from cilogic.logic.variables import EMPTY, Assignment, members, set_of
+from cilogic.logic.variables import Assignment, members, set_of, union
 from cilogic.render.document import Citation, Detail, Part, Row, Section, counted
 from cilogic.render.pictures import Picture, network_picture
 from cilogic.render.unfolding import Budget, Unfolder, make_row, printed
@@ -92,7 +92,7 @@ def proof_picture(network: Network | None, proofs: Sequence[Sequence[Step]]) -> 
         return None
     steps = [step for proof in proofs for step in proof]
     scopes = [step.statement for step in steps if isinstance(step.statement, Scope)]
-    used = EMPTY.union(EMPTY, *[scope.variables for scope in scopes])
+    used = union(scope.variables for scope in scopes)
     for step in steps:
         if isinstance(step.statement, Independence):
             used |= step.statement.left | step.statement.given
@@ -110,9 +110,7 @@ def _evidence(scopes: Sequence[Scope]) -> Assignment:
         variable: value
         for variable, value in fixed.items()
         if all(
-            scope.fixed.get(variable) == value
-            for scope in scopes
-            if variable.index in scope.event or variable.index in scope.given
+            scope.fixed.get(variable) == value for scope in scopes if variable in scope.event or variable in scope.given
         )
     }
 

@@ -17,7 +17,6 @@ from cilogic.syntax.names import name_text
 from cilogic.syntax.printer import agent_text, show
 
 if TYPE_CHECKING:
-    from cilogic.logic.network import Network
     from cilogic.structures.structure import Structure
 
 _LIKELIHOOD = "probability"
@@ -28,18 +27,18 @@ _MOST_STATES_WEIGHED = 1000  # each distribution may be over all of them
 _READABLE_DECIMAL = 14  # characters
 
 
-def table_grid(table: Table, network: Network, most_rows: int) -> Grid:
+def table_grid(table: Table, most_rows: int) -> Grid:
     """Laid out as a network's tables are: the condition down the side, and the event's values along the top."""
     scope = table.scope
-    axes = sorted(table.axes, key=lambda variable: variable.index in scope.event)
-    across = axes.pop() if axes and axes[-1].index in scope.event and len(axes[-1].values) <= _MOST_COLUMNS else None
+    axes = sorted(table.axes, key=lambda variable: variable in scope.event)
+    across = axes.pop() if axes and axes[-1] in scope.event and len(axes[-1].values) <= _MOST_COLUMNS else None
     columns = [{across: value} for value in range(len(across.values))] if across else [{}]
     rows = []
     for values in islice(product(*[range(len(variable.values)) for variable in axes]), most_rows):
         row = dict(zip(axes, values, strict=True))
-        entries = [table.entries[tuple([(row | column)[axis] for axis in table.axes])] for column in columns]
+        entries = [table.entry(row | column) for column in columns]
         names = [variable.values[value] for variable, value in row.items()]
-        rows.append((names, [_entry_text(network.term(entry, table.scale)) for entry in entries]))
+        rows.append((names, [_entry_text(entry) for entry in entries]))
     notes = []
     if (count := prod(len(variable.values) for variable in axes)) > most_rows:
         notes.append(f"The first {most_rows} of {count:,} rows.")

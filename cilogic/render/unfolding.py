@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from cilogic.elaborate.strict import by_axiom
 from cilogic.errors import CilogicError
 from cilogic.kernel import RULES, Context, Derivation, Step
+from cilogic.logic.formulas import ZERO
 from cilogic.logic.scopes import Scope
 from cilogic.logic.variables import Assignment, members
 from cilogic.render.document import Citation, Detail, Row, counted
@@ -84,9 +85,9 @@ class Unfolder:
             unfold()
 
     def _fill(self, row: Row, index: int, names: Mapping[int, Citation]) -> None:
-        step, network = self.steps[index], self.context.network
-        if row.is_table and network and self.detail >= Detail.TABLES:
-            row.grid = table_grid(self.derivation.table(index), network, 16 if self.is_short else 8)
+        step = self.steps[index]
+        if row.is_table and self.context.network and self.detail >= Detail.TABLES:
+            row.grid = table_grid(self.derivation.table(index), 16 if self.is_short else 8)
         if self.detail < Detail.RULES:
             return
         if row.is_table or step.rule == "entry":
@@ -135,7 +136,7 @@ class Unfolder:
         if self.is_short and size <= _SMALL_TABLE:
             return first, size
         # An entry of 0 teaches least.
-        return [max(first, key=lambda at: bool(table.entries[tuple([at[axis] for axis in table.axes])]))], size
+        return [max(first, key=lambda at: table.entry(at) != ZERO)], size
 
     def _unfold_citations(self, row: Row, step: Step, cited: list[tuple[Any, Citation]]) -> None:
         """`Prop` or `Ineq` with citations is one instance of the axiom, and an MP for each citation."""

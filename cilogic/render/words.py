@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from cilogic.kernel import RULES
 from cilogic.logic.formulas import And, Comparison, Constant, Implies, Independence, Likelihood, Number
 from cilogic.logic.scopes import Scope
-from cilogic.logic.variables import EMPTY, VariableSet, members
+from cilogic.logic.variables import EMPTY, VariableSet, members, union
 from cilogic.render.document import Roles
 from cilogic.render.notation import abridged
 from cilogic.syntax.names import name_text
@@ -144,7 +144,7 @@ def title(moves: Sequence[Move]) -> tuple[str, str, str]:
 
 def _table_phrases(tables: Sequence[Move]) -> tuple[str, None, str]:
     chains = sum(move.rule == "chain" for move in tables)
-    loaded = EMPTY.union(EMPTY, *[move.statement.event for move in tables if move.rule == "load"])
+    loaded = union(move.statement.event for move in tables if move.rule == "load")
     what = f"the table{'s' * (len(loaded) > 1)} for {listed(loaded)}" if loaded else "earlier tables"
     what = f"in {what}" if 0 < len(loaded) <= chains else what
     last = tables[-1]

@@ -31,7 +31,7 @@ def explain(error: Rejection, written: ProofLine, rule: str | None, cited: list[
 
 def _independence_mistake(new: Independence, rule: str | None, known: list[Independence]) -> Rejection | None:
     shared = (new.left & new.right) - new.given
-    if shared and not any(shared.intersect(fact.left & fact.right) for fact in known):
+    if shared and not any(shared & fact.left & fact.right for fact in known):
         hint = "a variable on both sides is claimed to be determined; only those in the condition come for free"
         return Rejection("shared-variable", "no rule puts a variable on both sides of an independence", hint=hint)
     if rule == "DEC" and len(known) == 1:

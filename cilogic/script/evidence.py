@@ -17,8 +17,7 @@ class Evidence:
         self.fixed = fixed  # as the tables hold it
         self.values = values  # the same, in the order in which the proof meets them, so that runs are long
         self.variables = set_of(values)
-        self.position = np.zeros(self.variables.max() + 1, dtype=np.int64)
-        self.position[[variable.index for variable in values]] = range(1, len(values) + 1)
+        self._indices = np.array([variable.index for variable in values])
 
     def table_text(self, scope: Scope) -> str:
         if scope.fixed is not self.fixed:
@@ -32,7 +31,8 @@ class Evidence:
         observed = variables & self.variables
         if len(observed) < 4:
             return members_text(scope, variables)
-        positions = np.sort(self.position[np.asarray(observed.to_array())])
+        bits = np.frombuffer(observed.mask.to_bytes(self.variables.mask.bit_length() // 8 + 1, "little"), np.uint8)
+        positions = np.flatnonzero(np.unpackbits(bits, bitorder="little")[self._indices]) + 1
         runs = np.split(positions, np.flatnonzero(np.diff(positions) > 1) + 1)
         texts = [f"evidence[{run[0]}-{run[-1]}]" if len(run) > 1 else f"evidence[{run[0]}]" for run in runs]
         return ", ".join(filter(None, [members_text(scope, variables - observed), *texts]))

@@ -29,7 +29,7 @@ from cilogic.logic.formulas import (
 )
 from cilogic.logic.readings import is_bound
 from cilogic.logic.traversal import children, rebuild, variables_of
-from cilogic.logic.variables import EMPTY, Variable, VariableSet, members, set_of
+from cilogic.logic.variables import EMPTY, Variable, VariableSet, members, set_of, union
 
 # Keys: a letter's `Is` (to an event), a Variable (to a set), a Parameter (to a term), an agent (to an agent).
 Binding: TypeAlias = dict[Any, Any]
@@ -133,7 +133,7 @@ class Matcher:
         """A letter inside `I` may stand for a set of variables."""
         letters = members(pattern)
         free = [letter for letter in letters if letter not in binding]
-        taken = EMPTY.union(EMPTY, *[binding[letter] for letter in letters if letter in binding])
+        taken = union(binding[letter] for letter in letters if letter in binding)
         rest = members(target - taken)
         if not taken <= target or (rest and not free):
             return
@@ -193,4 +193,4 @@ def _substitute_set(variables: VariableSet, binding: Binding) -> VariableSet:
     for variable in members(variables):
         letter = Is(variable, variable.true_value or 0)
         parts.append(binding[variable] if variable in binding else set_of(variables_of(binding.get(letter, letter))))
-    return EMPTY.union(EMPTY, *parts)
+    return union(parts)

@@ -91,7 +91,7 @@ def _mentioned(proofs: Iterable[Proof]) -> tuple[list[Variable], set[Parameter]]
             if isinstance(node, Is):
                 alone.add(node.variable)
             elif isinstance(node, Independence):
-                in_sets = in_sets.union(node.left, node.right, node.given)
+                in_sets |= node.left | node.right | node.given
             elif isinstance(node, Parameter):
                 parameters.add(node)
     return members(in_sets | set_of(alone)), parameters

@@ -125,7 +125,7 @@ class NetworkModel:
         """The weights summed over all other variables, from the smallest table so far that allows it."""
         if variables not in self._margins:
             source = min((table for known, table in self._margins.items() if variables <= known), key=np.size)
-            others = [axis for axis, variable in enumerate(self._joint.variables) if variable.index not in variables]
+            others = [axis for axis, variable in enumerate(self._joint.variables) if variable not in variables]
             kept = prod(length for axis, length in enumerate(source.shape) if axis not in others)
             margin = np.asarray(source.sum(axis=tuple(others), keepdims=True), dtype=object)
             if kept * len(self._margins) > 16 * self.structure.size + 2**20:

@@ -26,7 +26,7 @@ from cilogic.logic.formulas import (
     Term,
 )
 from cilogic.logic.scopes import Scope
-from cilogic.logic.variables import EMPTY, LETTER_VALUES, Variable, VariableSet, set_of
+from cilogic.logic.variables import EMPTY, LETTER_VALUES, Variable, VariableSet, set_of, union
 from cilogic.syntax.lexer import Token
 from cilogic.syntax.statements import Assertion, Declaration, Directive, ProofLine, Quantity, Word
 
@@ -83,7 +83,7 @@ class Builder(Transformer[Any, Any]):
         return parts[0] or EMPTY
 
     def sets(self, parts: list[VariableSet]) -> VariableSet:
-        return EMPTY.union(*parts)
+        return union(parts)
 
     def comparison(self, parts: list[Any]) -> Formula:
         links = range(1, len(parts), 2)
@@ -151,7 +151,7 @@ class Builder(Transformer[Any, Any]):
                     values[named], named = value, set_of([named])
                 else:
                     evidence = value
-                if named.intersect(sides[0]) or named.intersect(sides[1]):
+                if named & sides[0] or named & sides[1]:
                     raise BuildError(token.offset, "the table names a variable twice")
                 sides[side] |= named
         if evidence and all(evidence.get(variable) == value for variable, value in values.items()):

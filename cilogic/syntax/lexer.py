@@ -13,7 +13,7 @@ from typing import Any
 from cilogic.errors import CilogicError, InputError, LimitError, Place
 from cilogic.logic.formulas import DEFAULT_AGENT, FALSE, TRUE, Is, Not, Number, literal
 from cilogic.logic.numbers import read_decimal
-from cilogic.logic.variables import EMPTY, Variable, VariableSet, set_of
+from cilogic.logic.variables import EMPTY, Variable, set_of
 from cilogic.syntax.names import NAME, NAME_CHARACTER, QUOTED, name_text, unquote, value_text
 from cilogic.syntax.vocabulary import Vocabulary, unknown_value
 
@@ -241,7 +241,7 @@ class Lexer:
         if not 1 <= first <= last <= len(order):
             raise _error(f"the `evidence` above has {len(order)} values, counted from 1")
         self.position = end
-        self.emit("MEMBER", (VariableSet(order[first - 1 : last]), self.vocabulary.evidence))
+        self.emit("MEMBER", (set_of(order[first - 1 : last]), self.vocabulary.evidence))
 
     def call(self, kind: str, value: Any, holds: str, end: int) -> None:
         self.emit(kind, value)

@@ -27,7 +27,7 @@ class Vocabulary:
         self.network: Network | None = None
         self.remembered: dict[str, Formula | Term] = {}  # what the lexer has already read, by its text
         self.evidence: dict[Variable, int] = {}  # what `evidence[1-9]` in a table counts along
-        self.evidence_order: list[int] = []
+        self.evidence_order: list[Variable] = []
         for variable in variables:
             self.declare(variable)
         if network:
@@ -62,7 +62,7 @@ class Vocabulary:
         values = values_of(formula)
         if values is None or len(dict(values)) != len(values):
             raise InputError("syntax", "`evidence` takes a conjunction that gives some variables one value each")
-        self.evidence, self.evidence_order = Frozen(values), [variable.index for variable, _ in values]
+        self.evidence, self.evidence_order = Frozen(values), [variable for variable, _ in values]
 
     def variable(self, name: str) -> Variable:
         if name not in self.variables:

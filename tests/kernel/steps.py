@@ -3,7 +3,7 @@
 from functools import cache
 
 from cilogic.errors import CilogicError
-from cilogic.kernel import Context, Derivation
+from cilogic.kernel import Context, Derivation, Step
 from cilogic.logic.variables import Variable
 from cilogic.syntax.parser import parse_formula, parse_term
 from cilogic.syntax.vocabulary import Vocabulary
@@ -41,3 +41,13 @@ def outcome(rule, text, multipliers=None, name="poly+knowledge", strict=False):
     lines = [derivation.add(premise, "Premise") for premise in cited]
     terms = multipliers and tuple(map(term, multipliers.split(",")))
     return code_of(derivation.add, conclusion, rule, *lines, multipliers=terms)
+
+
+def forge(context, goal, steps):
+    """A proof that no rule has checked, as a faulty kernel might give one."""
+    derivation = Derivation(context)
+    for step in (*steps, Step(goal, "Prop")):
+        derivation._record(step, None, -2)
+    proof = derivation.finish(goal)
+    object.__setattr__(proof, "steps", tuple(steps))
+    return proof

@@ -1,18 +1,20 @@
 """The bookkeeping: citations, premises, gaps, systems and strictness."""
 
+import pickle
 import re
-from dataclasses import replace
+from copy import copy
+from dataclasses import FrozenInstanceError, fields, replace
 from pathlib import Path
 
 import pytest
 
 import cilogic
-from cilogic.kernel import RULES, Context, Derivation, Rejection, Step, System, check
-from cilogic.logic.formulas import ONE
+from cilogic.kernel import RULES, Context, Derivation, Proof, Rejection, Step, System, check
+from cilogic.logic.formulas import ONE, number
 from cilogic.logic.scopes import scope_of
 from cilogic.logic.variables import Variable
 from cilogic.systems import system
-from tests.kernel.steps import code_of, formula, outcome
+from tests.kernel.steps import code_of, forge, formula, outcome
 
 MEAS = Context(system("meas"), tuple(map(formula, ["A", "B", "C", "P(A) >= 1/2"])))
 SCOPE = scope_of([Variable("A")], [], {})
@@ -112,7 +114,8 @@ def test_what_each_rule_cites_and_needs():
         needs = "" if name in ("Premise", "Ax") else MEASURE if name.islower() else name
         needs = frozenset((needs + " SYM DEC IND" * (name == "extend")).split())
         flags = (extra == "table", extra == "implication", extra == "multipliers")
-        assert RULES[name][1:] == (needs, formulas, tables, *flags)
+        reads = {"Premise": "premise", "Ax": "network", "load": "network"}.get(name)
+        assert RULES[name][1:] == (needs, formulas, tables, *flags, reads, name == "QUGen")
         statement = SCOPE if extra == "table" else formula("true")
         for missing in needs:
             derivation = Derivation(Context(System("less", needs - {missing})))
@@ -153,5 +156,67 @@ def test_a_table_is_no_formula():
 
 
 def test_only_the_kernel_makes_proofs():
+    proof = cilogic.prove("P(A) <= 1").proof
+    parts = {field.name: getattr(proof, field.name) for field in fields(proof)}
+    false = formula("P(A) = 2")
+    for forgery in (lambda: Proof(**parts | {"goal": false}), lambda: replace(proof, goal=false)):
+        with pytest.raises(TypeError, match="only the kernel"):
+            forgery()
+    with pytest.raises(FrozenInstanceError):
+        proof.goal = false
+    for copied in (copy, lambda original: pickle.loads(pickle.dumps(original))):
+        assert copied(proof) == proof
+        assert code_of(copied, forge(proof.context, false, proof.steps)) == "goal-mismatch"
     sources = Path(cilogic.__file__).parent.rglob("*.py")
-    assert [path.name for path in sources if re.search(r"\bProof\(", path.read_text("utf-8"))] == ["derivation.py"]
+    makers = [path.name for path in sources if re.search(r"\bProof\(|_sealed|__new__\(Proof", path.read_text("utf-8"))]
+    assert makers == ["derivation.py"]
+
+
+@pytest.mark.parametrize(
+    ("rule", "text", "weaker", "weakest"),
+    [
+        ("QU1", "P(A) >= 0", System("less", frozenset(["QU2"])), "meas"),
+        ("QU1", "K1(A) >= 0", system("poly"), "modal"),
+        ("SYM", "I(A, B) -> I(B, A)", system("bn"), "graphoid"),
+        ("Intro", "K1(A) > 0 -> K1(K1(A) > 0) = 1", system("poly+modal"), "knowledge"),
+    ],
+)
+def test_a_proof_moves_only_to_a_system_that_has_what_it_uses(rule, text, weaker, weakest):
+    proof = check(Context(system("poly+knowledge")), formula(text), [Step(formula(text), rule)])
+    moved = proof.in_system(system(weakest))
+    assert (moved.context.system.name, moved.goal, moved.steps) == (weakest, proof.goal, proof.steps)
+    assert code_of(proof.in_system, weaker) == "rule-not-in-system"
+
+
+def test_a_rule_sees_the_network_only_if_it_says_so(monkeypatch):
+    """Otherwise its line would count as a theorem, and QUGen could cite it."""
+    network = cilogic.load_network("asia")
+    axiom, derivation = next(network.axioms()), Derivation(Context(system("bn"), network=network))
+    assert not derivation.is_theorem(derivation.add(axiom, "Ax"))
+    assert derivation.is_theorem(derivation.add(formula("true"), "Prop"))
+    monkeypatch.setitem(RULES, "Ax", RULES["Ax"]._replace(reads=None))
+    with pytest.raises(cilogic.InternalError, match="without declaring"):
+        derivation.add(axiom, "Ax")
+
+
+def test_a_proof_says_whether_z3_decided_a_step():
+    claim, weights = formula("P(A) > 1 -> P(A) > 0"), (number(1), number(1))
+    wide = formula(" & ".join(f"A{index}" for index in range(15)) + " -> A0")
+    for step, strict, used in [
+        (Step(claim, "Ineq", multipliers=weights), False, False),
+        (Step(claim, "Ineq", multipliers=weights), True, True),
+        (Step(claim, "Ineq"), False, True),
+        (Step(claim, "Poly"), False, True),
+        (Step(formula("A -> A"), "Prop"), False, False),
+        (Step(wide, "Prop"), False, True),
+    ]:
+        derivation = Derivation(Context(system("poly"), strict=strict))
+        assert code_of(derivation.add, formula("P(A) > 0"), "Ineq") == "ineq-invalid"  # a refusal does not count
+        derivation.add(step.statement, step.rule, multipliers=step.multipliers)
+        derivation.add(formula("true"), "Prop")
+        assert derivation.finish(formula("true")).used_solver is used
+
+
+def test_premises_cannot_change_under_a_proof():
+    with pytest.raises(TypeError, match="tuple"):
+        Context(system("meas"), [formula("A")])

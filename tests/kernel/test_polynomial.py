@@ -130,7 +130,7 @@ def test_no_identity_proves_a_claim_that_fails_somewhere():
 
 
 def test_an_identity_is_checked_without_the_solver_even_when_strict(monkeypatch):
-    monkeypatch.setattr("cilogic.kernel.extensions.polynomial.is_valid", None)
+    monkeypatch.setattr("cilogic.kernel.core.solver.Solver.is_valid", None)
     assert apply("Poly", "x > 0 -> x^100 > 0", "x^99, 1").context.strict
 
 

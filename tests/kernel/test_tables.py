@@ -4,10 +4,11 @@ from dataclasses import replace
 from fractions import Fraction
 from random import Random
 
+import numpy as np
 import pytest
 
 import cilogic
-from cilogic.kernel import Context, Derivation, Step, check, tables
+from cilogic.kernel import Context, Derivation, Step, check
 from cilogic.logic.formulas import Parameter
 from cilogic.logic.network import Network, node_from_fractions
 from cilogic.logic.scopes import Scope, scope_of
@@ -125,7 +126,8 @@ def test_a_table_step(case):
         if isinstance(steps[line].statement, Scope):
             table = derivation.table(line)
             assert table.scope == steps[line].statement and MODEL.has_table(table)
-            assert table.entries.dtype == object and not table.entries.flags.writeable
+            _, entries, _ = table.as_array()
+            assert entries.dtype == object and not np.shares_memory(entries, table.as_array()[1])
 
 
 @pytest.mark.parametrize(
@@ -185,7 +187,7 @@ def test_replay_frees_a_table_after_its_last_use(monkeypatch):
 @pytest.mark.parametrize(("limit", "size"), [("MAX_TABLE_BYTES", 12 * 41), ("MAX_AXES", 3)])
 def test_limits(limit, size, monkeypatch):
     for allowed, expected in ((size, "accepted"), (size - 1, "table-too-large")):
-        monkeypatch.setattr(tables, limit, allowed)
+        monkeypatch.setattr(f"cilogic.kernel.tables.table.{limit}", allowed)
         assert code_of(after, FIRST + steps_of("P(B, A, Z) by chain 2 3")) == expected
 
 
@@ -215,7 +217,7 @@ def test_large_tables_of_long_numbers_stay_exact():
     divided = derivation.add(network.scopes[A], "divide", line, lines[0])
     again = derivation.add(both, "chain", divided, lines[0])
     for table in map(derivation.table, (line, again)):
-        assert network.term(table.entries[0, 0], table.scale).value == tiny * tiny
+        assert table.entry(dict.fromkeys(table.axes, 0)).value == tiny * tiny
 
 
 def test_changing_the_fixed_values_afterwards_changes_no_table():

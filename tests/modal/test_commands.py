@@ -8,8 +8,9 @@ import cilogic
 from cilogic import systems
 from cilogic.api.crosscheck import cross_check
 from cilogic.errors import InternalError
-from cilogic.kernel import Context, Proof, Step
+from cilogic.kernel import Context, Step
 from cilogic.syntax.parser import parse_formula
+from tests.kernel.steps import forge
 
 INTRO = "K1(p) >= 1/2 -> K1(K1(p) >= 1/2) = 1"
 NESTED = ["K1(K2(p or q) >= 1/2) >= 0.9", "-a", "K1(K2(p) >= 3/4) = 0.9"]
@@ -94,8 +95,7 @@ def forged(system, *lines):
     """What a faulty kernel might accept. Each line is a formula, a rule and what it cites."""
     steps = tuple(Step(parse_formula(text), rule, tuple(cited)) for text, rule, *cited in lines)
     premises = tuple(step.statement for step in steps if step.rule == "Premise")
-    rules = frozenset(step.rule for step in steps)
-    return Proof(Context(systems.system(system), premises), steps[-1].statement, steps, rules, premises, False)
+    return forge(Context(systems.system(system), premises), steps[-1].statement, steps)
 
 
 @pytest.mark.parametrize(

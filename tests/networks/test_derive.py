@@ -228,7 +228,8 @@ def test_proofs_survive_pickling():
 def test_the_cross_check_is_loud_when_the_kernel_is_wrong(command, monkeypatch):
     def doubled(step, cited, context, real=RULES["load"].check):
         table = real(step, cited, context)
-        return table._replace(scale=2 * table.scale)
+        table._scale *= 2
+        return table
 
     monkeypatch.setitem(RULES, "load", RULES["load"]._replace(check=doubled))
     result = command("derive", "asia", "P(lung | smoke)", "-o", "p.cil", "--json")

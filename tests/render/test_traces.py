@@ -1,5 +1,4 @@
 import re
-from dataclasses import replace
 from fractions import Fraction
 from html import unescape
 from types import SimpleNamespace
@@ -17,6 +16,7 @@ from cilogic.render import building
 from cilogic.render.document import Detail
 from cilogic.render.notation import latex, short_number
 from cilogic.render.pictures import _overlap, network_picture
+from tests.kernel.steps import forge
 from tests.render.samples import AWKWARD, OWN, QUERY, quoted
 
 FORMATS = ["text", "html", "latex", "markdown"]
@@ -111,8 +111,8 @@ def test_a_forged_proof_has_no_trace(asia):
     proof = cilogic.prove("P(A) <= 1").proof
     false = cilogic.parse_formula("P(A) <= 0.5")
     for forged, code in [
-        (replace(proof, goal=false), "goal-mismatch"),
-        (replace(proof, goal=false, steps=(proof.steps[0]._replace(statement=false, rule="Ineq"),)), "ineq-invalid"),
+        (forge(proof.context, false, proof.steps), "goal-mismatch"),
+        (forge(proof.context, false, (proof.steps[0]._replace(statement=false, rule="Ineq"),)), "ineq-invalid"),
     ]:
         with pytest.raises(Rejection) as caught:
             cilogic.trace(forged).html()

@@ -98,8 +98,8 @@ class Model:
         scope, row = table.scope, self.views[0][0][""]
         events, conditions = (self._atoms(part, scope.fixed).items() for part in (scope.event, scope.given))
         for (x, event), (g, given) in product(events, conditions):
-            entry = table.entries[tuple(dict(x + g)[variable] for variable in table.axes)]
-            if sum(row[at] for at in event & given) * table.scale != entry * sum(row[at] for at in given):
+            entry = table.entry(dict(x + g)).value
+            if sum(row[at] for at in event & given) != entry * sum(row[at] for at in given):
                 return False
         return True
 

@@ -5,9 +5,9 @@ from textwrap import dedent
 
 import pytest
 
-from cilogic.kernel import derivation, tables
-from cilogic.kernel.core import independence, inequalities
+from cilogic.kernel.core import derivation, independence, inequalities
 from cilogic.kernel.extensions import graphoid, knowledge, polynomial, products
+from cilogic.kernel.tables import steps
 from tests.soundness.corruption import CASES_PER_SEED, run
 from tests.soundness.seeds import FAMILIES
 
@@ -20,7 +20,12 @@ PLANTED = {
         "False",
     ),
     "WU on any variable": ("independence", graphoid.weak_union, "new.given == known.given", "new.given >= known.given"),
-    "QUGen on a premise": ("axioms", derivation.Derivation.add, '"QUGen" and rests_on', '"QUGen" and False'),
+    "QUGen on a premise": (
+        "axioms",
+        derivation.Derivation.add,
+        "cites_only_theorems and rests_on",
+        "cites_only_theorems and False",
+    ),
     "a strict sum of weak parts": ("arithmetic", inequalities._is_absurd, '">" in used', "True"),
     "PROD on any variables": (
         "products",
@@ -35,8 +40,8 @@ PLANTED = {
         "_agents(comparison) <= {term.agent}",
         "True",
     ),
-    "a sum over one value": ("tables", tables.sum_out, "!= len(dropped)", "< 0"),
-    "extend with any independence": ("tables", tables.extend, "x <= left and y <= right", "True"),
+    "a sum over one value": ("tables", steps.sum_out, "!= len(dropped)", "< 0"),
+    "extend with any independence": ("tables", steps.extend, "x <= left and y <= right", "True"),
 }
 
 

@@ -17,7 +17,9 @@ def unfold(comparison: Comparison) -> tuple[frozenset[Hashable], bool]:
     part = difference(comparison)
     if part.divisors:
         return frozenset([Comparison(comparison.left, relation, comparison.right)]), asserted
-    sides = [part.numerator] * (relation != "<=") + [negate(part.numerator)] * (relation != ">=")
+    sides = [] if relation == "<=" else [part.numerator]
+    if relation != ">=":
+        sides.append(negate(part.numerator))
     return frozenset(frozenset(side.items()) for side in sides), asserted
 
 

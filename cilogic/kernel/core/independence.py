@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from cilogic.kernel.proof import Context, Rejection, Step
+from cilogic.kernel.core.context import Rejection, Step
+from cilogic.kernel.core.rule import View
 from cilogic.logic.formulas import DEFAULT_AGENT, WEAK, Comparison, Formula, Independence
 from cilogic.logic.readings import Conditional, conditional, values_of
 from cilogic.logic.variables import Variable, VariableSet, set_of
@@ -16,19 +17,19 @@ def independences(step: Step, cited: list[Formula]) -> list[Independence]:
     return found
 
 
-def symmetry(step: Step, cited: list[Formula], context: Context) -> None:
+def symmetry(step: Step, cited: list[Formula], view: View) -> None:
     known, new = independences(step, cited)
     if (new.left, new.right, new.given) != (known.right, known.left, known.given):
         raise Rejection("sym-conclusion", "SYM swaps the two sets", Independence(known.right, known.left, known.given))
 
 
-def decomposition(step: Step, cited: list[Formula], context: Context) -> None:
+def decomposition(step: Step, cited: list[Formula], view: View) -> None:
     known, new = independences(step, cited)
     if not (new.left == known.left and new.right <= known.right and new.given == known.given):
         raise Rejection("dec-conclusion", "DEC drops variables from the second set, and changes nothing else")
 
 
-def ind(step: Step, cited: list[Formula], context: Context) -> None:
+def ind(step: Step, cited: list[Formula], view: View) -> None:
     """From `I(X, Y | Z)` and a weak bound on `P(x | z)`, the same bound on `P(x | y & z)`."""
     fact, bound = cited if isinstance(cited[0], Independence) else cited[::-1]
     known, new = conditional(bound), conditional(step.statement)
@@ -48,7 +49,7 @@ def ind(step: Step, cited: list[Formula], context: Context) -> None:
         raise Rejection("ind-condition-lost", "the new condition must keep all of the old one", hint=hint)
     # Where Y overlaps Z, a value of z may serve in y too.
     added = {variable for variable, _ in condition - z}
-    y = (condition - z) | {pair for pair in z if pair[0].index in fact.right and pair[0] not in added}
+    y = (condition - z) | {pair for pair in z if pair[0] in fact.right and pair[0] not in added}
     _require_atom(y, fact.right, "ind-partial-addition", "the condition must gain exactly the second set")
     if (new.relation, new.bound) != (known.relation, known.bound):
         expected = Comparison(new.likelihood, known.relation, known.bound)

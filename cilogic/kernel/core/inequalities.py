@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from cilogic.kernel.core.context import Rejection, Step
 from cilogic.kernel.core.propositional import instance
-from cilogic.kernel.core.solver import Question
-from cilogic.kernel.proof import Context, Rejection, Step
+from cilogic.kernel.core.rule import View
 from cilogic.logic import algebra
 from cilogic.logic.algebra import UNIT, Polynomial
 from cilogic.logic.formulas import NEGATED, WEAK, And, Comparison, Constant, Formula, Implies, Not, Or, Relation, Term
 from cilogic.logic.traversal import leaves
 
 
-def ineq(step: Step, cited: list[Formula], context: Context) -> None:
+def ineq(step: Step, cited: list[Formula], view: View) -> None:
     claim = instance(step, cited)
     for leaf in leaves(claim):
         if not isinstance(leaf, Comparison | Constant):
@@ -22,18 +22,12 @@ def ineq(step: Step, cited: list[Formula], context: Context) -> None:
         if isinstance(leaf, Comparison) and not algebra.is_linear(algebra.difference(leaf)):
             hint = "products, ratios and likelihoods under different conditions need Poly, in `system poly`"
             raise Rejection("ineq-not-linear", "Ineq is about linear comparisons only", hint=hint)
-    if step.multipliers is not None and not context.strict:
+    if step.multipliers is not None and not view.strict:
         check_multipliers(claim, step.multipliers)
-    elif not is_valid(claim, context):
+    elif not view.solver().is_valid(claim):
         problem = "does not follow from the cited lines" if cited else "does not hold"
         hint = "Ineq treats each likelihood as an unknown number; it knows nothing of probability"
         raise Rejection("ineq-invalid", f"the formula {problem} by linear arithmetic", hint=hint)
-
-
-def is_valid(claim: Formula, context: Context) -> bool:
-    """Whether a Boolean combination of comparisons holds for all real values of its unknowns."""
-    question = Question()
-    return question.is_valid(question.formula(claim, question.comparison), context.solver_seconds)
 
 
 def assumptions(formula: Formula, truth: bool) -> Iterator[tuple[Polynomial, Relation]]:

@@ -5,55 +5,55 @@ from __future__ import annotations
 from typing import Any
 
 from cilogic.kernel.core.abbreviations import same
-from cilogic.kernel.proof import Context, Rejection, Step
+from cilogic.kernel.core.context import Rejection, Step
+from cilogic.kernel.core.rule import View
 from cilogic.logic import algebra, formulas
 from cilogic.logic.formulas import DEFAULT_AGENT, ONE, TRUE, ZERO, Comparison, Formula, Iff, Likelihood, Not, Sum
 from cilogic.logic.readings import value_of
 from cilogic.logic.traversal import is_event
 
 
-def qu1(step: Step, cited: list[Formula], context: Context) -> None:
+def qu1(step: Step, cited: list[Formula], view: View) -> None:
     match likelihoods(step.statement):
         case [term] if same(step.statement, Comparison(term, ">=", ZERO)):
-            return _require_language(term, context)
+            return _require_language(term, view)
     raise Rejection("qu1-form", "QU1 states `P(a) >= 0`")
 
 
-def qu2(step: Step, cited: list[Formula], context: Context) -> None:
+def qu2(step: Step, cited: list[Formula], view: View) -> None:
     for term in likelihoods(step.statement):
         if term.event == TRUE and same(step.statement, Comparison(term, "=", ONE)):
-            return _require_language(term, context)
+            return _require_language(term, view)
     raise Rejection("qu2-form", "QU2 states one formula", Comparison(Likelihood(TRUE), "=", ONE))
 
 
-def qu3(step: Step, cited: list[Formula], context: Context) -> None:
+def qu3(step: Step, cited: list[Formula], view: View) -> None:
     match sorted(_sides(step.statement), key=len):
         case [whole], [first, second] if whole.agent == first.agent == second.agent:
             one, other = _beyond(whole.event, first.event), _beyond(whole.event, second.event)
             if one and other and _are_complements(one, other):
-                return _require_language(first, context)
+                return _require_language(first, view)
     hint = "keep the order of the conjuncts; Prop and QUGen can change it afterwards"
     raise Rejection("qu3-form", "QU3 states `P(a) = P(a & b) + P(a & ~b)`", hint=hint)
 
 
-def qugen(step: Step, cited: list[Formula], context: Context) -> None:
-    """The derivation itself makes sure that the cited line rests on no premise."""
+def qugen(step: Step, cited: list[Formula], view: View) -> None:
+    """From `a <-> b`, which must rest on no premise, `P(a) = P(b)`."""
     (equivalence,) = cited
     if not isinstance(equivalence, Iff):
         raise Rejection("qugen-not-iff", "QUGen cites an equivalence `a <-> b`")
     events = [(equivalence.left, equivalence.right), (equivalence.right, equivalence.left)]
     match _sides(step.statement):
         case [left], [right] if left.agent == right.agent and (left.event, right.event) in events:
-            _require_language(left, context)
-            return _require_language(right, context)
+            _require_language(left, view)
+            return _require_language(right, view)
     expected = Comparison(Likelihood(equivalence.left), "=", Likelihood(equivalence.right))
     raise Rejection("qugen-conclusion", "QUGen equates the likelihoods of the two sides", expected)
 
 
-def _require_language(term: Likelihood, context: Context) -> None:
-    if not context.system.nested and (term.agent != DEFAULT_AGENT or not is_event(term.event)):
-        message = f"in {context.system.name}, a likelihood is P of a propositional formula"
-        raise Rejection("outside-language", message, hint="agents and nesting need `system modal`")
+def _require_language(term: Likelihood, view: View) -> None:
+    if term.agent != DEFAULT_AGENT or not is_event(term.event):
+        view.require_nesting()
 
 
 def likelihoods(statement: object) -> list[Likelihood]:

@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
-from functools import lru_cache, reduce
+from collections.abc import Callable, Hashable
+from functools import lru_cache, partial, reduce
 from operator import and_, or_
 from typing import Any
 
 from cilogic.kernel.core.abbreviations import same, unfold
-from cilogic.kernel.core.solver import Question
-from cilogic.kernel.proof import Context, Rejection, Step
+from cilogic.kernel.core.context import Rejection, Step
+from cilogic.kernel.core.rule import View
+from cilogic.kernel.core.solver import Question, Solver
 from cilogic.logic.formulas import And, Comparison, Constant, Formula, Iff, Implies, Is, Not, Or, conjunction
 from cilogic.logic.traversal import leaves
 
 _MAX_TABLE_ROWS = 2**14  # past this, Z3 is quicker than a truth table
 
 
-def modus_ponens(step: Step, cited: list[Formula], context: Context) -> None:
+def modus_ponens(step: Step, cited: list[Formula], view: View) -> None:
     readings = [(minor, major) for minor, major in (cited, cited[::-1]) if isinstance(major, Implies)]
     for minor, major in readings:
         if same(major.antecedent, minor):
@@ -34,15 +35,15 @@ def instance(step: Step, cited: list[Formula]) -> Formula:
     return Implies(conjunction(cited), statement) if cited else statement
 
 
-def prop(step: Step, cited: list[Formula], context: Context) -> None:
+def prop(step: Step, cited: list[Formula], view: View) -> None:
     if cited and step.statement == conjunction(cited):  # the commonest instance, and often the longest
         return
-    if not is_tautology(instance(step, cited), context.solver_seconds):
+    if not is_tautology(instance(step, cited), view.solver):
         problem = "does not follow from the cited lines by propositional logic" if cited else "is not a tautology"
         raise Rejection("prop-not-tautology", f"the formula {problem}")
 
 
-def is_tautology(formula: Formula, seconds: float) -> bool:
+def is_tautology(formula: Formula, solver: Callable[[], Solver]) -> bool:
     """True whenever each variable takes exactly one value, whatever the truth of its other parts."""
     sizes: dict[Hashable, int] = {}  # a variable and its number of values, or an opaque part and 2
     for leaf in leaves(formula):
@@ -54,7 +55,7 @@ def is_tautology(formula: Formula, seconds: float) -> bool:
     for key, size in sizes.items():
         runs[key], rows = (rows, size), rows * size
         if rows > _MAX_TABLE_ROWS:
-            return _is_valid_by_solver(formula, sizes, seconds)
+            return solver().is_valid(formula, partial(_for_solver, sizes))
     return ~_truths(formula, rows, runs) & ((1 << rows) - 1) == 0  # false in no row
 
 
@@ -91,20 +92,15 @@ def _column(rows: int, run: int, size: int, value: int) -> int:
     return int(period * (rows // (run * size)), 2)
 
 
-def _is_valid_by_solver(formula: Formula, sizes: dict[Hashable, int], seconds: float) -> bool:
-    question = Question()
-
+def _for_solver(sizes: dict[Hashable, int], question: Question, leaf: Formula) -> str:
     def takes(key: Hashable, value: int) -> str:
         # One Boolean for each value but the last; the variable takes the first value whose Boolean is true.
         earlier = [f"(not {question.constant((key, other), 'Bool')})" for other in range(value)]
         own = question.constant((key, value), "Bool") if value < sizes[key] - 1 else "true"
         return f"(and {own} {' '.join(earlier)})"
 
-    def leaf(part: Formula) -> str:
-        if isinstance(part, Is):
-            return takes(part.variable, part.value)
-        keys, asserted = _opaque(part)
-        text = f"(and {' '.join(takes(key, 0) for key in keys)})"
-        return text if asserted else f"(not {text})"
-
-    return question.is_valid(question.formula(formula, leaf), seconds)
+    if isinstance(leaf, Is):
+        return takes(leaf.variable, leaf.value)
+    keys, asserted = _opaque(leaf)
+    text = f"(and {' '.join(takes(key, 0) for key in keys)})"
+    return text if asserted else f"(not {text})"

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import lru_cache, partial
 from time import perf_counter
 from typing import Any
 
@@ -16,6 +17,16 @@ from cilogic.logic.traversal import children
 MAX_NUMERAL = 50_000
 _CONNECTIVES: dict[type, str] = {Not: "not", And: "and", Or: "or", Implies: "=>", Iff: "="}
 _idle: list[Any] = []  # empty solvers, each in its own context, since a context serves one thread at a time
+
+
+@dataclass(frozen=True, slots=True)
+class Solver:
+    seconds: float
+
+    def is_valid(self, claim: Formula, leaf: Callable[[Question, Any], str] | None = None) -> bool:
+        """Whether the claim holds for all values of its unknowns. `leaf` writes a part that is no comparison."""
+        question = Question()
+        return question.is_valid(question.formula(claim, partial(leaf or Question.comparison, question)), self.seconds)
 
 
 class Question:

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
+from cilogic.kernel.core.context import Rejection, Step
 from cilogic.kernel.core.independence import independences
-from cilogic.kernel.proof import Context, Rejection, Step
+from cilogic.kernel.core.rule import View
 from cilogic.logic.formulas import Formula, Independence
 
 
-def weak_union(step: Step, cited: list[Formula], context: Context) -> None:
+def weak_union(step: Step, cited: list[Formula], view: View) -> None:
     known, new = independences(step, cited)
     moved = known.right & new.given
     if not (new.left == known.left and new.given == known.given | moved and new.right | moved == known.right):
         raise Rejection("wu-conclusion", "WU moves variables from the second set into the condition")
 
 
-def contraction(step: Step, cited: list[Formula], context: Context) -> None:
+def contraction(step: Step, cited: list[Formula], view: View) -> None:
     *known, new = independences(step, cited)
     refusal = "con-premises", "CON cites `I(X, Y | Z)` and `I(X, W | Y ∪ Z)`"
     expected = None
@@ -27,7 +28,7 @@ def contraction(step: Step, cited: list[Formula], context: Context) -> None:
     raise Rejection(*refusal, expected)
 
 
-def triviality(step: Step, cited: list[Formula], context: Context) -> None:
+def triviality(step: Step, cited: list[Formula], view: View) -> None:
     (new,) = independences(step, cited)
     if new.right != new.given:
         raise Rejection("triv-form", "TRIV states `I(X, Z | Z)`", Independence(new.left, new.given, new.given))

@@ -10,9 +10,10 @@ from math import prod
 from operator import and_, or_
 
 from cilogic.errors import LimitError
-from cilogic.kernel.core.inequalities import assumptions, check_multipliers, is_valid
+from cilogic.kernel.core.context import Rejection, Step
+from cilogic.kernel.core.inequalities import assumptions, check_multipliers
 from cilogic.kernel.core.propositional import instance
-from cilogic.kernel.proof import Context, Rejection, Step
+from cilogic.kernel.core.rule import View
 from cilogic.logic import algebra, formulas
 from cilogic.logic.algebra import UNIT, Polynomial
 from cilogic.logic.formulas import (
@@ -50,7 +51,7 @@ _SIGNS: dict[Relation, int] = {">=": _NONNEGATIVE, "!=": _NONZERO, ">": _POSITIV
 _RELATIONS = {sign: relation for relation, sign in _SIGNS.items()}
 
 
-def poly(step: Step, cited: list[Formula], context: Context) -> None:
+def poly(step: Step, cited: list[Formula], view: View) -> None:
     claim = instance(step, cited)
     if not all(isinstance(leaf, Comparison | Constant) for leaf in leaves(claim)):
         message = "Poly is about comparisons only, and here an event or an independence stands alone"
@@ -60,7 +61,7 @@ def poly(step: Step, cited: list[Formula], context: Context) -> None:
     elif not all(suits_solver(leaf) for leaf in leaves(claim) if isinstance(leaf, Comparison)):
         message = f"Z3 is given no power above {MAX_SOLVER_POWER} and no number of more than {MAX_SOLVER_BITS} bits"
         raise LimitError("solver-too-large", message, hint="give an identity after `with`")
-    elif not is_valid(claim, context):
+    elif not view.solver().is_valid(claim):
         problem = "does not follow from the cited lines" if cited else "does not hold"
         hint = "Poly treats each likelihood as an unknown number; it knows nothing of probability"
         raise Rejection("poly-invalid", f"the formula {problem} by the arithmetic of real numbers", hint=hint)
@@ -122,7 +123,7 @@ def _sign(term: Term, known: dict[Hashable, int]) -> int:
     return sign | known.get(frozenset(value.items()), 0)
 
 
-def cidef(step: Step, cited: list[Formula], context: Context) -> None:
+def cidef(step: Step, cited: list[Formula], view: View) -> None:
     """An independence gives any of its equations, and all of them give it."""
     claim = instance(step, cited)
     if isinstance(claim, Iff):

@@ -6,7 +6,8 @@ from collections import defaultdict
 from typing import TypeAlias
 
 from cilogic.errors import LimitError
-from cilogic.kernel.proof import Context, Rejection, Step
+from cilogic.kernel.core.context import Rejection, Step
+from cilogic.kernel.core.rule import View
 from cilogic.logic import algebra
 from cilogic.logic.formulas import DEFAULT_AGENT, TRUE, Comparison, Formula, Independence, conjuncts
 from cilogic.logic.readings import value_of
@@ -17,7 +18,7 @@ from cilogic.logic.variables import VariableSet, set_of
 Inequality: TypeAlias = dict[frozenset[Formula], algebra.Coefficient]
 
 
-def prod(step: Step, cited: list[Formula], context: Context) -> None:
+def prod(step: Step, cited: list[Formula], view: View) -> None:
     """From `I(X, Y | Z)`, `Σ a P(f & d) >= 0` and `Σ b P(g & d) >= 0`, `Σ a b P(f & g & d) >= 0`."""
     facts = [part for part in cited if isinstance(part, Independence)]
     if len(facts) != 1:

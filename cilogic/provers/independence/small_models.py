@@ -120,9 +120,9 @@ def _truth(formula: Formula, columns: Columns) -> bool | None:
     """None while it depends on variables that have no column yet."""
     match formula:
         case Independence(left, right, given):
-            if not all(index in columns for index in given):
+            if not all(variable.index in columns for variable in given):
                 return None
-            sides = [[columns[index] for index in side if index in columns] for side in (left, right, given)]
+            sides = [[columns[each.index] for each in side if each.index in columns] for side in (left, right, given)]
             if sides[0] and sides[1] and not _independent(*sides):
                 return False
             return True if len(sides[0]) + len(sides[1]) == len(left) + len(right) else None

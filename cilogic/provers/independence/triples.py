@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from cilogic.elaborate.tactics import Tactics
 from cilogic.logic.formulas import Independence
-from cilogic.logic.variables import VariableSet
+from cilogic.logic.variables import VariableSet, set_of, variables_at
 
 
 def mask(variables: VariableSet) -> int:
-    return sum(1 << index for index in variables)
+    return variables.mask
 
 
 def bits(variables: int) -> Iterator[int]:
@@ -22,7 +22,7 @@ def bits(variables: int) -> Iterator[int]:
 
 
 def unmask(variables: int) -> VariableSet:
-    return VariableSet([bit.bit_length() - 1 for bit in bits(variables)])
+    return set_of(variables_at(variables))
 
 
 class Triple(NamedTuple):

@@ -8,7 +8,7 @@ from math import prod
 
 from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import LimitError
-from cilogic.kernel.tables import MAX_TABLE_BYTES, table_bytes
+from cilogic.kernel.tables.table import MAX_TABLE_BYTES, table_bytes
 from cilogic.logic.formulas import Independence
 from cilogic.logic.network import Network
 from cilogic.logic.scopes import Scope
@@ -65,7 +65,7 @@ def contract(
             factors = under(later, condition), under(earlier, merged.given)
             line = merged.table = tactics.add(Scope(merged.joint, merged.given, evidence), "chain", *factors)
             if is_large:
-                advance(tactics.table(line).entries.size / plan.entries)
+                advance(tactics.table(line).size / plan.entries)
             if merged.event is not merged.joint:
                 merged.table = tactics.add(Scope(merged.event, merged.given, evidence), "sum", line)
                 tactics.release(line)
@@ -95,12 +95,12 @@ def _clusters(network: Network, graph: Graph, plan: Plan) -> list[_Cluster]:
             counts[node] = counts.get(node, 0) + count
             if counts[node] > len(graph.children[node]):
                 del counts[node]
-                finished.append(variables[node].index)
+                finished.append(variables[node])
         held.append(counts)
         earlier, later = clusters[first], clusters[second]
         event = earlier.event | later.event
         given = (earlier.given | later.given) - event
-        clusters.append(_Cluster(event - VariableSet(finished) if finished else event, given, event))
+        clusters.append(_Cluster(event - set_of(finished) if finished else event, given, event))
     return clusters
 
 

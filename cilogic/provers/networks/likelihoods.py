@@ -150,7 +150,7 @@ class _Prover:
                 self.sums[kept] = tactics.add(Scope(set_of(kept), EMPTY, self.evidence), "sum", self.table)
             line = self.sums[kept]
         table = tactics.table(line)
-        value = self.network.term(table.entries[tuple([values[variable] for variable in table.axes])], table.scale)
+        value = table.entry(values)
         return tactics.add(Comparison(Likelihood(event), "=", value), "entry", line)
 
 

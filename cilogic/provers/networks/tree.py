@@ -97,7 +97,7 @@ class _Tree:
         pending = [(home, home)]
         for bag, source in pending:
             for other in (*bag.children, bag.parent):
-                if other and other is not source and variable.index in other.variables:
+                if other and other is not source and variable in other.variables:
                     earlier = (self._event(bag) & other.variables) - node
                     conditional = self._conditional(bag.table, node, earlier, None, _NO_EVIDENCE)
                     edge = bag if other is bag.parent else other
@@ -108,7 +108,7 @@ class _Tree:
         """Leave in the bag `P(evidence below | kept)`, or at the root the joint of `kept` and the evidence."""
         tactics, prior = self.tactics, bag.table
         messages = [child for child in bag.children if child.table is not None]
-        if bag.parent and not messages and not self.observed.intersect(bag.variables - kept):
+        if bag.parent and not messages and not self.observed & (bag.variables - kept):
             bag.table = None
             return
         marginal = self._sum(prior, kept, self.evidence) if bag.parent and kept else None

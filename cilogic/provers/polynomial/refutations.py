@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from fractions import Fraction
 from time import monotonic
 from typing import NamedTuple
@@ -11,7 +10,7 @@ from typing import NamedTuple
 from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import LimitError
 from cilogic.kernel import Context
-from cilogic.kernel.core.inequalities import is_valid
+from cilogic.kernel.core.solver import Solver
 from cilogic.logic import algebra
 from cilogic.logic.formulas import (
     ZERO,
@@ -73,7 +72,7 @@ def by_solver(case: Case, context: Context, deadline: Deadline) -> Refutation | 
     def is_absurd(parts: list[Comparison], seconds: float) -> bool:
         claim = Implies(conjunction(parts[:-1]), negation(parts[-1]))
         try:
-            return is_valid(claim, replace(context, solver_seconds=min(seconds, deadline.remaining)))
+            return Solver(min(seconds, deadline.remaining)).is_valid(claim)
         except LimitError:
             return False
 

@@ -1,4 +1,4 @@
-"""What the kernel is given, and what it gives back."""
+"""What the kernel is given: a context and steps. It answers a bad step with a Rejection."""
 
 from __future__ import annotations
 
@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from cilogic.errors import CilogicError
 from cilogic.logic.formulas import Formula, Term
 from cilogic.logic.scopes import Scope
-from cilogic.logic.variables import Variable
 
 if TYPE_CHECKING:
-    from cilogic.logic.network import Entries, Network
+    from cilogic.logic.network import Network
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +21,9 @@ class System:
     rules: frozenset[str]
     nested: bool = False  # likelihoods may be any agent's, and of any formula
     implications: bool = False  # an independence rule may be stated as an implication
+
+    def includes(self, other: System) -> bool:
+        return other.rules <= self.rules and other.nested <= self.nested and other.implications <= self.implications
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,10 +36,13 @@ class Context:
     strict: bool = False  # no abbreviations, no tables, and Z3 decides every Ineq
     solver_seconds: float = 20  # for one step
 
+    def __post_init__(self) -> None:
+        if type(self.premises) is not tuple:
+            raise TypeError("premises are a tuple, so that they cannot change under a proof")
+
     def require_network(self) -> Network:
         if self.network is None:
-            hint = 'add `network "file.bif"` to the script'
-            raise Rejection("no-network", "this rule needs a network", hint=hint)
+            raise Rejection("no-network", "this rule needs a network", hint='add `network "file.bif"` to the script')
         return self.network
 
 
@@ -47,33 +52,6 @@ class Step(NamedTuple):
     cited: tuple[int, ...] = ()  # earlier steps, counted from 0
     multipliers: tuple[Term, ...] | None = None
     note: str = ""  # for readers; the kernel ignores it
-
-
-class Table(NamedTuple):
-    """For each assignment in `scope`, `P(event atom | given atom) = entries[its values on axes] / scale`.
-
-    The axes are the event's variables that are not fixed, and those of the condition that matter.
-    """
-
-    scope: Scope
-    axes: tuple[Variable, ...]
-    entries: Entries
-    scale: int
-
-
-@dataclass(frozen=True, slots=True, repr=False)
-class Proof:
-    """Steps that the kernel has checked, the last of which states the goal."""
-
-    context: Context
-    goal: Formula
-    steps: tuple[Step, ...]
-    rules_used: frozenset[str]
-    premises_used: tuple[Formula, ...]
-    uses_network: bool
-
-    def __repr__(self) -> str:
-        return f"<Proof of {len(self.steps)} steps in {self.context.system.name}>"
 
 
 class Rejection(CilogicError):
