@@ -21,7 +21,7 @@ from cilogic.logic.measure import Measure
 from cilogic.logic.numbers import fraction_text
 from cilogic.logic.traversal import Syntax, children, leaves
 from cilogic.provers import models
-from cilogic.provers.problem import End
+from cilogic.provers.bound import Bound
 from cilogic.provers.verdicts import Finding
 from cilogic.render.measures import exact_text, model_json, model_lines, readable_text
 from cilogic.script.writer import script_text
@@ -37,9 +37,9 @@ _SHOWN_VALUES = 8
 class Answered(Result):
     def __init__(self, question: Question, finding: Finding) -> None:
         order = question.vocabulary.variables.values()
-        lower, upper = (replace(end, model=models.arranged(end.model, order)) for end in finding.ends)
+        ends = tuple(replace(end, model=models.arranged(end.model, order)) for end in finding.ends)
         self._question = question
-        self._finding = replace(finding, model=models.arranged(finding.model, order), ends=(lower, upper))
+        self._finding = replace(finding, model=models.arranged(finding.model, order), ends=ends)
         self.verdict, self.reason, self.notes = finding.verdict, finding.reason, tuple(finding.notes)
         self.premises = question.context.premises
         self.proofs: dict[str, Proof] = finding.proofs
@@ -222,8 +222,8 @@ class Bounded(Answered):
         return term
 
     @property
-    def ends(self) -> tuple[End, End]:
-        return self._finding.ends
+    def ends(self) -> tuple[Bound, ...]:
+        return self._finding.ends or (Bound(self.term, False), Bound(self.term, True))
 
     @property
     def lower(self) -> Fraction | None:
@@ -243,7 +243,7 @@ class Bounded(Answered):
         fields: dict[str, Any] = {"term": show(self.term), "tight": self.tight}
         for name, end in zip(("lower", "upper"), self.ends, strict=True):
             fields[name] = None if end.value is None else fraction_text(end.value)
-            fields[f"{name}_attained"] = _is_attained(end)
+            fields[f"{name}_attained"] = end.attained
             fields[f"{name}_witnessed"] = None if end.witnessed is None else fraction_text(end.witnessed)
             fields[f"{name}_model"] = model_json(end.model, self._has_bare_events)
         return fields
@@ -256,13 +256,15 @@ class Bounded(Answered):
                 "so far" if self.verdict == "unknown" else "and tight" if self.tight else "but not known to be tight"
             )
             lines += [self._range(), f"proved {quality}: {steps:,} steps in {self.system}, checked by the kernel"]
-        if self.lower == self.upper and all(map(_is_attained, self.ends)):
+        if self.lower == self.upper and all(end.attained for end in self.ends):
             return [*lines, "a model in which it has this value:", *self._table(self.ends[0].model)]
         for name, extreme, end in zip(("lower", "upper"), ("least", "greatest"), self.ends, strict=True):
             if end.tight and end.value is None:
                 lines.append(f"there is no {name} bound")
-            elif end.tight and not _is_attained(end):
+            elif end.tight and end.strict:
                 lines.append(f"the {name} end is only approached: models come arbitrarily close, and none attains it")
+            elif end.tight and not end.attained:
+                lines.append(f"unchecked: the search says that models come arbitrarily close to the {name} end")
             elif end.model:
                 reached = readable_text(models.value(end.model, self.term))
                 heading = f"the {name} end is attained" if end.tight else f"the {extreme} value found is {reached},"
@@ -272,7 +274,7 @@ class Bounded(Answered):
     def _range(self) -> str:
         if self.lower is not None and self.lower == self.upper:
             return f"{show(self.term)} = {readable_text(self.lower)}"
-        low, high = (" < " if end.tight and not _is_attained(end) else " <= " for end in self.ends)
+        low, high = (" < " if end.strict else " <= " for end in self.ends)
         start = "" if self.lower is None else readable_text(self.lower) + low
         return start + show(self.term) + ("" if self.upper is None else high + readable_text(self.upper))
 
@@ -289,10 +291,6 @@ def _at_one_state(node: Syntax) -> Iterator[Syntax]:
     if not isinstance(node, Likelihood | Announcement | CommonBelief):
         for child in children(node):
             yield from _at_one_state(child)
-
-
-def _is_attained(end: End) -> bool:
-    return end.value is not None and end.value == end.witnessed
 
 
 class Exported(Result):

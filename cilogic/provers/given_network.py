@@ -18,10 +18,11 @@ from cilogic.logic.network import Network
 from cilogic.logic.traversal import Syntax, variables_of, walk
 from cilogic.logic.variables import Variable
 from cilogic.provers import models
+from cilogic.provers.bound import Bound
 from cilogic.provers.engines import ENGINES
 from cilogic.provers.networks import OpenPath, likelihoods, separation
 from cilogic.provers.networks.separation import network_of
-from cilogic.provers.problem import Cause, End, GaveUp, Problem
+from cilogic.provers.problem import Cause, GaveUp, Problem
 from cilogic.provers.schedule import Search
 from cilogic.systems import system, weakest
 
@@ -43,16 +44,16 @@ def decide(problem: Problem, goal: Formula) -> Proof | models.Model | GaveUp:
     return _TOO_MANY
 
 
-def bound(problem: Problem, term: Term, upper: bool) -> End | Proof | GaveUp:
-    best: End | GaveUp = _TOO_MANY
+def bound(problem: Problem, term: Term, upper: bool) -> Bound | Proof | GaveUp:
+    best: Bound | GaveUp = _TOO_MANY
     for reduction in _reductions(problem, term):
         search = reduction.search()
         answer = search.bounds(term, [upper])
         if isinstance(answer, Proof):
             return reduction.proof(answer)
         (end,) = answer
-        best = End(end.value, end.proof and reduction.proof(end.proof))
-        if reduction.is_complete and end == End():
+        best = Bound(term, upper, end.proof and reduction.proof(end.proof))
+        if reduction.is_complete and end.is_empty:
             return search.unknown()
         if reduction.is_complete:
             return replace(end, proof=best.proof, model=end.model and reduction.model(end.model))

@@ -10,11 +10,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
-from fractions import Fraction
-from typing import Any
 
 from cilogic.errors import LimitError
-from cilogic.kernel import Context, Proof
+from cilogic.kernel import Context
 from cilogic.logic.formulas import Formula
 from cilogic.solvers.deadline import Deadline
 
@@ -63,15 +61,3 @@ class GaveUp:
 
 NOT_MINE = GaveUp(Cause.NOT_MINE, "no prover takes this kind of question")
 OUT_OF_TIME = GaveUp(Cause.TIME, "the search ran out of time")
-
-
-@dataclass(frozen=True, slots=True)
-class End:
-    """One end of the range of a term, over the models in which its condition is possible."""
-
-    value: Fraction | None = None  # proved; None if there is no bound, or none was found in time
-    proof: Proof | None = None  # of `term >= value` or `term <= value`, strict if the value is only approached
-    model: Any = None  # the most extreme model found
-    witnessed: Fraction | None = None  # the term's value in that model
-    tight: bool = False  # the model attains the value, or models come arbitrarily close to it
-    final: bool = False  # no other prover is likely to do better, so none is asked

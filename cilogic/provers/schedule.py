@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from fractions import Fraction
 from importlib import import_module
 from types import ModuleType
 from typing import Any
@@ -15,13 +14,14 @@ from cilogic.errors import InternalError
 from cilogic.kernel import Context, Proof, System, check
 from cilogic.kernel.core.abbreviations import same
 from cilogic.logic.conditions import guards
-from cilogic.logic.formulas import FALSE, Comparison, Formula, Not, Parameter, Relation, Term, number
+from cilogic.logic.formulas import FALSE, Formula, Not, Parameter, Term
 from cilogic.logic.measure import Measure
 from cilogic.logic.variables import Variable
 from cilogic.provers import models
+from cilogic.provers.bound import Bound
 from cilogic.provers.engines import ENGINES, GIVEN_NETWORK, Engine, Shape
 from cilogic.provers.models import Model
-from cilogic.provers.problem import EXHAUSTED, NOT_MINE, OUT_OF_TIME, Cause, End, GaveUp, Problem
+from cilogic.provers.problem import EXHAUSTED, NOT_MINE, OUT_OF_TIME, Cause, GaveUp, Problem
 from cilogic.solvers.deadline import Deadline
 from cilogic.systems import is_nested
 
@@ -49,9 +49,9 @@ class Search:
                 return self._confirmed(answer, goal, Not(goal))
         return self.unknown()
 
-    def bounds(self, term: Term, ends: Sequence[bool] = (False, True)) -> list[End] | Proof:
+    def bounds(self, term: Term, ends: Sequence[bool] = (False, True)) -> list[Bound] | Proof:
         """The best that was found for each end (True is the upper), or a proof that the term has no value."""
-        best = dict.fromkeys(ends, End())
+        best = {upper: Bound(term, upper) for upper in ends}
         for engine, turn in self._turns(term, "bound"):
             open_ends = [upper for upper in ends if not (best[upper].tight or best[upper].final)]
             for place, upper in enumerate(open_ends):
@@ -63,7 +63,7 @@ class Search:
                     self._reasons[engine] = GaveUp(Cause.INCOMPLETE, f"it has no value, but {self._needs(answer)}")
                     return list(best.values())
                 if answer is not None:
-                    best[upper] = _better(best[upper], self._accepted_end(answer, term, upper), upper)
+                    best[upper] = best[upper].joined(self._accepted_end(answer, term, upper))
             if all(end.tight or end.final for end in best.values()):
                 break
         return list(best.values())
@@ -149,22 +149,13 @@ class Search:
         models.confirm_class(covered, self.problem.context.system)
         return covered
 
-    def _accepted_end(self, end: End, term: Term, upper: bool) -> End:
-        if end.model is not None:
-            model = self._confirmed(end.model, term, *guards(term))
-            reached = models.value(model, term)
-            end = replace(end, model=model, witnessed=reached if isinstance(reached, Fraction) else None)
-        if end.value is None:
-            return end
-        if end.proof is None:
-            raise InternalError("unproved-bound", "a prover gave a bound without a proof")
-        if end.witnessed is not None and (end.witnessed > end.value if upper else end.witnessed < end.value):
-            raise InternalError("cross-check", "a model lies beyond a bound that was proved")
-        if not self._allows(end.proof):
-            return End(model=end.model, witnessed=end.witnessed)
-        relations: tuple[Relation, ...] = ("<=", "<") if upper else (">=", ">")
-        claims: list[Formula] = [Comparison(term, relation, number(end.value)) for relation in relations]
-        return replace(end, proof=self._accepted(end.proof, claims))
+    def _accepted_end(self, end: Bound, term: Term, upper: bool) -> Bound:
+        if (end.term, end.upper) != (term, upper):
+            raise InternalError("wrong-goal", "a prover bounded something other than what was asked")
+        model = None if end.model is None else self._confirmed(end.model, term, *guards(term))
+        if end.proof and not self._allows(end.proof):
+            return Bound(term, upper, model=model)
+        return replace(end, proof=end.proof and self._accepted(end.proof, None), model=model)
 
 
 def decide(problem: Problem, goal: Formula = FALSE) -> Proof | Model | GaveUp:
@@ -183,18 +174,6 @@ def sample_models(
 
 def _module(engine: Engine) -> ModuleType:
     return import_module(f"cilogic.provers.{engine.module}")
-
-
-def _better(old: End, new: End, upper: bool) -> End:
-    """The best proof and the best model of the two. Of equal bounds the older stays, as its system is the weaker."""
-    sign = 1 if upper else -1
-    improves = new.value is not None and (old.value is None or sign * new.value < sign * old.value)
-    only_approached = new.tight and new.value is not None and new.witnessed != new.value
-    proved = new if improves or only_approached else old
-    reaches = new.witnessed is not None and (old.witnessed is None or sign * new.witnessed > sign * old.witnessed)
-    witness = new if reaches or old.model is None else old
-    tight = new.tight or (proved.value is not None and proved.value == witness.witnessed)
-    return End(proved.value, proved.proof, witness.model, witness.witnessed, tight, old.final or new.final)
 
 
 def within(weaker: System, stronger: System) -> bool:

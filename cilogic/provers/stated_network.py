@@ -11,8 +11,9 @@ from cilogic.kernel import Proof
 from cilogic.logic.formulas import Formula, Independence, Term
 from cilogic.logic.readings import conditional, values_of
 from cilogic.provers import given_network, linear
+from cilogic.provers.bound import Bound
 from cilogic.provers.models import Model, NetworkDistribution
-from cilogic.provers.problem import NOT_MINE, End, GaveUp, Problem
+from cilogic.provers.problem import NOT_MINE, GaveUp, Problem
 from cilogic.provers.recognition import Recognised, recognise
 
 
@@ -25,7 +26,7 @@ def decide(problem: Problem, goal: Formula) -> Proof | Model | GaveUp:
     return answer if isinstance(answer, GaveUp) else _model(found[0], answer)
 
 
-def bound(problem: Problem, term: Term, upper: bool) -> End | Proof | GaveUp:
+def bound(problem: Problem, term: Term, upper: bool) -> Bound | Proof | GaveUp:
     if not (found := _as_network(problem)):
         return NOT_MINE
     answer = given_network.bound(found[1], term, upper)
@@ -35,7 +36,7 @@ def bound(problem: Problem, term: Term, upper: bool) -> End | Proof | GaveUp:
         return answer
     model = answer.model and _model(found[0], answer.model)
     proof = answer.proof and _from_premises(problem, found[0], answer.proof)
-    return End(model=model) if answer.proof and not proof else replace(answer, proof=proof, model=model)
+    return Bound(term, upper, model=model) if answer.proof and not proof else replace(answer, proof=proof, model=model)
 
 
 def _model(recognised: Recognised, model: Model) -> Model:

@@ -29,8 +29,9 @@ from cilogic.logic.formulas import (
 from cilogic.logic.measure import Measure
 from cilogic.logic.traversal import is_event, leaves, walk
 from cilogic.provers import models
+from cilogic.provers.bound import Bound
 from cilogic.provers.models import Model
-from cilogic.provers.problem import End, GaveUp, Problem
+from cilogic.provers.problem import GaveUp, Problem
 from cilogic.provers.schedule import Search, within
 from cilogic.solvers.deadline import Deadline
 from cilogic.syntax.printer import show
@@ -47,7 +48,7 @@ class Finding:
     notes: list[str] = field(default_factory=list)
     reason: str | None = None  # why the verdict is `unknown`
     minimal: bool = False  # every premise in the proof of `inconsistent` is needed
-    ends: tuple[End, End] = (End(), End())
+    ends: tuple[Bound, ...] = ()  # of `bounds`: the lower and the upper
 
 
 class Judge:
@@ -89,7 +90,7 @@ class Judge:
         answer = search.bounds(term)
         if isinstance(answer, Proof) and answer.goal == FALSE:
             return self._inconsistent(answer)
-        lower, upper = (End(), End()) if isinstance(answer, Proof) else answer
+        lower, upper = (Bound(term, False), Bound(term, True)) if isinstance(answer, Proof) else answer
         possible = lower.model or upper.model or self._possibility(Comparison(term, ">=", ZERO))
         if isinstance(possible, Finding):
             return possible
@@ -104,10 +105,7 @@ class Judge:
         possible = models.covering(possible, term)
         reached = models.value(possible, term) if isinstance(possible, Measure) and not is_nested(term) else None
         if isinstance(reached, Fraction):
-            lower, upper = (
-                end if end.model else replace(end, model=possible, witnessed=reached, tight=end.value == reached)
-                for end in (lower, upper)
-            )
+            lower, upper = (end if end.model else end.with_model(possible) for end in (lower, upper))
         finding = Finding("proved", proofs, possible, ends=(lower, upper))
         if any(not end.tight and (search.was_cut_short or not end.proof) for end in finding.ends):
             finding.verdict, finding.reason = "unknown", search.unknown().reason

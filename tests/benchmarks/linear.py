@@ -11,8 +11,8 @@ from time import perf_counter, process_time
 
 from cilogic.logic.formulas import FALSE, Likelihood, literal, total
 from cilogic.logic.measure import Measure
+from cilogic.provers.bound import Bound
 from cilogic.provers.linear import bound, decide
-from cilogic.provers.problem import End
 from cilogic.structures.crosscheck import holds
 from tests.linear.instances import chain, clauses, letters, problem
 from tests.linear.worlds import satisfiable
@@ -91,7 +91,7 @@ def bounds(seed):
     row(*["---"] * 5)
     for name, work in works.items():
         seconds, processor, ends = timed(both_ends, *work)
-        proved = [end for end in ends if isinstance(end, End)]
+        proved = [end for end in ends if isinstance(end, Bound)]
         steps = " + ".join(str(len(end.proof.steps)) for end in proved)
         row(name, f"{sum(end.tight for end in proved)} of 2", steps, seconds, processor)
 

@@ -10,8 +10,8 @@ from cilogic.kernel import Proof
 from cilogic.logic import algebra
 from cilogic.logic.formulas import FALSE, ZERO, Comparison, Not, number
 from cilogic.logic.measure import Measure
+from cilogic.provers.bound import Bound
 from cilogic.provers.linear import bound, certificates, decide, pricing, spaces, theory
-from cilogic.provers.problem import End
 from cilogic.solvers import decomposition, simplex
 from cilogic.structures.crosscheck import holds, value
 from tests.linear.instances import Generator, check_by_z3, problem
@@ -63,7 +63,7 @@ def compare_bound(seed):
         consistent = satisfiable(premises)
         assert check_by_z3(end).goal == (Comparison(conditions[0], "=", ZERO) if consistent else FALSE), seed
         return "undefined" if consistent else "inconsistent"
-    assert isinstance(end, End) and end.tight, seed
+    assert isinstance(end, Bound) and end.tight, seed
     beyond, within, near = (">", "<", -1) if upper else ("<", ">", 1)
     assert not satisfiable([*defined, Comparison(term, beyond, number(end.value))]), seed
     assert satisfiable([*defined, Comparison(term, beyond, number(end.value + Fraction(near, 10**12)))]), seed

@@ -15,7 +15,7 @@ from cilogic.provers import linear, polynomial
 from cilogic.provers.problem import Cause, GaveUp, Problem
 from cilogic.provers.schedule import decide, sample_models
 from cilogic.structures.crosscheck import holds
-from cilogic.syntax.parser import parse_formula
+from cilogic.syntax.parser import parse_formula, parse_term
 from cilogic.systems import system
 from tests.prove.problems import listed
 
@@ -25,6 +25,10 @@ CERTAIN = Measure((Variable("A"),), ((0,),), (Fraction(1),))
 
 def context(premises, name="poly"):
     return Context(system(name), tuple(map(parse_formula, listed(premises))))
+
+
+def proof_of(goal):
+    return honest_decide(Problem(context("")), parse_formula(goal))
 
 
 @pytest.mark.parametrize(
@@ -51,10 +55,9 @@ def test_a_proof_from_other_premises_is_an_internal_error(monkeypatch):
 @pytest.mark.parametrize(
     ("change", "code"),
     [
-        ({"value": Fraction(0), "model": None, "witnessed": None}, "wrong-goal"),
-        ({"proof": None}, "unproved-bound"),
+        ({"proof": proof_of("P(B) >= 0")}, "wrong-goal"),
+        ({"term": parse_term("P(B)"), "proof": None}, "wrong-goal"),
         ({"model": CERTAIN}, "model-rejected"),
-        ({"value": Fraction(1)}, "cross-check"),
     ],
 )
 def test_a_wrong_bound_is_an_internal_error(monkeypatch, change, code):
@@ -89,7 +92,7 @@ def test_unsettled_consistency_is_said_plainly(monkeypatch):
     monkeypatch.setattr(linear, "decide", proofs_only)
     result = cilogic.prove("P(A) >= 0.2", ["P(A) = 0.5"])
     assert result.to_json()["consistent"] is None and "not settled whether the premises are consistent" in str(result)
-    monkeypatch.setattr(linear, "bound", lambda *asked: replace(honest_bound(*asked), model=None, witnessed=None))
+    monkeypatch.setattr(linear, "bound", lambda *asked: replace(honest_bound(*asked), model=None))
     result = cilogic.bounds("P(A | B)", ["P(A | B) = 0.5"])
     assert result.verdict == "unknown" and "may hold vacuously" in str(result)
 

@@ -7,12 +7,13 @@ from cilogic.kernel import Proof
 from cilogic.logic.formulas import ONE, Comparison, Formula, Term
 from cilogic.logic.traversal import variables_of
 from cilogic.provers import linear
+from cilogic.provers.bound import Bound
 from cilogic.provers.credal import deciding
 from cilogic.provers.credal.bounds import Bounder
 from cilogic.provers.credal.reading import network_in
 from cilogic.provers.credal.setting import Setting
 from cilogic.provers.models import Model
-from cilogic.provers.problem import NOT_MINE, End, GaveUp, Problem
+from cilogic.provers.problem import NOT_MINE, GaveUp, Problem
 
 __all__ = ["bound", "decide"]
 
@@ -26,7 +27,7 @@ def decide(problem: Problem, goal: Formula) -> Proof | Model | GaveUp:
         return GaveUp.at(error)
 
 
-def bound(problem: Problem, term: Term, upper: bool) -> End | Proof | GaveUp:
+def bound(problem: Problem, term: Term, upper: bool) -> Bound | Proof | GaveUp:
     """One end of the term's range, or a proof that its condition has probability 0."""
     bounder = None
     try:
@@ -35,7 +36,7 @@ def bound(problem: Problem, term: Term, upper: bool) -> End | Proof | GaveUp:
         bounder = Bounder(setting, term, upper)
         return bounder.run()
     except LimitError as error:
-        return bounder.end() if bounder and bounder.best != End() else GaveUp.at(error)
+        return bounder.end() if bounder and not bounder.best.is_empty else GaveUp.at(error)
 
 
 def _setting(problem: Problem, subject: Formula | Term) -> Setting | None:

@@ -11,9 +11,10 @@ from cilogic.kernel import Proof
 from cilogic.logic.formulas import Formula, Likelihood, Term, independence
 from cilogic.logic.traversal import variables_of, walk
 from cilogic.provers import credal
+from cilogic.provers.bound import Bound
 from cilogic.provers.credal.reading import network_in
 from cilogic.provers.models import Model
-from cilogic.provers.problem import NOT_MINE, End, GaveUp, Problem
+from cilogic.provers.problem import NOT_MINE, GaveUp, Problem
 
 
 def decide(problem: Problem, goal: Formula) -> Proof | Model | GaveUp:
@@ -23,13 +24,13 @@ def decide(problem: Problem, goal: Formula) -> Proof | Model | GaveUp:
     return NOT_MINE if isinstance(answer, Proof) and not _needs_products(answer) else answer
 
 
-def bound(problem: Problem, term: Term, upper: bool) -> End | GaveUp:
+def bound(problem: Problem, term: Term, upper: bool) -> Bound | GaveUp:
     end = _suits(problem, term) and credal.bound(problem, term, upper)
-    if not isinstance(end, End):
+    if not isinstance(end, Bound):
         return NOT_MINE
     if end.proof and _needs_products(end.proof):
         return replace(end, final=False)  # this turn is short
-    return End(model=end.model, witnessed=end.witnessed)
+    return Bound(term, upper, model=end.model)
 
 
 def _suits(problem: Problem, subject: Formula | Term) -> bool:

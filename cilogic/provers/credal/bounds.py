@@ -11,8 +11,8 @@ from gmpy2 import mpq
 from cilogic.errors import LimitError
 from cilogic.kernel import Proof
 from cilogic.logic import algebra
-from cilogic.logic.formulas import ZERO, Comparison, Likelihood, Number, Term
-from cilogic.provers import models
+from cilogic.logic.formulas import ZERO, Comparison, Likelihood, Term
+from cilogic.provers.bound import Bound
 from cilogic.provers.credal.deciding import decide
 from cilogic.provers.credal.forms import Form, combination, form_of, normalised
 from cilogic.provers.credal.intervals import Exact
@@ -20,7 +20,7 @@ from cilogic.provers.credal.points import Point
 from cilogic.provers.credal.relaxed import WIDEST
 from cilogic.provers.credal.search import Plan
 from cilogic.provers.credal.setting import Setting
-from cilogic.provers.problem import NOT_MINE, End, GaveUp
+from cilogic.provers.problem import NOT_MINE, GaveUp
 from cilogic.solvers.simplex import fraction
 
 _SMALL_PROOF = 1_000  # terms; before a longer one, an outer bound is proved to fall back on
@@ -39,15 +39,15 @@ class Bounder:
         self._numerator = combination((self._sign, form_of(setting.network, ratio.numerator)))
         unit = algebra.unknown(self._condition) if self._condition else algebra.constant(1)
         self._denominator = form_of(setting.network, unit)
-        self.best = End()
+        self.best = Bound(term, upper)
 
-    def end(self) -> End:
+    def end(self) -> Bound:
         """No other prover does better on a network and nothing more, so none need be asked."""
         if self.best.proof is None or self.best.model is None:
             return self.best
-        return replace(self.best, tight=self.best.value == self.best.witnessed, final=not self._setting.others)
+        return replace(self.best, final=not self._setting.others)
 
-    def run(self) -> End | Proof | GaveUp:
+    def run(self) -> Bound | Proof | GaveUp:
         try:
             found = self._setting.lowest(self._numerator, self._denominator)
         except LimitError:  # Too wide to evaluate, but a relaxation can forget variables.
@@ -92,15 +92,14 @@ class Bounder:
 
     def _witness(self, point: Point) -> None:
         if model := self._setting.model(point):
-            self.best = replace(self.best, model=model, witnessed=models.value(model, self._term))
+            self.best = self.best.with_model(model)
 
     def _prove(self, value: Exact, plan: Plan) -> None:
         bound = fraction(self._sign * value)
-        if self.best.value is not None and self._sign * bound <= self._sign * self.best.value:
-            return
-        goal = Comparison(self._term, ">=" if self._sign > 0 else "<=", Number(bound))
-        proof = self._setting.tactics.conclude(goal, self._setting.writer.prove(goal, self._claim(value), plan))
-        self.best = replace(self.best, value=bound, proof=proof)
+        if self.best.is_improved_by(bound):
+            goal = self.best.claim(bound)
+            line = self._setting.writer.prove(goal, self._claim(value), plan)
+            self.best = self.best.with_proof(self._setting.tactics.conclude(goal, line))
 
     def _outer(self, inner: Exact) -> Exact:
         """A short number near the best that needs no case split."""

@@ -18,6 +18,7 @@ from cilogic.logic.measure import Measure
 from cilogic.logic.network import Network, node_from_fractions, table_shape
 from cilogic.logic.traversal import variables_of, walk
 from cilogic.provers import given_network, models
+from cilogic.provers.bound import Bound
 from cilogic.provers.credal.forms import Form
 from cilogic.provers.credal.intervals import Exact, IntervalNetwork
 from cilogic.provers.credal.points import Point, descents
@@ -25,7 +26,7 @@ from cilogic.provers.credal.relaxed import Relaxed
 from cilogic.provers.credal.search import Choices, Plan, Planner
 from cilogic.provers.credal.writing import Writer
 from cilogic.provers.models import Model, NetworkDistribution
-from cilogic.provers.problem import End, Problem
+from cilogic.provers.problem import Problem
 from cilogic.provers.recognition import Recognised
 from cilogic.solvers.simplex import fraction
 from cilogic.structures.joint import Joint
@@ -112,7 +113,7 @@ class Setting:
         inner = Problem(Context(self.problem.context.system, self.others, network), self.problem.deadline)
         if isinstance(self.subject, Term):
             end = given_network.bound(inner, self.subject, False)
-            model = end.model if isinstance(end, End) else None
+            model = end.model if isinstance(end, Bound) else None
         else:
             model = given_network.decide(inner, self.subject)
         if not isinstance(model, NetworkDistribution):

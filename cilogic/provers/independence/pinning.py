@@ -24,11 +24,12 @@ from cilogic.logic.formulas import (
 )
 from cilogic.logic.measure import Measure
 from cilogic.provers import models
+from cilogic.provers.bound import Bound
 from cilogic.provers.independence.lemmas import atoms, count_atoms, likelihood, polarities
 from cilogic.provers.independence.small_models import NONE_FOUND
 from cilogic.provers.independence.triples import Triple
 from cilogic.provers.linear.part import Relaxation
-from cilogic.provers.problem import NOT_MINE, End, GaveUp, Problem
+from cilogic.provers.problem import NOT_MINE, GaveUp, Problem
 
 _ATTEMPTS = 6
 _MAX_PINS = 512  # for one statement
@@ -45,13 +46,13 @@ def decide(problem: Problem, goal: Formula, attempts: int = _ATTEMPTS) -> Measur
     return next(_models(problem, [Not(goal)], solve([]), solve, attempts), NONE_FOUND)
 
 
-def bound(problem: Problem, term: Term, upper: bool, attempts: int = _ATTEMPTS) -> End | GaveUp:
+def bound(problem: Problem, term: Term, upper: bool, attempts: int = _ATTEMPTS) -> Bound | GaveUp:
     """A model in which the term is as large, or as small, as could be found."""
     relaxation = Relaxation(problem)
 
     def solve(pins: list[Formula]) -> Measure | None:
         end = relaxation.bound(term, upper, None, *pins)
-        return end.model if isinstance(end, End) else None
+        return end.model if isinstance(end, Bound) else None
 
     found: dict[Fraction, Measure] = {}
     start = solve([])
@@ -66,7 +67,7 @@ def bound(problem: Problem, term: Term, upper: bool, attempts: int = _ATTEMPTS) 
     if not found:
         return NOT_MINE
     best = max(found) if upper else min(found)
-    return End(model=found[best], witnessed=best)
+    return Bound(term, upper, model=found[best])
 
 
 def _models(

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 
 from cilogic.elaborate.tactics import Tactics
@@ -13,10 +12,11 @@ from cilogic.logic.formulas import Comparison, Formula, Independence, Likelihood
 from cilogic.logic.measure import Measure
 from cilogic.logic.traversal import Syntax
 from cilogic.provers import models
+from cilogic.provers.bound import Bound
 from cilogic.provers.independence.lemmas import MAX_ATOMS, Lemmas, atoms, count_atoms, likelihood
 from cilogic.provers.independence.small_models import is_pure
 from cilogic.provers.independence.triples import Triple, bits, unmask
-from cilogic.provers.problem import NOT_MINE, Cause, End, GaveUp, Problem
+from cilogic.provers.problem import NOT_MINE, Cause, GaveUp, Problem
 
 _ROUNDS = 2  # of IND on derived bounds; their ends may go on narrowing for ever
 _UNDERIVED = GaveUp(Cause.INCOMPLETE, "the semigraphoid rules do not derive it")
@@ -43,10 +43,10 @@ def decide(problem: Problem, goal: Formula) -> Proof | Measure | GaveUp:
     return failure
 
 
-def bound(problem: Problem, term: Term, upper: bool) -> End | Proof | GaveUp:
+def bound(problem: Problem, term: Term, upper: bool) -> Bound | Proof | GaveUp:
     stages = _Stages(problem, term)
     lemmas = stages.lemmas([])
-    best: End | GaveUp = NOT_MINE
+    best: Bound | GaveUp = NOT_MINE
     try:
         for _ in stages.run(lemmas):
             end = stages.relaxation.bound(term, upper, lemmas.found)
@@ -55,9 +55,7 @@ def bound(problem: Problem, term: Term, upper: bool) -> End | Proof | GaveUp:
             if isinstance(end, GaveUp) or end.value is None:
                 break
             checked = stages.relaxation.verified(end)
-            if isinstance(best, End) and best.value == checked.value:  # the earlier proof is the shorter
-                checked = replace(checked, proof=best.proof)
-            best, stages.model = checked, end.model
+            best, stages.model = best.joined(checked) if isinstance(best, Bound) else checked, end.model
             if best.tight:
                 break
     except LimitError:
@@ -101,7 +99,7 @@ class _Stages:
         for term in list(terms)[:MAX_ATOMS]:
             for upper in (False, True):
                 end = self.relaxation.bound(term, upper, known)
-                if isinstance(end, End) and end.proof and end.value is not None and end.value != int(upper):
+                if isinstance(end, Bound) and end.proof and end.value is not None and end.value != int(upper):
                     weak = Comparison(term, "<=" if upper else ">=", number(end.value))
                     lemmas.extend(weak, partial(_weakened, proof=end.proof, weak=weak))
 

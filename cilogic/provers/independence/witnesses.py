@@ -7,9 +7,10 @@ from cilogic.logic.formulas import Formula, Independence, Not, Term
 from cilogic.logic.measure import Measure
 from cilogic.logic.traversal import variables_of
 from cilogic.provers import models
+from cilogic.provers.bound import Bound
 from cilogic.provers.independence import small_models
 from cilogic.provers.independence.reasoner import Reasoner
-from cilogic.provers.problem import End, GaveUp, Problem
+from cilogic.provers.problem import GaveUp, Problem
 
 
 def decide(problem: Problem, goal: Formula) -> Measure | GaveUp:
@@ -32,7 +33,7 @@ def decide(problem: Problem, goal: Formula) -> Measure | GaveUp:
     return pinning.decide(problem, goal, attempts=1)
 
 
-def bound(problem: Problem, term: Term, upper: bool) -> End | GaveUp:
+def bound(problem: Problem, term: Term, upper: bool) -> Bound | GaveUp:
     from cilogic.provers.independence import pinning
 
     return pinning.bound(problem, term, upper, attempts=1)

@@ -23,10 +23,11 @@ from cilogic.logic.formulas import (
 )
 from cilogic.logic.measure import Measure
 from cilogic.logic.traversal import children, is_event, leaves, walk
+from cilogic.provers.bound import Bound
 from cilogic.provers.linear.bounds import Bounder
 from cilogic.provers.linear.engine import EXHAUSTED, Engine, Found, Lemmas
 from cilogic.provers.linear.nearby import SHARE, nearby
-from cilogic.provers.problem import Cause, End, GaveUp, Problem
+from cilogic.provers.problem import Cause, GaveUp, Problem
 
 __all__ = ["bound", "decide", "is_linear"]
 
@@ -61,7 +62,7 @@ def decide(problem: Problem, goal: Formula, lemmas: Lemmas | None = None) -> Pro
         return GaveUp.at(error)
 
 
-def bound(problem: Problem, term: Term, upper: bool, lemmas: Lemmas | None = None) -> End | Proof | GaveUp:
+def bound(problem: Problem, term: Term, upper: bool, lemmas: Lemmas | None = None) -> Bound | Proof | GaveUp:
     """One end of the term's range, or a proof of `false` or that its condition has probability 0.
 
     An end that is only approached has a strict proof, unless the condition can be impossible: the strict

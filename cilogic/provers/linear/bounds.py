@@ -10,12 +10,13 @@ from cilogic.errors import InternalError
 from cilogic.kernel import Proof
 from cilogic.logic import algebra
 from cilogic.logic.formulas import FALSE, TRUE, ZERO, Comparison, Formula, Likelihood, Not, Relation, Term, number
+from cilogic.provers.bound import Bound
 from cilogic.provers.linear.certificates import negation
 from cilogic.provers.linear.engine import EXHAUSTED, Engine, Found, Lemmas, possible
 from cilogic.provers.linear.nearby import SHARE, nearby
 from cilogic.provers.linear.search import Core
 from cilogic.provers.linear.theory import Conflict
-from cilogic.provers.problem import End, Problem
+from cilogic.provers.problem import Problem
 from cilogic.solvers.deadline import Deadline
 
 _TRIVIAL_SECONDS = 1.0  # for the bound that needs no premise, however little time is left
@@ -30,9 +31,9 @@ class Bounder:
         conditions = algebra.ratio(term).conditions
         self.condition = conditions[0].event if conditions else TRUE
         self.defined = [possible(self.condition)] if conditions else []
-        self.best = End()
+        self.best = Bound(term, upper)
 
-    def run(self) -> End | Proof:
+    def run(self) -> Bound | Proof:
         premises = self.problem.context.premises
         try:
             if near := nearby(self.term, premises):
@@ -41,7 +42,6 @@ class Bounder:
         except EXHAUSTED:
             if self.best.proof is None:
                 self._trivial()
-            self.best = replace(self.best, tight=self.best.value == self.best.witnessed)
             raise
 
     def _estimate(self, premises: list[Formula]) -> None:
@@ -53,13 +53,13 @@ class Bounder:
                 value, _ = self._optimize(engine, found)
                 found = engine.find(Not(self._claim(value)))
             if value is not None:
-                self.best = End(value, engine.prove(self._claim(value), found))
+                self.best = self.best.with_proof(engine.prove(self._claim(value), found))
 
     def _claim(self, value: Fraction, strict: bool = False) -> Comparison:
         relation: Relation = ("<" if strict else "<=") if self.upper else (">" if strict else ">=")
         return Comparison(self.term, relation, number(value))
 
-    def _tight(self, engine: Engine) -> End | Proof:
+    def _tight(self, engine: Engine) -> Bound | Proof:
         found = engine.find(*self.defined)
         if isinstance(found, Core):
             if isinstance(core := engine.find(), Core):
@@ -77,7 +77,7 @@ class Bounder:
             self._witness(engine, engine.polish(outcome, *attaining))
         elif isinstance(engine.find(Not(self._claim(value, strict=True))), Core):
             claim = self._claim(value, strict=True)
-        return replace(self.best, value=value, proof=self._prove(engine, claim), tight=True)
+        return replace(self.best, proof=self._prove(engine, claim), said_to_approach=value)
 
     def _optimize(self, engine: Engine, found: Found) -> tuple[Fraction, Found | None]:
         """The extreme value in the branch of a model, and a model with that value if the optimum is one."""
@@ -95,10 +95,7 @@ class Bounder:
         return value, None
 
     def _witness(self, engine: Engine, found: Found) -> None:
-        events, claim = engine.theory.events, self._claim(Fraction(0))
-        numerator = events.weight(engine.theory.terms(claim), found.weights)
-        value = self.sign * numerator / events.weight({events.of(self.condition): 1}, found.weights)
-        self.best = replace(self.best, model=engine.measure(found, claim), witnessed=value)
+        self.best = replace(self.best, model=engine.measure(found, self._claim(Fraction(0))))
 
     def _trivial(self) -> None:
         """Each likelihood lies between 0 and 1."""
@@ -107,7 +104,7 @@ class Bounder:
         constant = terms.pop(engine.theory.events.of(self.condition), 0)
         value = self.sign * Fraction(constant + sum(min(0, coefficient) for coefficient in terms.values()))
         engine.learn(Conflict({negation(self._claim(value)): Fraction(1)}, Fraction(0)))
-        self.best = replace(self.best, value=value, proof=self._prove(engine, self._claim(value)))
+        self.best = self.best.with_proof(self._prove(engine, self._claim(value)))
 
     def _prove(self, engine: Engine, goal: Comparison) -> Proof:
         core = engine.find(Not(goal))

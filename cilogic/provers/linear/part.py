@@ -10,7 +10,8 @@ from cilogic.logic.formulas import Formula, Independence, Not, Term
 from cilogic.logic.measure import Measure
 from cilogic.logic.traversal import Syntax, leaves
 from cilogic.provers import linear, models
-from cilogic.provers.problem import Cause, End, GaveUp, Problem
+from cilogic.provers.bound import Bound
+from cilogic.provers.problem import Cause, GaveUp, Problem
 
 _BEYOND = GaveUp(Cause.INCOMPLETE, "the linear premises do not settle it")
 
@@ -28,9 +29,9 @@ class Relaxation:
         answer = linear.decide(self.problem.assuming(*more) if more else self.problem, goal, lemmas)
         return self._widened(answer, goal) if isinstance(answer, Measure) else answer
 
-    def bound(self, term: Term, upper: bool, lemmas: Facts | None = None, *more: Formula) -> End | Proof | GaveUp:
+    def bound(self, term: Term, upper: bool, lemmas: Facts | None = None, *more: Formula) -> Bound | Proof | GaveUp:
         end = linear.bound(self.problem.assuming(*more) if more else self.problem, term, upper, lemmas)
-        return replace(end, model=self._widened(end.model, term)) if isinstance(end, End) and end.model else end
+        return replace(end, model=self._widened(end.model, term)) if isinstance(end, Bound) and end.model else end
 
     def is_model(self, measure: Measure, *more: Formula) -> bool:
         return models.satisfies(measure, (*more, *self.whole.context.premises))
@@ -39,14 +40,13 @@ class Relaxation:
         """The proof, from the premises as they were given."""
         return transplant(proof, self.whole.context, stated_facts(self.whole.context.premises))
 
-    def verified(self, end: End) -> End:
+    def verified(self, end: Bound) -> Bound:
         """What is true of the whole problem in an end of the linear part's range."""
         end = replace(end, proof=end.proof and self.restored(end.proof))
         if self.is_exact:
             return end
-        if end.model is None or not self.is_model(end.model):
-            return End(end.value, end.proof)
-        return replace(end, tight=end.value is not None and end.witnessed == end.value)
+        model = end.model if isinstance(end.model, Measure) and self.is_model(end.model) else None
+        return Bound(end.term, end.upper, end.proof, model)
 
     def _widened(self, measure: Measure, subject: Syntax) -> Measure:
         widened: Measure = models.covering(measure, *self.whole.context.premises, subject)
@@ -67,9 +67,9 @@ def decide(problem: Problem, goal: Formula) -> Proof | Measure | GaveUp:
     return answer if relaxation.is_model(answer, Not(goal)) else _BEYOND
 
 
-def bound(problem: Problem, term: Term, upper: bool) -> End | Proof | GaveUp:
+def bound(problem: Problem, term: Term, upper: bool) -> Bound | Proof | GaveUp:
     relaxation = Relaxation(problem)
     end = relaxation.bound(term, upper)
     if isinstance(end, Proof):
         return relaxation.restored(end)
-    return relaxation.verified(end) if isinstance(end, End) else end
+    return relaxation.verified(end) if isinstance(end, Bound) else end

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from cilogic.kernel import Proof
 from cilogic.logic.formulas import ZERO, Comparison, Formula, Term
+from cilogic.provers.bound import Bound
 from cilogic.provers.modal.prover import Prover
-from cilogic.provers.problem import End, GaveUp, Problem
+from cilogic.provers.problem import GaveUp, Problem
 from cilogic.structures.structure import Structure
 
 __all__ = ["bound", "decide"]
@@ -16,6 +17,6 @@ def decide(problem: Problem, goal: Formula) -> Proof | Structure | GaveUp:
     return Prover(problem, goal).decide(goal)
 
 
-def bound(problem: Problem, term: Term, upper: bool) -> End | Proof | GaveUp:
+def bound(problem: Problem, term: Term, upper: bool) -> Bound | Proof | GaveUp:
     """One end of the term's range, or a proof of `false` or that its condition has probability 0."""
     return Prover(problem, Comparison(term, ">=", ZERO)).bound(term, upper)

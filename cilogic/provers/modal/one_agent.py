@@ -14,9 +14,10 @@ from cilogic.logic.formulas import DEFAULT_AGENT, ZERO, Comparison, Formula, Lik
 from cilogic.logic.measure import Measure
 from cilogic.logic.traversal import children, rebuild
 from cilogic.provers import models, polynomial
+from cilogic.provers.bound import Bound
 from cilogic.provers.modal.language import is_introspective
 from cilogic.provers.modal.sketches import Node, Signature, structure_of
-from cilogic.provers.problem import NOT_MINE, Cause, End, GaveUp, Problem
+from cilogic.provers.problem import NOT_MINE, Cause, GaveUp, Problem
 from cilogic.structures.structure import Structure
 from cilogic.systems import is_nested
 
@@ -31,14 +32,14 @@ def decide(problem: Problem, goal: Formula) -> Proof | Structure | GaveUp:
     return plain.proof(answer) if isinstance(answer, Proof) else answer
 
 
-def bound(problem: Problem, term: Term, upper: bool) -> End | Proof | GaveUp:
+def bound(problem: Problem, term: Term, upper: bool) -> Bound | Proof | GaveUp:
     plain = _Plain(problem, Comparison(term, ">=", ZERO))
     if not plain.applies:
         return NOT_MINE
     end = polynomial.bound(plain.problem, _renamed(term, DEFAULT_AGENT), upper)
-    if isinstance(end, End):
+    if isinstance(end, Bound):
         proof, model = end.proof and plain.proof(end.proof), end.model and plain.structure(end.model)
-        return replace(end, proof=proof, model=model) if model else End(end.value, proof)
+        return replace(end, term=term, proof=proof, model=model) if model else Bound(term, upper, proof)
     return plain.proof(end) if isinstance(end, Proof) else end
 
 

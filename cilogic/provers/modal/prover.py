@@ -11,13 +11,14 @@ from cilogic.kernel import Proof
 from cilogic.logic import algebra
 from cilogic.logic.conditions import guards
 from cilogic.logic.formulas import FALSE, ZERO, Comparison, Formula, Not, Or, Relation, Term, conjunction, number
+from cilogic.provers.bound import Bound
 from cilogic.provers.linear.search import Core, Literals
 from cilogic.provers.modal.language import is_introspective, opaque_kinds, owners
 from cilogic.provers.modal.proofs import Writer
 from cilogic.provers.modal.random_structures import random_sketches
 from cilogic.provers.modal.sketches import Signature, Sketch, shrunk, sketch_of, structure_of
 from cilogic.provers.modal.tableau import State, Tableau
-from cilogic.provers.problem import Cause, End, GaveUp, Problem
+from cilogic.provers.problem import Cause, GaveUp, Problem
 from cilogic.structures.bottom_up import BottomUp
 from cilogic.structures.structure import Structure
 
@@ -44,7 +45,7 @@ class Prover:
         found = self._find(*extra)
         return None if isinstance(found, Core) else self._structure(found, *extra) or self.by_chance(*extra)
 
-    def bound(self, term: Term, upper: bool) -> End | Proof | GaveUp:
+    def bound(self, term: Term, upper: bool) -> Bound | Proof | GaveUp:
         """Optimize within the branch of a state, then ask for a state that does better."""
         aim, defined = _claim(term, upper, Fraction(0)), guards(term)
         if algebra.linear(aim) is None:
@@ -73,13 +74,12 @@ class Prover:
         claim, attaining = _claim(term, upper, value), [*defined, Comparison(term, "=", number(value))]
         if isinstance(self._find(*attaining), State):
             model = self.model(*attaining)
-            return End(value, self._prove(claim), model, value if model else None, model is not None)
+            return Bound(term, upper, self._prove(claim), model)
         if isinstance(self._find(Not(strict := _claim(term, upper, value, strict=True))), Core):
             claim = strict
         model = self.model(*defined)
-        return End(
-            value, self._prove(claim), model, None, model is not None and not self.opaque and creeps <= _MAX_CREEPS
-        )
+        is_near = not self.opaque and creeps <= _MAX_CREEPS
+        return Bound(term, upper, self._prove(claim), model, said_to_approach=value if is_near else None)
 
     def by_chance(self, *extra: Formula) -> Structure | None:
         """The same as `model`, from random structures."""

@@ -9,8 +9,9 @@ from cilogic.errors import LimitError
 from cilogic.kernel import Proof
 from cilogic.logic.formulas import ZERO, Comparison, Formula, Term
 from cilogic.logic.measure import Measure
+from cilogic.provers.bound import Bound
 from cilogic.provers.polynomial.deciding import quick_model, require_language, settle
-from cilogic.provers.problem import End, GaveUp, Problem
+from cilogic.provers.problem import GaveUp, Problem
 
 __all__ = ["bound", "decide", "find_model"]
 
@@ -31,7 +32,7 @@ def find_model(problem: Problem, goal: Formula) -> Measure | None:
         return None
 
 
-def bound(problem: Problem, term: Term, upper: bool) -> End | Proof | GaveUp:
+def bound(problem: Problem, term: Term, upper: bool) -> Bound | Proof | GaveUp:
     """One end of the term's range, or a proof of `false` or that a condition or divisor of the term is 0.
 
     `witnessed` is None if the term's value in the model is irrational.

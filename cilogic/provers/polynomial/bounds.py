@@ -18,15 +18,15 @@ from cilogic.kernel.extensions.polynomial import suits_solver
 from cilogic.logic import algebra
 from cilogic.logic.formulas import FALSE, MIRRORED, ZERO, Comparison, Formula, Relation, Term, disjunction, number
 from cilogic.logic.measure import Measure
+from cilogic.provers.bound import Bound
 from cilogic.provers.polynomial.cases import Case
 from cilogic.provers.polynomial.deciding import completed, premises_of, settle
 from cilogic.provers.polynomial.engine import Engine
 from cilogic.provers.polynomial.exact import Form, approximate, combine, near, simplest, times
 from cilogic.provers.polynomial.numerical import Numerical
 from cilogic.provers.polynomial.reals import Reals
-from cilogic.provers.problem import End, GaveUp, Problem
+from cilogic.provers.problem import GaveUp, Problem
 from cilogic.solvers.deadline import Deadline
-from cilogic.structures import crosscheck
 
 _PRECISION = Fraction(1, 10**6)  # to which an end is enclosed if it is not found exactly
 _NEAR = Fraction(1, 1000)  # how close a witness should come to an end that is only approached
@@ -48,9 +48,9 @@ class Bounder:
         zeros = [*ratio.conditions, *map(algebra.term_of, ratio.divisors)]
         self._undefined = [Comparison(each, "=", ZERO) for each in dict.fromkeys(zeros)]
         self._inner: Fraction | None = None  # some model reaches it
-        self.best = End()
+        self.best = Bound(term, upper)
 
-    def run(self) -> End | Proof | GaveUp:
+    def run(self) -> Bound | Proof | GaveUp:
         start = self._ask(disjunction(self._undefined), 0.5)
         if isinstance(start, Proof) and self._undefined and isinstance(absurd := self._ask(FALSE, 0.5), Proof):
             return absurd
@@ -65,7 +65,7 @@ class Bounder:
             if not guesses and (floor > _HOPELESS if outer is None else outer - floor <= _PRECISION):
                 break
             if not guesses and outer is None and floor > _UNBOUNDED and self._is_unbounded:
-                return replace(self.best, tight=True)
+                return replace(self.best, said_unbounded=True)
             self._deadline.check()
             value = guesses.pop(0) if guesses else _between(floor, outer)
             tried.add(value)
@@ -75,9 +75,9 @@ class Bounder:
             elif isinstance(answer, GaveUp):
                 doubtful = value
             else:
-                self.best = replace(self.best, value=self._sign * value, proof=answer)
+                self.best = self.best.with_proof(answer)
                 if self._is_tight(value):
-                    return replace(self.best, tight=True)
+                    return replace(self.best, said_to_approach=self.best.value)
                 if not guesses and self.best.witnessed is not None and self._inner not in tried:
                     guesses = [self._sign * self.best.witnessed]
         return self.best
@@ -94,16 +94,9 @@ class Bounder:
 
     def _witness(self, model: Measure, beyond: Fraction | None = None) -> None:
         model = completed(model, [*premises_of(self._context), self._claim("=", Fraction(0))])
-        value = crosscheck.value(model, self._term)
-        if value is None:
-            return
-        exact = value if isinstance(value, Fraction) else None
-        reached = self._sign * exact if exact is not None else _below(self._sign * value)
-        if self._inner is None or reached > self._inner:
-            self._inner = reached
-            self.best = replace(self.best, model=model, witnessed=exact)
-        if beyond is not None:
-            self._inner = max(self._inner, beyond)
+        self.best = self.best.with_model(model)
+        reached = None if self.best.reach is None else self._sign * self.best.reach
+        self._inner = max((each for each in (self._inner, reached, beyond) if each is not None), default=None)
 
     def _cases(self) -> Iterator[tuple[Case, Any, Form, Form]]:
         """Some cases in which the term is defined, with its numerator and denominator in their coordinates."""
@@ -159,7 +152,7 @@ class Bounder:
         ):
             return False
         if isinstance(strict := self._ask(self._claim("<", value), 0.3), Proof):
-            self.best = replace(self.best, proof=strict)
+            self.best = self.best.with_proof(strict)
         if isinstance(close := self._ask(self._claim("<=", value - _NEAR), 0.1), Measure):
             self._witness(close)
         return True
@@ -174,8 +167,3 @@ def _between(low: Fraction, high: Fraction | None) -> Fraction:
         if (rounded := ceil(low / 10**power) * 10**power) <= high:  # a large end is likely to be a round number
             return Fraction(rounded)
     return simplest(low, high)
-
-
-def _below(irrational: Any) -> Fraction:
-    """A fraction just below it. This only steers the search."""
-    return Fraction(float(irrational)) - _PRECISION / 1000
