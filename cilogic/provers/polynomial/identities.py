@@ -155,6 +155,9 @@ class _Language:
                 sums[factors[0]].append(scaled(fraction(weight / unit), *map(value, factors[1:])))
         multipliers = {index: total(terms) for index, terms in sums.items()}
         multipliers |= {index: algebra.term_of(self._coordinates.polynomial(form)) for index, form in forms.items()}
+        if targets and not algebra.ratio(multipliers[targets[0]]).numerator:
+            # The inequalities cancel without the `!=`, and the kernel takes a multiplier of 0 to leave it out.
+            return self._identity((), [(column, weight) for column, weight in weighted if column.monomial is None])
         if len(targets) > 1:
             rest = [multipliers[targets[0]]] * (multipliers[targets[0]] != ONE)
             multipliers[targets[0]] = product([*map(value, targets[1:]), *rest])
