@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from cilogic.kernel.core import independence, inequalities, premises, probability, propositional
 from cilogic.kernel.core.rule import Rule
-from cilogic.kernel.extensions import graphoid, knowledge, polynomial, products
+from cilogic.kernel.extensions import definition, graphoid, knowledge, polynomial, products
 from cilogic.kernel.tables import steps
 
 
@@ -33,7 +33,7 @@ _EXTENSIONS = {
     "TRIV": Rule(graphoid.triviality, _needs("TRIV")),
     "PROD": Rule(products.prod, _needs("PROD"), formulas=3, as_implication=True),
     "Poly": Rule(polynomial.poly, _needs("Poly"), formulas=None, takes_multipliers=True),
-    "CIdef": Rule(polynomial.cidef, _needs("CIdef"), formulas=None),
+    "CIdef": Rule(definition.cidef, _needs("CIdef"), formulas=None),
     "Intro": Rule(knowledge.introspection, _needs("Intro")),
 }
 

@@ -10,8 +10,8 @@ import numpy as np
 import z3
 
 import cilogic
-from cilogic.kernel.core.solver import Question
-from cilogic.kernel.extensions.polynomial import equations
+from cilogic.kernel.core.solver import SmtText
+from cilogic.kernel.extensions.definition import equations
 from cilogic.logic.formulas import Independence, Not, conjunction
 from cilogic.logic.traversal import variables_of
 from cilogic.logic.variables import Variable
@@ -24,7 +24,7 @@ SECONDS = 8
 THREE_VALUES = "V in {0, 1, 2}"
 
 
-class OverWorlds(Question):
+class OverWorlds(SmtText):
     """Writes each likelihood as the sum of its worlds' weights."""
 
     def __init__(self, variables):

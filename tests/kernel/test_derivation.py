@@ -201,7 +201,7 @@ def test_a_rule_sees_the_network_only_if_it_says_so(monkeypatch):
 
 def test_a_proof_says_whether_z3_decided_a_step():
     claim, weights = formula("P(A) > 1 -> P(A) > 0"), (number(1), number(1))
-    wide = formula(" & ".join(f"A{index}" for index in range(15)) + " -> A0")
+    wide = cilogic.parse_formula(" & ".join(f"A{index}" for index in range(15)) + " -> A0")
     for step, strict, used in [
         (Step(claim, "Ineq", multipliers=weights), False, False),
         (Step(claim, "Ineq", multipliers=weights), True, True),

@@ -8,7 +8,7 @@ import pytest
 import cilogic
 from cilogic.errors import LimitError
 from cilogic.kernel import Context, Derivation, Rejection
-from cilogic.kernel.extensions.polynomial import equations
+from cilogic.kernel.extensions.definition import equations
 from cilogic.logic.formulas import Iff, Implies, conjunction, independence
 from cilogic.logic.variables import Variable
 from cilogic.structures.crosscheck import holds

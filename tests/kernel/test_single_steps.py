@@ -8,7 +8,7 @@ from cilogic.kernel import Context, Derivation, Rejection
 from cilogic.kernel.core import propositional
 from cilogic.kernel.core.abbreviations import same
 from cilogic.kernel.core.inequalities import assumptions
-from cilogic.kernel.extensions import polynomial
+from cilogic.kernel.extensions import definition
 from cilogic.logic import algebra
 from cilogic.systems import system
 from tests.kernel.steps import code_of, formula, outcome, term
@@ -287,7 +287,7 @@ def test_a_rejection_holds_what_the_rule_expected(rule, cited, conclusion, expec
 @pytest.mark.parametrize(
     ("limit", "size", "rule", "text", "code"),
     [
-        ("kernel.extensions.polynomial.MAX_EQUATIONS", 6, "CIdef", "I(A, Z | U) -> I(Z, A | U)", "too-many-equations"),
+        ("kernel.extensions.definition.MAX_EQUATIONS", 6, "CIdef", "I(A, Z | U) -> I(Z, A | U)", "too-many-equations"),
         ("kernel.extensions.polynomial.MAX_SOLVER_POWER", 4, "Poly", "x^4 >= 0", "solver-too-large"),
         ("kernel.extensions.polynomial.MAX_SOLVER_BITS", 3, "Poly", "x^2 >= -7", "solver-too-large"),
         ("kernel.core.solver.MAX_NUMERAL", 14, "Ineq", "1234 > 0", "solver-too-large"),
@@ -302,6 +302,6 @@ def test_a_rejection_holds_what_the_rule_expected(rule, cited, conclusion, expec
 )
 def test_limits(limit, size, rule, text, code, monkeypatch):
     for allowed, expected in ((size - 1, code), (size, "accepted")):
-        polynomial._equations.cache_clear()
+        definition._equations.cache_clear()
         monkeypatch.setattr(f"cilogic.{limit}", allowed)
         assert outcome(rule, text) == expected

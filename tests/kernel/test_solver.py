@@ -67,7 +67,7 @@ def test_z3_says_canceled_at_its_time_limit_too(monkeypatch):
 
 def test_an_error_in_z3_is_a_limit():
     with pytest.raises(LimitError, match="unknown constant"):
-        solver.Question().is_valid("undeclared", 1)
+        solver.SmtText().is_valid("undeclared", 1)
 
 
 @pytest.mark.parametrize(("seconds", "expected"), [(2.5, 2500), (0, 1), (-1, 1), (float("inf"), 2**31)])

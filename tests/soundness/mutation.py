@@ -35,9 +35,10 @@ ROOT = Path(__file__).parents[2]
 # What earlier runs found. It decides the order of the tests, and what `--again` runs.
 MEMORY = Path(tempfile.gettempdir()) / "cilogic-mutants.json"
 EVERYTHING = "."
+KERNEL = sorted((ROOT / "cilogic" / "kernel").rglob("[a-z]*.py"))
 TARGETS = {
-    **{f"kernel.{path.stem}": EVERYTHING for path in sorted((ROOT / "cilogic" / "kernel").glob("[a-z]*.py"))},
-    **dict.fromkeys(["logic.algebra", "logic.readings"], EVERYTHING),
+    **{".".join(path.relative_to(ROOT).with_suffix("").parts[1:]): EVERYTHING for path in KERNEL},
+    **dict.fromkeys(["logic.algebra", "logic.readings", "logic.variables"], EVERYTHING),
     **dict.fromkeys(["script.checker", "script.lemmas", "script.matching", "script.loading"], EVERYTHING),
     "script.reader": r"Reader\.(_assume|_heading|_without_goal|_open_theorem|_close_theorem|_record)",
     "script.document": r"Script\.|Theorem\.all_errors",

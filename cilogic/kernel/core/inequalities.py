@@ -1,4 +1,8 @@
-"""Ineq: valid linear inequality formulas, in which each likelihood is an opaque unknown."""
+"""Ineq: valid linear inequality formulas, in which each likelihood is an opaque unknown.
+
+Z3 decides a step, unless the step gives multipliers (Farkas' lemma). For `x >= 1 -> 2*x > 0`, suppose the claim
+false, so that `x - 1 >= 0` and `-2*x >= 0`. The multipliers 2 and 1 add these up to the absurd `-2 >= 0`.
+"""
 
 from __future__ import annotations
 

@@ -10,7 +10,7 @@ from typing import Any
 from cilogic.kernel.core.abbreviations import same, unfold
 from cilogic.kernel.core.context import Rejection, Step
 from cilogic.kernel.core.rule import View
-from cilogic.kernel.core.solver import Question, Solver
+from cilogic.kernel.core.solver import SmtText, Solver
 from cilogic.logic.formulas import And, Comparison, Constant, Formula, Iff, Implies, Is, Not, Or, conjunction
 from cilogic.logic.traversal import leaves
 
@@ -92,15 +92,15 @@ def _column(rows: int, run: int, size: int, value: int) -> int:
     return int(period * (rows // (run * size)), 2)
 
 
-def _for_solver(sizes: dict[Hashable, int], question: Question, leaf: Formula) -> str:
+def _for_solver(sizes: dict[Hashable, int], text: SmtText, leaf: Formula) -> str:
     def takes(key: Hashable, value: int) -> str:
         # One Boolean for each value but the last; the variable takes the first value whose Boolean is true.
-        earlier = [f"(not {question.constant((key, other), 'Bool')})" for other in range(value)]
-        own = question.constant((key, value), "Bool") if value < sizes[key] - 1 else "true"
+        earlier = [f"(not {text.constant((key, other), 'Bool')})" for other in range(value)]
+        own = text.constant((key, value), "Bool") if value < sizes[key] - 1 else "true"
         return f"(and {own} {' '.join(earlier)})"
 
     if isinstance(leaf, Is):
         return takes(leaf.variable, leaf.value)
     keys, asserted = _opaque(leaf)
-    text = f"(and {' '.join(takes(key, 0) for key in keys)})"
-    return text if asserted else f"(not {text})"
+    conjoined = f"(and {' '.join(takes(key, 0) for key in keys)})"
+    return conjoined if asserted else f"(not {conjoined})"

@@ -23,13 +23,13 @@ _idle: list[Any] = []  # empty solvers, each in its own context, since a context
 class Solver:
     seconds: float
 
-    def is_valid(self, claim: Formula, leaf: Callable[[Question, Any], str] | None = None) -> bool:
+    def is_valid(self, claim: Formula, leaf: Callable[[SmtText, Any], str] | None = None) -> bool:
         """Whether the claim holds for all values of its unknowns. `leaf` writes a part that is no comparison."""
-        question = Question()
-        return question.is_valid(question.formula(claim, partial(leaf or Question.comparison, question)), self.seconds)
+        text = SmtText()
+        return text.is_valid(text.formula(claim, partial(leaf or SmtText.comparison, text)), self.seconds)
 
 
-class Question:
+class SmtText:
     """A formula in SMT-LIB, with one constant for each opaque letter or unknown."""
 
     def __init__(self) -> None:
@@ -77,28 +77,36 @@ class Question:
 def _is_unsatisfiable(text: str, nonlinear: bool, seconds: float) -> bool:
     import z3
 
-    due = perf_counter() + seconds - 0.05
     try:
         solver = _idle.pop()
     except IndexError:
         solver = z3.SimpleSolver(ctx=z3.Context())
     try:
         solver.push()
-        answer, reason = _ask(z3.SolverFor("QF_NRA", ctx=solver.ctx) if nonlinear else solver, text, seconds)
+        asked = z3.SolverFor("QF_NRA", ctx=solver.ctx) if nonlinear else solver
+        asked.add(z3.parse_smt2_string(text, ctx=solver.ctx))
+        satisfiable, reason = ask(asked, seconds)
         solver.pop()
-        _idle.append(solver)  # only now: one that was interrupted may still hold the denial of this claim
+    except z3.Z3Exception as error:
+        satisfiable, reason = None, str(error)
+    if satisfiable is None:
+        raise LimitError("solver-unknown", f"Z3 did not decide this step within {seconds:g} s ({reason})")
+    _idle.append(solver)  # only now: one that was interrupted may still hold the denial of this claim
+    return not satisfiable
+
+
+def ask(solver: Any, seconds: float, *assumed: Any) -> tuple[bool | None, str]:
+    """Whether what a Z3 solver holds is satisfiable, or None and the reason why it did not say."""
+    import z3
+
+    due = perf_counter() + seconds - 0.05
+    try:
+        solver.set(timeout=round(max(1, min(seconds * 1000, 2**31))))  # to Z3, 0 would mean no limit
+        answer, reason = solver.check(*assumed), solver.reason_unknown()
     except z3.Z3Exception as error:  # out of memory, say
         answer, reason = z3.unknown, str(error)
     if answer != z3.unknown:
-        return bool(answer == z3.unsat)
+        return bool(answer == z3.sat), ""
     if "keyboard" in reason or (reason == "canceled" and perf_counter() < due):  # Z3 catches Ctrl-C itself
         raise KeyboardInterrupt
-    raise LimitError("solver-unknown", f"Z3 did not decide this step within {seconds:g} s ({reason})")
-
-
-def _ask(solver: Any, text: str, seconds: float) -> tuple[Any, str]:
-    import z3
-
-    solver.set(timeout=round(max(1, min(seconds * 1000, 2**31))))  # to Z3, 0 would mean no limit
-    solver.add(z3.parse_smt2_string(text, ctx=solver.ctx))
-    return solver.check(), solver.reason_unknown()
+    return None, reason

@@ -1,12 +1,18 @@
-"""Poly, in which each likelihood is an opaque real, and CIdef, which reads an independence as its equations."""
+"""Poly: valid polynomial inequality formulas, in which each likelihood is an opaque real.
+
+Z3 decides a step, unless the step gives multipliers. Suppose the claim false, so that some comparisons `p_i ~ 0`
+hold. If each multiplier m_i of an inequality has an evident sign, so has each `m_i * p_i`, and their sum must be an
+absurd comparison of numbers.
+
+For `x > 0 -> x^3 > 0`, those comparisons are `x > 0` and `-x^3 >= 0`. The multipliers `x^2` and 1 give `x^3 > 0`
+and `-x^3 >= 0`, whose sum is `0 > 0`.
+"""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
-from functools import lru_cache, reduce
-from itertools import product
-from math import prod
+from collections.abc import Hashable, Sequence
+from functools import reduce
 from operator import and_, or_
 
 from cilogic.errors import LimitError
@@ -14,19 +20,14 @@ from cilogic.kernel.core.context import Rejection, Step
 from cilogic.kernel.core.inequalities import assumptions, check_multipliers
 from cilogic.kernel.core.propositional import instance
 from cilogic.kernel.core.rule import View
-from cilogic.logic import algebra, formulas
+from cilogic.logic import algebra
 from cilogic.logic.algebra import UNIT, Polynomial
 from cilogic.logic.formulas import (
-    DEFAULT_AGENT,
     ONE,
     ZERO,
     Comparison,
     Constant,
     Formula,
-    Iff,
-    Implies,
-    Independence,
-    Likelihood,
     Not,
     Power,
     Product,
@@ -34,14 +35,9 @@ from cilogic.logic.formulas import (
     Sum,
     Term,
     conjunction,
-    conjuncts,
-    literal,
 )
-from cilogic.logic.readings import values_of
 from cilogic.logic.traversal import leaves
-from cilogic.logic.variables import members
 
-MAX_EQUATIONS = 4096  # of one independence
 MAX_SOLVER_POWER, MAX_SOLVER_BITS = 40, 2000  # far past these, Z3 does not stop when its time is up
 
 # A sign is a set of these two facts, one bit each. A product has the facts that all its factors have.
@@ -121,68 +117,3 @@ def _sign(term: Term, known: dict[Hashable, int]) -> int:
             signs = [_sign(operand, known) for operand in operands]
             sign = reduce(or_, signs, 0) if all(part & _NONNEGATIVE for part in signs) else 0
     return sign | known.get(frozenset(value.items()), 0)
-
-
-def cidef(step: Step, cited: list[Formula], view: View) -> None:
-    """An independence gives any of its equations, and all of them give it."""
-    claim = instance(step, cited)
-    if isinstance(claim, Iff):
-        _check_definition(Implies(claim.right, claim.left))
-        claim = Implies(claim.left, claim.right)
-    _check_definition(claim)
-
-
-def _check_definition(claim: Formula) -> None:
-    known = set[Hashable]()
-    while isinstance(claim, Implies):
-        known.update(*map(_equations, conjuncts(claim.antecedent)))
-        claim = claim.consequent
-    for part in conjuncts(claim):
-        if isinstance(part, Independence) and not _equations(part) <= known:
-            missing = next(equation for equation in equations(part) if not _equations(equation) <= known)
-            raise Rejection("cidef-missing", "an independence needs every one of its equations", missing)
-        if not _equations(part) <= known:
-            raise Rejection(
-                "cidef-equation", "this is no equation `P(x & y & z)*P(z) = P(x & z)*P(y & z)` of a cited I"
-            )
-
-
-def equations(fact: Independence) -> Iterator[Comparison]:
-    """`P(x & y & z)*P(z) = P(x & z)*P(y & z)` for all atoms x, y and z of the three sets."""
-    sets = [members(variables) for variables in (fact.left, fact.right, fact.given)]
-    if prod(len(variable.values) for variables in sets for variable in variables) > MAX_EQUATIONS:
-        message = f"the independence has more than {MAX_EQUATIONS:,} equations"
-        raise LimitError("too-many-equations", message, hint="shrink its sets by DEC first")
-    atoms = [product(*[[literal(v, value) for value in range(len(v.values))] for v in variables]) for variables in sets]
-    for x, y, z in product(*atoms):
-        sides = [
-            formulas.product(Likelihood(conjunction(dict.fromkeys(event))) for event in events if event)
-            for events in ((x + y + z, z), (x + z, y + z))
-        ]
-        yield Comparison(sides[0], "=", sides[1])
-
-
-@lru_cache(maxsize=4096)
-def _equations(formula: Formula) -> frozenset[Hashable]:
-    """What the formula says, as polynomials that are 0. Signs and the order of conjuncts make no difference."""
-    if isinstance(formula, Independence):
-        return frozenset().union(*map(_equations, equations(formula)))
-    if not isinstance(formula, Comparison) or formula.relation != "=" or algebra.difference(formula).divisors:
-        raise Rejection("cidef-form", "CIdef goes between an independence and equations without a divisor")
-    terms = [
-        reduce(algebra.multiply, [_atom(symbol) for symbol, n in monomial for _ in range(n)], algebra.constant(factor))
-        for monomial, factor in algebra.difference(formula).numerator.items()
-    ]
-    value = algebra.add(*terms)
-    return frozenset(frozenset(side.items()) for side in (value, algebra.negate(value)) if side)
-
-
-def _atom(symbol: algebra.Unknown) -> Polynomial:
-    """The likelihood of an atom, in one spelling. It is 1 for no values, and 0 for values that clash."""
-    pairs = values_of(symbol.event) if isinstance(symbol, Likelihood) and symbol.agent == DEFAULT_AGENT else None
-    if pairs is None:
-        raise Rejection("cidef-not-atom", "CIdef needs P of atoms: conjunctions that give each variable one value")
-    values = dict(sorted(pairs, key=lambda pair: pair[0].index))
-    if len(values) != len(set(pairs)):
-        return {}
-    return algebra.unknown(Likelihood(formulas.atom(values))) if values else algebra.constant(1)

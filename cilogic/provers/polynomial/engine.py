@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 from cilogic.elaborate.tactics import Tactics, needed_steps, trimmed
 from cilogic.kernel import Context, Proof
 from cilogic.kernel.core.abbreviations import same
-from cilogic.kernel.extensions.polynomial import equations
+from cilogic.kernel.extensions.definition import equations
 from cilogic.logic import algebra
 from cilogic.logic.formulas import (
     NEGATED,

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from cilogic.kernel.extensions.polynomial import equations
+from cilogic.kernel.extensions.definition import equations
 from cilogic.logic import algebra
 from cilogic.logic.formulas import NEGATED, WEAK, Comparison, Formula, Independence, Is, conjunction
 from cilogic.logic.measure import Measure
