@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from itertools import product
 from math import prod
+from typing import cast
 
-from cilogic.elaborate.tactics import Tactics, needed_steps
-from cilogic.errors import LimitError
+from cilogic.elaborate.partitions import partition
+from cilogic.elaborate.tactics import Tactics, Weight, needed_steps
+from cilogic.errors import InternalError, LimitError
 from cilogic.kernel import Derivation, Proof, Step, Table
-from cilogic.logic.formulas import ONE, ZERO, And, Comparison, Formula, Likelihood, Not, atom, conjunction
+from cilogic.logic import algebra
+from cilogic.logic.formulas import TRUE, ZERO, And, Comparison, Formula, Likelihood, Not, atom, negative
 from cilogic.logic.readings import conditional, values_of
 from cilogic.logic.scopes import Scope
 from cilogic.logic.variables import Assignment, Variable, VariableSet, members
@@ -40,7 +44,7 @@ class Expander:
         self.tactics = Tactics(proof.context)
         self.network = self.tactics.context.require_network()
         self.lines: dict[int, int] = {}  # for each formula of the original
-        self.members: dict[int, dict[tuple[int, ...], int]] = {}  # for each entry of each table
+        self.entries: dict[int, dict[tuple[int, ...], int]] = {}  # the line of each entry of each table
         self.order: dict[VariableSet, list[Variable]] = {}
 
     def take(self, step: Step) -> int:
@@ -49,7 +53,7 @@ class Expander:
         if isinstance(step.statement, Scope):
             scope, table = step.statement, self.original.table(number)
             derive = self._method(step, scope)
-            self.members[number] = {
+            self.entries[number] = {
                 self._key(scope, values): derive(self._equation(table, values), values)
                 for values in scope.assignments()
             }
@@ -75,81 +79,87 @@ class Expander:
             {variable: values[variable] for variable in self._sorted(part)}
             for part in (table.scope.event, table.scope.given)
         )
-        value = table.entry(values)
-        return Comparison(Likelihood(atom(event), atom(given) if given else None), "=", value)
+        return Comparison(Likelihood(atom(event), atom(given) if given else None), "=", table.entry(values))
 
-    def _member(self, table: int, values: Assignment) -> int:
-        return self.members[table][self._key(self.original.table(table).scope, values)]
+    def _entry_line(self, table: int, values: Assignment) -> int:
+        return self.entries[table][self._key(self.original.table(table).scope, values)]
 
     def _method(self, step: Step, scope: Scope) -> Callable[[Comparison, Assignment], int]:
         tactics = self.tactics
-        tables = [line for line in step.cited if line in self.members]
+        tables = [line for line in step.cited if line in self.entries]
         scopes = [self.original.table(line).scope for line in tables]
         if step.rule == "load":
             return lambda equation, values: tactics.once(equation, "Ax")
         if step.rule in ("chain", "divide"):
-            return lambda equation, values: self._combine(equation, [self._member(line, values) for line in tables])
+            marginal, other = sorted(tables, key=lambda line: len(self.original.table(line).scope.variables))
+            combine = self._chain if step.rule == "chain" else self._divide
+            return lambda equation, values: combine(
+                equation, self._entry_line(other, values), self._entry_line(marginal, values)
+            )
         if scope.event != scopes[0].event:
             dropped = self._sorted(scopes[0].event - scope.event)
             return lambda equation, values: self._sum(equation, values, tables[0], dropped)
         if scope.given != scopes[0].given:
             (fact,) = [self.lines[line] for line in step.cited if line in self.lines]
             exact = tactics.narrow(fact, scope.event, scope.given - scopes[0].given)
-            return lambda equation, values: tactics.add(equation, "IND", exact, self._member(tables[0], values))
-        return lambda equation, values: self._member(tables[0], values)
+            return lambda equation, values: tactics.add(equation, "IND", exact, self._entry_line(tables[0], values))
+        return lambda equation, values: self._entry_line(tables[0], values)
 
     def _sum(self, equation: Comparison, values: Assignment, table: int, dropped: list[Variable]) -> int:
-        tactics, cited = self.tactics, []
-        parts = [(_joint(equation), dict(values))]
-        for variable in dropped:
-            finer = []
-            for event, known in parts:
-                splits, pieces = tactics.cases(event, variable)
-                cited += splits
-                finer += [(piece, known | {variable: value}) for value, piece in enumerate(pieces)]
-            parts = finer
-        for event, known in parts:
-            member = self._member(table, known)
-            cited += [*self._identify([(event, _joint(tactics.formula(member)))]), member]
-        return tactics.solve(equation, *cited)
+        """`P(x | g) = Σ P(x & y | g)`, over the values y of the dropped variables."""
+        choices = product(*[range(len(variable.values)) for variable in dropped])
+        summands = [self._entry_line(table, {**values, **dict(zip(dropped, each, strict=True))}) for each in choices]
+        parts = [_joint(self._term(line)) for line in summands]
+        laws = partition(self.tactics, _joint(_term(equation)), parts)
+        return self.tactics.add_up(equation, laws + [(1, line) for line in summands])
 
-    def _combine(self, equation: Comparison, cited: list[int]) -> int:
-        """Chain and divide are the same three equations, once equal events are written alike."""
-        tactics = self.tactics
-        equations = [equation, *map(tactics.formula, cited)]
-        by_values: dict[frozenset[tuple[Variable, int]], list[Formula]] = {}
-        for event in [_joint(each) for each in equations] + [_term(each).given for each in equations]:
-            if event is not None:
-                by_values.setdefault(frozenset(values_of(event) or ()), []).append(event)
-        cited = cited + self._identify((alike[0], other) for alike in by_values.values() for other in alike[1:])
-        term = _term(equation)
-        if term.given is not None and any(
-            each.right == ZERO and set(values_of(_joint(each)) or ()) == set(values_of(term.given) or ())
-            for each in equations[1:]
-        ):
-            # The condition has probability 0, and so has each part of it.
-            part, rest = And(term.given, term.event), And(term.given, Not(term.event))
-            cited += [tactics.split(term.given, term.event), tactics.equal(part, _joint(equation))]
-            return tactics.add(equation, "Ineq", *cited, tactics.nonnegative(part), tactics.nonnegative(rest))
-        return tactics.solve(equation, *cited)
+    def _chain(self, equation: Comparison, factor: int, marginal: int) -> int:
+        """`P(x & g | h) = a*b`, from `P(x | g & h) = a` and a times `P(g | h) = b`."""
+        weight = self.tactics.comparison(factor).right
+        return self._two_entries(equation, factor, weight, marginal, self._term(factor))
+
+    def _divide(self, equation: Comparison, joint: int, marginal: int) -> int:
+        """`P(x | g & h) = a`, from `P(x & g | h) = a*b` less a times `P(g | h) = b`."""
+        tactics, term = self.tactics, _term(equation)
+        if tactics.comparison(marginal).right != ZERO:
+            return self._two_entries(equation, joint, negative(equation.right), marginal, term)
+        # The condition has probability 0, and so has each part of it.
+        condition = _joint(self._term(marginal))
+        rest = And(condition, Not(term.event))
+        laws = partition(tactics, condition, [_joint(term), rest])
+        at_most = tactics.add_up(Comparison(term, "<=", ZERO), [(-1, marginal), *laws, (1, tactics.nonnegative(rest))])
+        return tactics.add(equation, "Prop", at_most, tactics.nonnegative(_joint(term)))
+
+    def _two_entries(self, equation: Comparison, first: int, weight: Weight, marginal: int, factor: Likelihood) -> int:
+        """The first line plus a multiple of the marginal, once `x & g & h` and `g & h` are each written one way."""
+        joints = self._identify(1, _joint(_term(equation)), _joint(self._term(first)))
+        conditions = self._identify(weight, factor.given or TRUE, _joint(self._term(marginal)))
+        return self.tactics.add_up(equation, [(1, first), (weight, marginal), *joints, *conditions])
 
     def _entry(self, statement: Formula, table: int) -> int:
-        tactics, claim = self.tactics, conditional(statement)
-        term = claim.likelihood if claim else Likelihood(statement)
-        member = self._member(table, dict(values_of(_both(term)) or ()))
-        known = tactics.formula(member)
+        """An entry as the step wrote it, which may differ from the table's own line in its order and its form."""
+        claim = conditional(statement)
+        if claim is None:
+            raise InternalError("lost-entry", "the kernel accepted an entry that cannot be read")
+        tactics, term = self.tactics, claim.likelihood
+        line = self._entry_line(table, dict(values_of(_joint(term)) or ()))
+        known = tactics.comparison(line)
         if known == statement:
-            return member
-        pairs = [(_both(term), _joint(known))]
-        cited = [member]
+            return line
+        lines = [(1, line), *self._identify(1, _joint(term), _joint(_term(known)))]
         if term.given is not None:
-            pairs.append((term.given, _term(known).given or conjunction(())))
-            if _term(known).given is None:  # the line says `| true`
-                cited.append(tactics.once(Comparison(Likelihood(conjunction(())), "=", ONE), "QU2"))
-        return tactics.add(statement, "Ineq", *cited, *self._identify(pairs))
+            lines += self._identify(negative(known.right), term.given, _term(known).given or TRUE)
+            if _term(known).given is None:  # the step says `| true`
+                lines.append((negative(known.right), tactics.certain()))
+        (joint,) = algebra.unknown(Likelihood(_joint(term)))
+        sign = algebra.difference(cast(Comparison, statement)).numerator[joint]
+        return tactics.add_up(statement, lines, [-sign])
 
-    def _identify(self, pairs: Iterable[tuple[Formula, Formula]]) -> list[int]:
-        return [self.tactics.equal(first, second) for first, second in dict.fromkeys(pairs) if first != second]
+    def _identify(self, weight: Weight, first: Formula, second: Formula) -> list[tuple[Weight, int]]:
+        return [] if first == second else [(weight, self.tactics.equal(first, second))]
+
+    def _term(self, line: int) -> Likelihood:
+        return _term(self.tactics.comparison(line))
 
 
 class StepExpander(Expander):
@@ -162,10 +172,10 @@ class StepExpander(Expander):
 
     def expand(self, step: Step, number: int, entries: Iterable[Assignment] = ()) -> list[int]:
         """Start `tactics` afresh with these entries of a table step, or with an `entry` step. Returns their lines."""
-        self.tactics, self.lines, self.members, self.sources = Tactics(self.original.context), {}, {}, {}
+        self.tactics, self.lines, self.entries, self.sources = Tactics(self.original.context), {}, {}, {}
         for line in step.cited:
             if isinstance(statement := self.original.step(line).statement, Scope):
-                self.members[line] = {}
+                self.entries[line] = {}
             else:
                 self.lines[line] = self._given(statement, line)
         if not isinstance(step.statement, Scope):
@@ -178,20 +188,16 @@ class StepExpander(Expander):
         self.sources[line] = source
         return line
 
-    def _member(self, table: int, values: Assignment) -> int:
+    def _entry_line(self, table: int, values: Assignment) -> int:
         checked = self.original.table(table)
-        if (key := self._key(checked.scope, values)) not in self.members[table]:
-            self.members[table][key] = self._given(self._equation(checked, values), table)
-        return self.members[table][key]
+        if (key := self._key(checked.scope, values)) not in self.entries[table]:
+            self.entries[table][key] = self._given(self._equation(checked, values), table)
+        return self.entries[table][key]
 
 
 def _term(equation: Comparison) -> Likelihood:
-    return equation.left  # type: ignore[return-value]
+    return cast("Likelihood", equation.left)
 
 
-def _both(term: Likelihood) -> Formula:
+def _joint(term: Likelihood) -> Formula:
     return term.event if term.given is None else And(term.event, term.given)
-
-
-def _joint(equation: Comparison) -> Formula:
-    return _both(_term(equation))

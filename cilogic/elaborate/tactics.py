@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any
+from typing import Protocol, TypeAlias, cast
 
 from cilogic.kernel import Context, Derivation, Proof, Rejection, Step, System, check
 from cilogic.kernel.core.abbreviations import normal_form, same
-from cilogic.logic.algebra import UNIT, Monomial, difference
 from cilogic.logic.formulas import (
+    DEFAULT_AGENT,
     ONE,
     TRUE,
     ZERO,
@@ -22,13 +21,20 @@ from cilogic.logic.formulas import (
     Independence,
     Likelihood,
     Not,
-    Number,
     Sum,
     Term,
     conjunction,
-    literal,
+    number,
 )
-from cilogic.logic.variables import EMPTY, Variable, VariableSet
+from cilogic.logic.scopes import Scope
+from cilogic.logic.traversal import SyntaxT
+from cilogic.logic.variables import EMPTY, VariableSet
+
+Weight: TypeAlias = int | Fraction | Term  # a term is a polynomial in the parameters
+
+
+class Substitution(Protocol):
+    def __call__(self, syntax: SyntaxT, /) -> SyntaxT: ...
 
 
 class Tactics(Derivation):
@@ -39,8 +45,19 @@ class Tactics(Derivation):
         self._lines: dict[Formula, int] = {}
         self._theorems: dict[Formula, int] = {}
 
-    def formula(self, line: int) -> Any:
-        return self.step(line).statement
+    # The caller knows what kind of line it has. If it is wrong, the kernel rejects whatever it builds on that.
+
+    def formula(self, line: int) -> Formula:
+        return cast("Formula", self.step(line).statement)
+
+    def comparison(self, line: int) -> Comparison:
+        return cast("Comparison", self.step(line).statement)
+
+    def independence(self, line: int) -> Independence:
+        return cast("Independence", self.step(line).statement)
+
+    def scope(self, line: int) -> Scope:
+        return cast("Scope", self.step(line).statement)
 
     def once(
         self,
@@ -55,7 +72,7 @@ class Tactics(Derivation):
             self._lines[statement] = self.add(statement, rule, *cited, multipliers=multipliers, note=note)
         return self._lines[statement]
 
-    def equal(self, first: Formula, second: Formula, agent: str = "") -> int:
+    def equal(self, first: Formula, second: Formula, agent: str = DEFAULT_AGENT) -> int:
         """`P(first) = P(second)`, for events that are propositionally equivalent."""
         equation = Comparison(Likelihood(first, None, agent), "=", Likelihood(second, None, agent))
         if equation not in self._theorems:
@@ -63,38 +80,56 @@ class Tactics(Derivation):
             self._theorems[equation] = self.add(equation, "QUGen", self.add(Iff(first, second), "Prop"))
         return self._theorems[equation]
 
-    def split(self, event: Formula, case: Formula, agent: str = "", otherwise: Formula | None = None) -> int:
-        """`P(event) = P(event & case) + P(event & ~case)`."""
-        parts = [Likelihood(And(event, part), None, agent) for part in (case, otherwise or Not(case))]
+    def split(self, event: Formula, case: Formula, otherwise: Formula, agent: str = DEFAULT_AGENT) -> int:
+        """`P(event) = P(event & case) + P(event & otherwise)`, for a case and its complement."""
+        parts = [Likelihood(And(event, part), None, agent) for part in (case, otherwise)]
         return self.once(Comparison(Likelihood(event, None, agent), "=", Sum(tuple(parts))), "QU3")
 
-    def nonnegative(self, event: Formula, agent: str = "") -> int:
+    def certain(self, agent: str = DEFAULT_AGENT) -> int:
+        return self.once(Comparison(Likelihood(TRUE, None, agent), "=", ONE), "QU2")
+
+    def nonnegative(self, event: Formula, agent: str = DEFAULT_AGENT) -> int:
         return self.once(Comparison(Likelihood(event, None, agent), ">=", ZERO), "QU1")
 
-    def impossible(self, event: Formula, agent: str = "") -> int:
+    def impossible(self, event: Formula, agent: str = DEFAULT_AGENT) -> int:
         """`P(event) = 0`, for a propositional contradiction."""
         statement = Comparison(Likelihood(event, None, agent), "=", ZERO)
         if statement not in self._theorems:
-            halves = [self.equal(And(event, part), event, agent) for part in (TRUE, Not(TRUE))]
-            self._theorems[statement] = self.solve(statement, self.split(event, TRUE, agent), *halves)
+            halves = [(-1, self.equal(And(event, part), event, agent)) for part in (TRUE, Not(TRUE))]
+            whole = self.split(event, TRUE, Not(TRUE), agent)
+            self._theorems[statement] = self.add_up(statement, [(-1, whole), *halves])
         return self._theorems[statement]
 
-    def solve(self, equation: Comparison, *cited: int) -> int:
-        """An Ineq step from equations to an equation, with multipliers where substitution finds them."""
-        multipliers = _substitutions(equation, [self.formula(line) for line in cited])
-        return self.add(equation, "Ineq", *cited, multipliers=multipliers)
+    def add_up(
+        self,
+        statement: Formula,
+        lines: Sequence[tuple[Weight, int]],
+        own: Sequence[Weight] | None = None,
+        note: str = "",
+    ) -> int:
+        """An Ineq step that needs no solver: the statement is the sum of the lines, each times its weight.
+
+        A comparison is read as left minus right, or the other way round for `<=` and `<`. So `x = 1` is the sum of
+        `x + y = 3` with weight 1 and `y = 2` with weight -1. For any other statement, give `own`: the multipliers of
+        its own comparisons, when it is supposed false.
+        """
+        if own is None:
+            own = [-1 if isinstance(statement, Comparison) and statement.relation == "=" else 1]
+        weights = [*[weight for weight, _ in lines], *own]
+        multipliers = tuple([number(each) if isinstance(each, int | Fraction) else each for each in weights])
+        return self.add(statement, "Ineq", *[line for _, line in lines], multipliers=multipliers, note=note)
 
     def join(self, lines: Sequence[int]) -> int:
         """The conjunction of these lines."""
         return lines[0] if len(lines) == 1 else self.add(conjunction(map(self.formula, lines)), "Prop", *lines)
 
     def symmetric(self, line: int) -> int:
-        known = self.formula(line)
+        known = self.independence(line)
         return self.add(Independence(known.right, known.left, known.given), "SYM", line)
 
     def weaken(self, line: int, right: VariableSet, given: VariableSet | None = None) -> int:
         """From `I(X, Y | Z)`, by DEC and WU, `I(X, right | given)`. Steps that change nothing are left out."""
-        known = self.formula(line)
+        known = self.independence(line)
         given = known.given if given is None else given
         kept = right | (given - known.given)
         if not known.right - kept <= (given if given != known.given else EMPTY):
@@ -105,7 +140,7 @@ class Tactics(Derivation):
 
     def narrow(self, line: int, left: VariableSet, right: VariableSet) -> int:
         """From `I(X, Y | Z)` or `I(Y, X | Z)`, by SYM and DEC, `I(left, right | Z)`."""
-        known = self.formula(line)
+        known = self.independence(line)
         if left <= known.left and right <= known.right:
             if left == known.left:
                 return self.weaken(line, right)
@@ -131,13 +166,13 @@ class Tactics(Derivation):
         self,
         proof: Proof,
         premises: Mapping[Formula, int] | None = None,
-        instance: Callable[[Any], Any] = lambda node: node,
+        instance: Substitution = lambda syntax: syntax,
     ) -> int:
         """Replay an instance of another proof, taking these premises from existing lines. Returns its last line."""
         known = {normal_form(formula): line for formula, line in (premises or {}).items()}
         lines: list[int] = []
         for step in proof.steps:
-            statement = instance(step.statement)
+            statement = step.statement if isinstance(step.statement, Scope) else instance(step.statement)
             if step.rule == "Premise" and (line := known.get(normal_form(statement))) is not None:
                 lines.append(line if self.formula(line) == statement else self.add(statement, "Prop", line))
             else:
@@ -145,39 +180,6 @@ class Tactics(Derivation):
                 weights = step.multipliers and tuple(map(instance, step.multipliers))
                 lines.append(self.add(statement, step.rule, *cited, multipliers=weights, note=step.note))
         return lines[-1]
-
-    def cases(self, event: Formula, variable: Variable) -> tuple[list[int], list[Formula]]:
-        """QU3 lines that split `P(event)` by the variable, and the part of the event for each of its values."""
-        if len(variable.values) == 2:
-            first, second = literal(variable, 0), literal(variable, 1)
-            return [self.split(event, first, otherwise=second)], [And(event, first), And(event, second)]
-        lines, parts = [], []
-        for value in range(len(variable.values) - 1):
-            lines.append(self.split(event, literal(variable, value)))
-            parts.append(And(event, literal(variable, value)))
-            event = And(event, Not(literal(variable, value)))
-        return lines, [*parts, event]
-
-
-def _substitutions(goal: Comparison, equations: list[Comparison]) -> tuple[Term, ...] | None:
-    """Use each equation to cancel an unknown that no other unused one has. None if that does not suffice."""
-    forms = [difference(equation).numerator for equation in equations]
-    remainder = dict(difference(goal).numerator)
-    holders: dict[Monomial, set[int]] = defaultdict(set)
-    for index, form in enumerate(forms):
-        for monomial in form.keys() - {UNIT}:
-            holders[monomial].add(index)
-    weights = [Fraction(0)] * len(forms)
-    alone = [monomial for monomial, indices in holders.items() if len(indices) == 1]
-    for pivot in alone:
-        for index in list(holders[pivot]):
-            weights[index] = -Fraction(remainder.get(pivot, 0)) / forms[index][pivot]
-            for monomial, coefficient in forms[index].items():
-                remainder[monomial] = remainder.get(monomial, 0) + weights[index] * coefficient
-                if monomial:
-                    holders[monomial].remove(index)
-                    alone.extend([monomial] if len(holders[monomial]) == 1 else [])
-    return None if any(remainder.values()) else (*map(Number, weights), ONE)
 
 
 def needed_steps(steps: Sequence[Step]) -> list[Step]:

@@ -79,7 +79,7 @@ def separate(
         if other:
             step = swap(tactics, markov(variable, other, own | condition))
             if own:
-                line = line if tactics.formula(line).left == other else swap(tactics, line)
+                line = line if tactics.independence(line).left == other else swap(tactics, line)
                 step = tactics.add(Independence(other, own | node, condition), "CON", line, step)
             line = step
         if variable in given:

@@ -94,7 +94,7 @@ def _in_network(term: Likelihood, context: Context) -> Fraction | None:
 
     tactics = Tactics(context)
     (answer,) = likelihoods(tactics, [[term]])
-    return None if answer.value is None else number_of(tactics.formula(answer.line).right)
+    return None if answer.value is None else number_of(tactics.comparison(answer.line).right)
 
 
 def require_refutable_by_rows(claim: Formula, context: Context) -> None:

@@ -207,7 +207,7 @@ def test_with_no_memory_the_nearby_bound_is_kept(monkeypatch):
 
 
 def test_a_proof_that_would_be_too_long_is_unknown(monkeypatch):
-    monkeypatch.setattr("cilogic.provers.linear.ledger.MAX_FACTS", 3)
+    monkeypatch.setattr("cilogic.elaborate.ledger.MAX_LAWS", 3)
     events = [literal(variable) for variable in letters(5)]
     goal = Comparison(Likelihood(Or(*events)), "<=", total(map(Likelihood, events)))
     assert "steps" in decide(problem(""), goal).reason

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection
 from functools import cache
 from typing import NamedTuple
 
 from gmpy2 import mpq
 
+from cilogic.elaborate.partitions import partition
 from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import InternalError
 from cilogic.logic import algebra
@@ -26,7 +27,7 @@ from cilogic.logic.formulas import (
     scaled,
     total,
 )
-from cilogic.provers.credal.forms import Form, branches, combination, is_nonnegative, truth
+from cilogic.provers.credal.forms import Form, combination, form_of, is_nonnegative
 from cilogic.provers.credal.intervals import Cell, Exact, IntervalNetwork
 from cilogic.solvers.simplex import fraction
 
@@ -66,12 +67,11 @@ class Ledger:
                 weights[fact.line] += weight
             elif fact.statement != TRUE:
                 supposed.append((weight, fact))
-        cited = {line: weight for line, weight in weights.items() if weight}
+        cited = [(fraction(weight), line) for line, weight in weights.items() if weight]
         statement = goal.statement
         if supposed:
             statement = Implies(conjunction(fact.statement for _, fact in supposed), statement)
-        multipliers = tuple(Number(fraction(each)) for each in (*cited.values(), *[each for each, _ in supposed], 1))
-        line = self.tactics.add(statement, "Ineq", *cited, multipliers=multipliers, note=note)
+        line = self.tactics.add_up(statement, cited, [*[fraction(weight) for weight, _ in supposed], 1], note)
         return Fact(statement, goal.form, line)
 
     def evident(self, form: Form) -> Weighted:
@@ -126,43 +126,21 @@ class Ledger:
     def _split(self, cell: Cell, node: int) -> Fact:
         """An atom's likelihood is the sum over the values of another node."""
         finer = [tuple(sorted((*cell, (node, value)))) for value in range(self.network.sizes[node])]
-        lines, events = self.tactics.cases(self.atom(cell), self.network.variables[node])
-        for event, part in zip(events, finer, strict=True):
-            lines += self._renamed(event, part)
-        line = self._equation(self._term(cell), finer, lines + ([] if cell else [self._certainty()]))
+        line = self._equation(self._term(cell), self.atom(cell), finer)
         return Fact(self.tactics.formula(line), {cell: 1} | dict.fromkeys(finer, -1), line)
 
     def _partition(self, event: Formula) -> tuple[Form, int | None]:
         """The atoms that make up an event, and the line that says so unless the event is an atom."""
-        lines: list[int] = []
-        cells: list[Cell] = []
-        pending: list[tuple[Formula, Cell]] = [(event, ())]  # the formula is equivalent to the event and the atom
-        while pending:
-            part, cell = pending.pop()
-            if (verdict := truth(self.network, event, cell)) is None:
-                finer = branches(self.network, event, cell)
-                possible = [each for each in finer if truth(self.network, event, each) is not False]
-                if len(possible) < 2:
-                    pending.append((part, (possible or finer)[0]))
-                    continue
-                splits, events = self.tactics.cases(part, self.network.variables[finer[0][-1][0]])
-                lines += splits
-                pending += zip(events, finer, strict=True)
-            elif verdict:
-                cells.append(cell)
-                lines += self._renamed(part, cell) + ([] if cell else [self._certainty()])
-            else:
-                lines.append(self.tactics.impossible(part))
-        return dict.fromkeys(cells, 1), self._equation(Likelihood(event), cells, lines) if lines else None
+        form = form_of(self.network, algebra.unknown(Likelihood(event)))
+        is_atom = [Likelihood(event)] == list(map(self._term, form))
+        return form, None if is_atom else self._equation(Likelihood(event), event, form)
 
-    def _renamed(self, event: Formula, cell: Cell) -> list[int]:
-        return [] if event == self.atom(cell) else [self.tactics.equal(event, self.atom(cell))]
-
-    def _certainty(self) -> int:
-        return self.tactics.once(Comparison(Likelihood(TRUE), "=", ONE), "QU2")
-
-    def _equation(self, whole: Term, cells: Iterable[Cell], lines: Sequence[int]) -> int:
-        equation = Comparison(whole, "=", total(map(self._term, cells)))
-        if len(lines) == 1 and self.tactics.formula(lines[0]) == equation:
-            return lines[0]
-        return self.tactics.solve(equation, *lines)
+    def _equation(self, whole: Term, event: Formula, cells: Collection[Cell]) -> int:
+        """The event's likelihood is the sum of these atoms'. On either side, 1 may stand for `P(true)`."""
+        tactics, equation = self.tactics, Comparison(whole, "=", total(map(self._term, cells)))
+        lines = partition(tactics, event, list(map(self.atom, cells)))
+        if whole == ONE or () in cells:
+            lines.append((-1 if whole == ONE else 1, tactics.certain()))
+        if len(lines) == 1 and tactics.formula(lines[0][1]) == equation:
+            return lines[0][1]
+        return tactics.add_up(equation, lines)

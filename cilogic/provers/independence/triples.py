@@ -71,7 +71,7 @@ def swapped(statement: Independence) -> Independence:
 def symmetric(tactics: Tactics, line: int) -> int:
     """SYM, or the line that SYM came from."""
     step = tactics.step(line)
-    return step.cited[0] if step.rule == "SYM" else tactics.once(swapped(tactics.formula(line)), "SYM", line)
+    return step.cited[0] if step.rule == "SYM" else tactics.once(swapped(tactics.independence(line)), "SYM", line)
 
 
 def trivial(tactics: Tactics, wanted: Independence) -> int:
@@ -83,7 +83,7 @@ def trivial(tactics: Tactics, wanted: Independence) -> int:
 
 def reshape(tactics: Tactics, line: int, wanted: Independence) -> int:
     """`wanted`, from a line that yields it."""
-    known, target = tactics.formula(line), Triple.of(wanted)
+    known, target = tactics.independence(line), Triple.of(wanted)
     straight, crossed = Triple.of(known).covers(target), Triple.of(known).covers(target.swapped)
     if known.given == wanted.given:  # where the sets overlap, prefer the way that needs SYM and DEC alone
         if wanted.left <= known.left and wanted.right <= known.right:
@@ -96,7 +96,7 @@ def reshape(tactics: Tactics, line: int, wanted: Independence) -> int:
 
 
 def _reshape(tactics: Tactics, line: int, wanted: Independence) -> int:
-    known = tactics.formula(line)
+    known = tactics.independence(line)
     from_right = known.given | (wanted.given & known.right)
     if known.left != wanted.left or from_right != wanted.given:
         if from_right == wanted.given or not wanted.given <= known.given | known.left:
@@ -106,24 +106,24 @@ def _reshape(tactics: Tactics, line: int, wanted: Independence) -> int:
             from_left = wanted.given
         line = symmetric(tactics, _right_side(tactics, symmetric(tactics, line), wanted.left, from_left))
     line = _right_side(tactics, line, wanted.right, wanted.given)
-    if tactics.formula(line).left != wanted.left:  # it repeats variables that have only now entered the condition
+    if tactics.independence(line).left != wanted.left:  # it repeats variables that have only now entered the condition
         line = symmetric(tactics, _right_side(tactics, symmetric(tactics, line), wanted.left, wanted.given))
     return line
 
 
 def _right_side(tactics: Tactics, line: int, right: VariableSet, given: VariableSet) -> int:
     """Move variables from the second set into the condition, and bring that set as near to `right` as it can come."""
-    known = tactics.formula(line)
+    known = tactics.independence(line)
     right &= known.right | given
     line = tactics.weaken(line, right & known.right, given)
     if not right <= known.right:
         padding = tactics.once(Independence(known.left, given, given), "TRIV")
-        padded = Independence(known.left, given | tactics.formula(line).right, given)
+        padded = Independence(known.left, given | tactics.independence(line).right, given)
         line = tactics.weaken(tactics.once(padded, "CON", padding, line), right)
     return line
 
 
 def contract(tactics: Tactics, first: int, second: int) -> int:
     """From `I(X, Y | Z)` and `I(X, W | Y ∪ Z)`, `I(X, Y ∪ W | Z)`."""
-    one, other = tactics.formula(first), tactics.formula(second)
+    one, other = tactics.independence(first), tactics.independence(second)
     return tactics.once(Independence(one.left, one.right | other.right, one.given), "CON", first, second)

@@ -13,9 +13,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
+from cilogic.elaborate.ledger import MAX_LAWS, Ledger
 from cilogic.errors import InternalError, LimitError
 from cilogic.logic.formulas import Formula, conjunction
-from cilogic.provers.linear.ledger import MAX_FACTS, Ledger
 from cilogic.provers.linear.spaces import combination
 from cilogic.solvers.decomposition import MAX_ENTRIES, Elimination, Table, decompose
 from cilogic.solvers.diagrams import ALWAYS, NEVER, Event, Events
@@ -132,8 +132,8 @@ class _Planner:
         """The tree below a cube, and how much all its leaves have to spare."""
         self.nodes += 1
         self.events.deadline.check()
-        if self.nodes > MAX_FACTS // 4:
-            raise LimitError("proof-too-large", f"the proof would have more than {MAX_FACTS:,} steps")
+        if self.nodes > MAX_LAWS // 4:
+            raise LimitError("proof-too-large", f"the proof would have more than {MAX_LAWS:,} steps")
         letter, branches, spare = None, [], total
         if total < 0:
             cases = [case for case in cases if case.letter is not None]

@@ -7,10 +7,10 @@ from itertools import islice
 from random import Random
 from typing import Any
 
+from cilogic.elaborate.ledger import Ledger, opposite
 from cilogic.errors import InternalError
 from cilogic.logic.formulas import Formula, conjunction, conjuncts
 from cilogic.logic.traversal import depth, leaves
-from cilogic.provers.linear.ledger import Ledger, opposite
 from cilogic.solvers.diagrams import NEVER, Event, Events
 
 _MAX_COMPARED = 200  # pairs at each step, times the number of terms
@@ -18,7 +18,7 @@ _MAX_LEAVES = 2000  # of two events
 _MAX_DEPTH = 60  # beyond that of the terms, so that a saved proof can be read back
 
 
-def cancel(events: Events, terms: Mapping[Formula, int], max_facts: int, seed: int = 0) -> Ledger | None:
+def cancel(events: Events, terms: Mapping[Formula, int], max_laws: int, seed: int = 0) -> Ledger | None:
     """A plan for a sum that is at least 0 in every world, unless it grows too long.
 
     Seeds vary the choices. An even one splits only as much of an event as will cancel, and an odd one all of it.
@@ -46,11 +46,7 @@ def cancel(events: Events, terms: Mapping[Formula, int], max_facts: int, seed: i
             raise InternalError("false-certificate", "the linear prover tried to prove a false inequality")
         pair = min(pairs, key=cost)
         spellings = [ledger.spellings[event] for event in pair]
-        if (
-            len(ledger.facts) > max_facts
-            or len(leaves(*spellings)) > _MAX_LEAVES
-            or max(map(depth, spellings)) > deepest
-        ):
+        if len(ledger.laws) > max_laws or len(leaves(*spellings)) > _MAX_LEAVES or max(map(depth, spellings)) > deepest:
             return None
         common, least = events.both(*pair), min(-balances[pair[0]], balances[pair[1]])
         for event, other in zip(pair, reversed(spellings), strict=True):

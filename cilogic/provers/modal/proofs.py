@@ -106,5 +106,5 @@ class Writer:
             equivalence = tactics.add(Iff(event, FALSE), "Prop", *reasons, note=_NOWHERE)
             equation = tactics.add(Comparison(term, "=", nothing), "QUGen", equivalence)
             null = tactics.impossible(FALSE, demand.agent)
-            self._exclusions[demand] = tactics.solve(Comparison(term, "=", ZERO), equation, null)
+            self._exclusions[demand] = tactics.add_up(Comparison(term, "=", ZERO), [(1, equation), (1, null)])
         return self._exclusions[demand]

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from math import prod
 from typing import NamedTuple
 
+from cilogic.elaborate.partitions import partition
 from cilogic.elaborate.tactics import Tactics
 from cilogic.logic import algebra
 from cilogic.logic.formulas import (
@@ -28,7 +29,7 @@ from cilogic.logic.scopes import Scope
 from cilogic.logic.traversal import variables_of
 from cilogic.logic.variables import EMPTY, Assignment, Variable, set_of
 from cilogic.provers.networks.contraction import Known
-from cilogic.provers.networks.events import Case, decision_tree, forced_values
+from cilogic.provers.networks.events import decision_tree, forced_values
 from cilogic.provers.networks.planning import Advance, joint_table
 from cilogic.provers.networks.separation import network_of
 
@@ -71,7 +72,7 @@ class _Prover:
         self.network = network_of(tactics)
         self.evidence = Frozen({} if given is None else forced_values(given))
         self.known: Known | None = {} if shares else None
-        self.trees: dict[Formula, list[Case]] = {}
+        self.cubes: dict[Formula, list[Assignment]] = {}  # disjoint atoms that make up each event
         self.table: int | None = None  # of all the open variables and the evidence, if that is small
         self.sums: dict[frozenset[Variable], int] = {}
         self.condition: tuple[int, int] | None = None  # the lines of its value, and that it is possible
@@ -83,8 +84,10 @@ class _Prover:
         mentioned = variables_of(*events)
         network_of(self.tactics, mentioned)
         free = [variable for variable in mentioned if variable not in self.evidence]
-        self.trees = {event: decision_tree(event) for event in events}
-        cases = sum(case.outcome is True for tree in self.trees.values() for case in tree)
+        self.cubes = {
+            event: [values for values, outcome in decision_tree(event) if outcome is True] for event in events
+        }
+        cases = sum(map(len, self.cubes.values()))
         self.table, self.sums = None, {}
         self.advance = lambda part: advance(part / cases)
         small = len(free) < 2 or prod(len(variable.values) for variable in free) <= _ENTRIES_PER_CASE * cases
@@ -95,63 +98,47 @@ class _Prover:
         tactics = self.tactics
         if self.given is None:
             line = self._mass(term.event)
-            return Answer(tactics.formula(line).right, line, None)
+            return Answer(tactics.comparison(line).right, line, None)
         if self.condition is None:
             line = self._mass(self.given)
-            if (mass := tactics.formula(line).right) == ZERO:
+            if (mass := tactics.comparison(line).right) == ZERO:
                 return Answer(None, line, None)
             possible = Comparison(Likelihood(self.given), ">", ZERO)
             is_number = isinstance(mass, Number)
-            self.condition = line, tactics.add(possible, "Ineq", line, multipliers=(ONE, ONE)) if is_number else line
-        cited = self._mass(And(term.event, self.given)), self.condition[0]
-        top, bottom = _lowest_terms(*[tactics.formula(line).right for line in cited])
+            self.condition = line, tactics.add_up(possible, [(1, line)]) if is_number else line
+        joint, condition = self._mass(And(term.event, self.given)), self.condition[0]
+        top, bottom = _lowest_terms(tactics.comparison(joint).right, tactics.comparison(condition).right)
         value = top if bottom == ONE else quotient(top, bottom)
-        line = tactics.add(Comparison(term, "=", value), "Ineq", *cited, multipliers=(negative(bottom), top, ONE))
+        line = tactics.add_up(Comparison(term, "=", value), [(bottom, joint), (negative(top), condition)])
         return Answer(value, line, self.condition[1])
 
     def _mass(self, event: Formula) -> int:
         """The line `P(event) = c`."""
-        tactics, (root, *_) = self.tactics, self.trees[event]
-        if root.outcome is True and values_of(event) is not None:
-            return self._entry(root.values, event)
-        if root.outcome is False:
+        tactics, cubes = self.tactics, self.cubes[event]
+        if not cubes:
             return tactics.impossible(event)
-        parts = [event]
-        lines: list[int] = []
-        masses = []
-        for values, outcome in self.trees[event]:
-            part = parts.pop()
-            if outcome is True:
-                entry = self._entry(values, atom(values))
-                masses.append(algebra.ratio(tactics.formula(entry).right).numerator)
-                lines += [tactics.equal(part, atom(values)), entry]
-            elif outcome is False:
-                lines.append(tactics.impossible(part))
-            else:
-                splits, pieces = tactics.cases(part, outcome)
-                lines += splits
-                parts += reversed(pieces)
-        return tactics.solve(Comparison(Likelihood(event), "=", algebra.term_of(algebra.add(*masses))), *lines)
+        if event == TRUE or (cubes[0] and values_of(event) is not None):
+            return self._entry(cubes[0], event)
+        parts = list(map(atom, cubes))
+        entries = list(map(self._entry, cubes, parts))
+        mass = algebra.add(*[algebra.ratio(tactics.comparison(line).right).numerator for line in entries])
+        lines = partition(tactics, event, parts) + [(1, line) for line in entries]
+        return tactics.add_up(Comparison(Likelihood(event), "=", algebra.term_of(mass)), lines)
 
     def _entry(self, values: Assignment, event: Formula) -> int:
         """The line `P(event) = c`, for an event that gives exactly these values."""
         tactics = self.tactics
         if not values:
-            certain = tactics.once(Comparison(Likelihood(TRUE), "=", ONE), "QU2")
-            if event == TRUE:
-                return certain
-            return tactics.solve(Comparison(Likelihood(event), "=", ONE), certain, tactics.equal(event, TRUE))
+            return tactics.certain()
         if self.table is None:
             line = joint_table(tactics, self.network, values, (), None, self.advance)
-        elif len(values) == len(tactics.formula(self.table).event):
+        elif len(values) == len(tactics.scope(self.table).event):
             line = self.table
         else:
             if (kept := frozenset(values)) not in self.sums:
                 self.sums[kept] = tactics.add(Scope(set_of(kept), EMPTY, self.evidence), "sum", self.table)
             line = self.sums[kept]
-        table = tactics.table(line)
-        value = table.entry(values)
-        return tactics.add(Comparison(Likelihood(event), "=", value), "entry", line)
+        return tactics.add(Comparison(Likelihood(event), "=", tactics.table(line).entry(values)), "entry", line)
 
 
 def _lowest_terms(top: Term, bottom: Term) -> tuple[Term, Term]:

@@ -71,7 +71,7 @@ def separate(
 
 def _add_given(tactics: Tactics, line: int, right: VariableSet) -> int:
     """From `I(X, Y | Z)`, the same with some members of Z added to Y."""
-    known = tactics.formula(line)
+    known = tactics.independence(line)
     both = known.right | known.given
     trivial = tactics.weaken(tactics.add(Independence(known.left, both, both), "TRIV"), right)
     return tactics.add(Independence(known.left, right, known.given), "CON", line, trivial)

@@ -124,11 +124,11 @@ class _Tree:
             tactics.release(joint)
 
     def _event(self, bag: _Bag) -> VariableSet:
-        return EMPTY if bag.table is None else self.tactics.formula(bag.table).event
+        return EMPTY if bag.table is None else self.tactics.scope(bag.table).event
 
     def _sum(self, line: int | None, event: VariableSet, fixed: Assignment) -> int:
         cited = -1 if line is None else line
-        rule = "fix" if event == self.tactics.formula(cited).event else "sum"
+        rule = "fix" if event == self.tactics.scope(cited).event else "sum"
         return self.tactics.add(Scope(event, EMPTY, fixed), rule, cited)
 
     def _conditional(
@@ -148,7 +148,7 @@ class _Tree:
         if bag.table is None or factor is None:
             bag.table = factor
             return
-        tactics, event, scope = self.tactics, self._event(bag), self.tactics.formula(factor)
+        tactics, event, scope = self.tactics, self._event(bag), self.tactics.scope(factor)
         finished = [factor, bag.table]
         if scope.given != event:
             factor = tactics.add(Scope(scope.event, event, fixed), "extend", factor, independence)
