@@ -76,7 +76,7 @@ def _may_be_network(shape: Shape) -> bool:
 
 
 # It turns a network in the context into premises, and asks the others.
-GIVEN_NETWORK = Engine("given_network", "meas", 1, lambda shape: True)
+GIVEN_NETWORK = Engine("networks.given_network", "meas", 1, lambda shape: True)
 
 # Of the rows that take a question with one module and system, only the first counts. The more variables there are,
 # the earlier come the provers that use structure; on a few, the general ones give shorter proofs and fail quickly.
@@ -85,15 +85,19 @@ ENGINES = (
     Engine("modal.one_agent", "poly+modal", 0.7, lambda shape: not shape.linear, nested=True),
     Engine("modal.plain_part", "modal", 0.7, lambda shape: True, nested=True),
     Engine("modal.chance", "modal", 0.5, lambda shape: True, nested=True),
-    Engine("stated_network", "graphoid", 0.5, lambda shape: _may_be_network(shape) and shape.variables > _MANY),
+    Engine(
+        "networks.stated_network", "graphoid", 0.5, lambda shape: _may_be_network(shape) and shape.variables > _MANY
+    ),
     Engine("credal", "credal", 0.9, lambda shape: _mixes_independence(shape) and shape.variables > _FEW),
     Engine("credal.beyond_ind", "credal", 0.1, lambda shape: _mixes_independence(shape) and shape.variables <= _FEW),
     Engine("linear.part", "meas", 0.3, _has_linear_part),
-    Engine("stated_network", "bn", 0.1, lambda shape: _may_be_network(shape) and _FEW < shape.variables <= _MANY),
+    Engine(
+        "networks.stated_network", "bn", 0.1, lambda shape: _may_be_network(shape) and _FEW < shape.variables <= _MANY
+    ),
     Engine("independence.witnesses", "meas", 0.05, _mixes_independence),
     Engine("independence.rules", "bn", 0.05, _uses_independence),
-    Engine("stated_network", "bn", 0.1, lambda shape: _may_be_network(shape) and shape.variables <= _FEW),
-    Engine("stated_network", "graphoid", 0.1, _may_be_network),
+    Engine("networks.stated_network", "bn", 0.1, lambda shape: _may_be_network(shape) and shape.variables <= _FEW),
+    Engine("networks.stated_network", "graphoid", 0.1, _may_be_network),
     Engine("independence.rules", "graphoid", 0.05, _uses_independence),
     Engine("credal", "credal", 0.5, _mixes_independence),
     Engine("independence.witnesses", "meas", 0.1, _uses_independence),

@@ -9,8 +9,8 @@ import cilogic
 from cilogic.elaborate.tactics import Tactics
 from cilogic.kernel import Context
 from cilogic.provers.models import NetworkDistribution
+from cilogic.provers.networks.recognition import recognise
 from cilogic.provers.problem import Problem
-from cilogic.provers.recognition import recognise
 from cilogic.structures.crosscheck import holds
 from cilogic.syntax.parser import parse_formula
 from cilogic.syntax.printer import show

@@ -15,8 +15,8 @@ from cilogic.logic.formulas import ONE, ZERO, Comparison, Formula, conjuncts
 from cilogic.logic.readings import conditional, values_of
 from cilogic.logic.variables import Variable
 from cilogic.provers import linear
+from cilogic.provers.networks.recognition import Recognised, recognise
 from cilogic.provers.problem import Problem
-from cilogic.provers.recognition import Recognised, recognise
 
 
 def network_in(problem: Problem, asked: Sequence[Variable]) -> Recognised | None:

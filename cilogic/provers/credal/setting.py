@@ -17,7 +17,7 @@ from cilogic.logic.formulas import Formula, Independence, Term
 from cilogic.logic.measure import Measure
 from cilogic.logic.network import Network, node_from_fractions, table_shape
 from cilogic.logic.traversal import variables_of, walk
-from cilogic.provers import given_network, models
+from cilogic.provers import models
 from cilogic.provers.bound import Bound
 from cilogic.provers.credal.forms import Form
 from cilogic.provers.credal.intervals import Exact, IntervalNetwork
@@ -26,8 +26,9 @@ from cilogic.provers.credal.relaxed import Relaxed
 from cilogic.provers.credal.search import Choices, Plan, Planner
 from cilogic.provers.credal.writing import Writer
 from cilogic.provers.models import Model, NetworkDistribution
+from cilogic.provers.networks import given_network
+from cilogic.provers.networks.recognition import Recognised
 from cilogic.provers.problem import Problem
-from cilogic.provers.recognition import Recognised
 from cilogic.solvers.simplex import fraction
 from cilogic.structures.joint import Joint
 

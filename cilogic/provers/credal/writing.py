@@ -22,7 +22,7 @@ from cilogic.provers.credal.intervals import Cell, Row, Vertex
 from cilogic.provers.credal.ledger import Fact, Ledger, Weighted
 from cilogic.provers.credal.relaxed import Descent, Relaxed, groups_of
 from cilogic.provers.credal.search import Mixture, Plan, Reduction, Split, excess, open_signs, ranking
-from cilogic.provers.recognition import Recognised
+from cilogic.provers.networks.recognition import Recognised
 from cilogic.syntax.names import name_text
 
 

@@ -8,7 +8,7 @@ from typing import TypeAlias
 from cilogic.elaborate.tactics import Tactics
 from cilogic.logic.formulas import Independence
 from cilogic.logic.variables import Variable, VariableSet, members, set_of
-from cilogic.provers.d_separation import Arrows, open_walk, separate, side_of
+from cilogic.provers.independence.d_separation import Arrows, open_walk, separate, side_of
 from cilogic.provers.independence.triples import Triple, bits, reshape, unmask
 
 Graph: TypeAlias = dict[int, int]  # each node's parents, which come before it

@@ -10,7 +10,7 @@ from cilogic.errors import InputError
 from cilogic.logic.formulas import Independence
 from cilogic.logic.network import Network
 from cilogic.logic.variables import Variable, VariableSet, members
-from cilogic.provers import d_separation
+from cilogic.provers.independence import d_separation
 
 
 class OpenPath(NamedTuple):

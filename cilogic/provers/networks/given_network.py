@@ -20,8 +20,8 @@ from cilogic.logic.variables import Variable
 from cilogic.provers import models
 from cilogic.provers.bound import Bound
 from cilogic.provers.engines import ENGINES
-from cilogic.provers.networks import OpenPath, likelihoods, separation
-from cilogic.provers.networks.separation import network_of
+from cilogic.provers.networks.likelihoods import likelihoods
+from cilogic.provers.networks.separation import OpenPath, network_of, separation
 from cilogic.provers.problem import Cause, GaveUp, Problem
 from cilogic.provers.schedule import Search
 from cilogic.systems import system, weakest
@@ -30,7 +30,7 @@ MAX_LISTED_WORLDS = 4096
 MAX_FACTS = 4096  # atoms of the nodes that a question mentions, or members of Ax(B)
 
 # The facts may well amount to a network again.
-_OTHER_ENGINES = tuple(engine for engine in ENGINES if engine.module != "stated_network")
+_OTHER_ENGINES = tuple(engine for engine in ENGINES if engine.module != "networks.stated_network")
 _TOO_MANY = GaveUp(Cause.SIZE, f"the question needs more than {MAX_FACTS:,} entries of the network's distribution")
 
 

@@ -10,11 +10,12 @@ from cilogic.errors import InternalError
 from cilogic.kernel import Proof
 from cilogic.logic.formulas import Formula, Independence, Term
 from cilogic.logic.readings import conditional, values_of
-from cilogic.provers import given_network, linear
+from cilogic.provers import linear
 from cilogic.provers.bound import Bound
 from cilogic.provers.models import Model, NetworkDistribution
+from cilogic.provers.networks import given_network
+from cilogic.provers.networks.recognition import Recognised, recognise
 from cilogic.provers.problem import NOT_MINE, GaveUp, Problem
-from cilogic.provers.recognition import Recognised, recognise
 
 
 def decide(problem: Problem, goal: Formula) -> Proof | Model | GaveUp:
