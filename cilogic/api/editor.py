@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 from functools import cache
-from typing import Any
+from typing import Any, TypeAlias
 
 from cilogic.api.check import Checked
 from cilogic.errors import CilogicError
@@ -19,6 +19,8 @@ from cilogic.script.loading import ShippedLoader
 from cilogic.syntax.names import name_text
 from cilogic.syntax.printer import show
 from cilogic.syntax.script import Source, split_statements
+
+Json: TypeAlias = dict[str, Any]
 
 _MOST_NOTES = 100
 _MOST_NAMES = 500

@@ -6,6 +6,7 @@ import json
 import os
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
+from fractions import Fraction
 from math import ceil
 from os import PathLike
 from pathlib import Path
@@ -16,12 +17,13 @@ from cilogic.api.result import Result
 from cilogic.errors import CilogicError, InputError
 from cilogic.files import write_text
 from cilogic.grading import outputs
-from cilogic.grading.batches import Limits, mark_batch
+from cilogic.grading.batches import mark_batch
 from cilogic.grading.bundle import bundle
 from cilogic.grading.exercise import Exercise, doubts, load_exercise
 from cilogic.grading.marks import Reason, Report
 from cilogic.grading.submitted_files import find_submissions, read_submitted
 from cilogic.script.loading import find_script
+from cilogic.workers import Limits
 
 DEFAULT_SECONDS = 30.0
 DEFAULT_MEBIBYTES = 512
@@ -86,7 +88,7 @@ def grade(
     Each submission has `timeout` seconds and `memory` MiB. The work is split for `jobs` processes, and run through
     `executor` if one is given, whose machines need cilogic but none of the files.
     """
-    limits = _limits(timeout, memory)
+    limits = Limits(timeout, memory).checked()
     if jobs is not None and jobs < 1:
         raise InputError("usage", "the number of jobs is at least 1")
     if csv and gradescope and os.path.realpath(csv) == os.path.realpath(gradescope):
@@ -99,6 +101,11 @@ def grade(
         raise InputError("no-submissions", f"there is no submission {where}", hint="give `.cil` files or their folder")
     advise = len(paths) <= (_LARGEST_UPLOAD if gradescope else 1)
     marked, notices = _mark_all(loaded, paths, limits, advise, executor, jobs or os.cpu_count() or 1)
+    notices += [
+        f"{report.file} lost points because its checking was stopped, so its answer may be right"
+        for report in marked
+        if report.lost_to("timeout", "out-of-memory", "crash", "internal")
+    ]
     written = {os.path.abspath(path) for path in (csv, gradescope) if path}
     notices += [
         f"{path} was not graded: it is no `.cil` file" for path in skipped if os.path.abspath(path) not in written
@@ -117,18 +124,12 @@ def autograder(
     """Write a Gradescope autograder, as a folder or a `.zip`. An exercise that is found to be impossible is refused."""
     from cilogic.grading.autograder import write_autograder
 
-    limits, loaded = _limits(timeout, memory), load_exercise(find_script(exercise))
+    limits, loaded = Limits(timeout, memory).checked(), load_exercise(find_script(exercise))
     for doubt in doubts(loaded):
         raise doubt
     write_autograder(bundle(loaded), Path(target), limits)
-    worth = outputs.points_text(sum(loaded.points.values()))  # type: ignore[arg-type]
+    worth = outputs.points_text(sum(loaded.points.values(), Fraction(0)))
     return Graded(loaded, [], [f"wrote {target}; set the assignment's autograder points to {worth}"])
-
-
-def _limits(seconds: float, mebibytes: int) -> Limits:
-    if not 0 < seconds <= 86_400 or mebibytes < 1:
-        raise InputError("usage", "the timeout is above 0 and at most a day, and the memory is at least 1 MiB")
-    return Limits(seconds, mebibytes)
 
 
 def _doubts(exercise: Exercise) -> list[str]:
@@ -153,7 +154,7 @@ def _mark_all(
     pool = executor or ThreadPoolExecutor(jobs)
     # An Event cannot be sent to another process, so only our own threads are told of a Ctrl-C.
     futures = [
-        pool.submit(mark_batch, packed, files[start::count], limits, advise, None if executor else stop)
+        pool.submit(mark_batch, packed, files[start::count], limits, advise, bool if executor else stop.is_set)
         for start in range(count)
     ]
     try:

@@ -11,9 +11,9 @@ from tempfile import TemporaryDirectory
 
 from cilogic.errors import InputError, Place
 from cilogic.files import shipped
-from cilogic.grading.batches import Limits
 from cilogic.grading.bundle import Bundle
 from cilogic.grading.exercise import load_exercise
+from cilogic.workers import Limits
 
 # The image's own Python may be older than cilogic needs, and uv then fetches one.
 _SETUP = """\

@@ -64,6 +64,17 @@ class Report:
     def max_score(self) -> Fraction:
         return sum((mark.max_score for mark in self.marks), Fraction(0))
 
+    def add(self, part: Report) -> None:
+        """Take in more of the report. A second mark for a question replaces the first."""
+        self.marks = list({mark.name: mark for mark in (*self.marks, *part.marks)}.values())
+        self.remarks = self.remarks or part.remarks
+
+    def unmarked(self, points: dict[str, Fraction]) -> dict[str, Fraction]:
+        return dict(list(points.items())[len(self.marks) :])
+
+    def lost_to(self, *codes: str) -> bool:
+        return any(reason.code in codes for mark in self.marks for reason in mark.reasons)
+
     @staticmethod
     def refused(file: str, points: dict[str, Fraction], reason: Reason) -> Report:
         return Report(file, [Mark(name, worth, (reason,), attempted=False) for name, worth in points.items()])

@@ -7,7 +7,6 @@ import secrets
 from collections import deque
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from flask import Flask, Response, abort, g, jsonify, render_template, request
 from werkzeug.exceptions import HTTPException
@@ -64,9 +63,8 @@ def create_app(lanes: Mapping[str, Lane]) -> Flask:
     def job(name: str) -> Response:
         if name not in JOBS:
             abort(404)
-        lane = lanes[JOBS[name].lane]
-        order = {"job": name, "fields": _fields(JOBS[name].fields), "seconds": lane.seconds}
-        answer = lane.run(order, request.environ.get("waitress.client_disconnected", bool))
+        abandoned = request.environ.get("waitress.client_disconnected", bool)
+        answer = lanes[JOBS[name].lane].run(name, _fields(JOBS[name].fields), abandoned)
         if answer.get("trace"):
             token = secrets.token_urlsafe()
             traces.append((token, answer["trace"]))
@@ -91,12 +89,12 @@ def _admit() -> None:
 
 def _fields(names: tuple[str, ...]) -> dict[str, str]:
     try:
-        given: Any = request.get_json(silent=True)
+        given = request.get_json(silent=True)
     except RecursionError:
         given = None
     if not isinstance(given, dict) or not all(name in names and isinstance(given[name], str) for name in given):
         raise InputError("bad-request", f"the request must be a JSON object of these texts: {', '.join(names)}")
-    return dict.fromkeys(names, "") | given
+    return given
 
 
 def _protect(response: Response) -> Response:

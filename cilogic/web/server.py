@@ -14,6 +14,7 @@ from waitress.server import create_server
 from cilogic.errors import InputError
 from cilogic.web.app import MAX_REQUEST_BYTES, create_app
 from cilogic.web.lanes import Lane
+from cilogic.workers import Limits
 
 _ADDRESS = "127.0.0.1"
 
@@ -22,6 +23,7 @@ class Playground:
     """Serves from its creation until `close`. Port 0 takes any free one. A job may use these limits."""
 
     def __init__(self, port: int, seconds: float, mebibytes: int) -> None:
+        Limits(seconds, mebibytes).checked()
         try:
             listener = socket.create_server((_ADDRESS, port))
         except OSError as error:

@@ -42,7 +42,7 @@ def requests(playground, job, texts, verdict):
         return 1000 * (perf_counter() - start)
 
     timed(texts[0])
-    processes = [psutil.Process(), psutil.Process(playground.lanes[job].pid)]
+    processes = [psutil.Process(), psutil.Process(playground.lanes[job].worker.pid)]
     before = cpu_milliseconds(processes)
     times = [timed(text) for text in texts[1:]]
     return times, (cpu_milliseconds(processes) - before) / len(times)

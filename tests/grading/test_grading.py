@@ -127,7 +127,9 @@ def test_the_exercises_own_files_are_used_not_the_students(folder):
 
 def test_a_question_stuck_in_z3_costs_only_its_own_points(folder):
     write(folder, {"class/a.cil": part(pigeonhole()) + HALF, "class/b.cil": SOLUTION})
-    stuck, other = grade("exercise.cil", "class", timeout=5).submissions
+    result = grade("exercise.cil", "class", timeout=5)
+    stuck, other = result.submissions
+    assert result.notices == (f"{stuck.file} lost points because its checking was stopped, so its answer may be right",)
     assert codes(stuck) == {"part": ["timeout"], "half": []}
     assert other.score == FULL
 
@@ -142,7 +144,7 @@ def test_arithmetic_without_end_is_stopped(folder):
 
 def test_memory_is_limited(folder):
     write(folder, {"class/a.cil": part("1. A" + " & A" * 1_500_000 + " by Prop"), "class/b.cil": SOLUTION})
-    greedy, other = grade("exercise.cil", "class", memory=40).submissions
+    greedy, other = grade("exercise.cil", "class", memory=16).submissions
     assert (codes(greedy)["part"], other.score) == (["out-of-memory"], FULL)
 
 

@@ -163,7 +163,7 @@ def test_odd_names_stay_text(opened):
 
 def test_slow_work_is_cancelled_and_lines_are_checked_meanwhile(opened, playground):
     expect(opened.locator("#proof iframe")).to_be_visible()
-    worker = psutil.Process(playground.lanes["tools"].pid)
+    worker = psutil.Process(playground.lanes["tools"].worker.pid)
     write(opened, pigeonhole())
     expect(opened.locator("#status")).to_have_text("Checking…")
     expect(opened.locator(".mark")).to_have_count(0)

@@ -156,7 +156,7 @@ def test_odd_input_gets_a_clear_error(ask):
 def test_slow_work_is_cut_off_while_lines_are_still_checked(ask, playground, monkeypatch):
     lane = playground.lanes["tools"]
     ask("/api/trace", VALID)
-    worker = psutil.Process(lane.pid)
+    worker = psutil.Process(lane.worker.pid)
     before = worker.cpu_times().user
     monkeypatch.setattr(lane, "seconds", 3)
     with ThreadPoolExecutor() as pool:
@@ -171,11 +171,11 @@ def test_slow_work_is_cut_off_while_lines_are_still_checked(ask, playground, mon
 
 
 def test_work_that_takes_too_much_memory_is_cut_off():
-    lane, order = Lane("marks", 60, 2), {"job": "trace", "fields": {"text": pigeonhole()}, "seconds": 60}
+    lane = Lane("marks", 60, 2)
     try:
-        worker = psutil.Process(lane.pid)
+        worker = psutil.Process(lane.worker.pid)
         with pytest.raises(LimitError) as caught:
-            lane.run(order, bool)
+            lane.run("trace", {"text": pigeonhole()}, bool)
         assert caught.value.code == "out-of-memory" and not worker.is_running()
     finally:
         lane.close()
@@ -183,7 +183,7 @@ def test_work_that_takes_too_much_memory_is_cut_off():
 
 def test_a_worker_that_dies_is_replaced(ask, playground):
     ask("/api/advice", VALID)
-    worker = psutil.Process(playground.lanes["advice"].pid)
+    worker = psutil.Process(playground.lanes["advice"].worker.pid)
     before = worker.cpu_times().user
     with ThreadPoolExecutor() as pool:
         slow = pool.submit(ask, "/api/advice", {"text": pigeonhole()})

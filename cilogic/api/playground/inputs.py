@@ -11,7 +11,19 @@ from cilogic.script.loading import ShippedLoader
 
 
 def script_of(text: str) -> Script:
-    return ShippedLoader().read_text(tidy(text))
+    return ShippedLoader().read_text(text)
+
+
+def premises_of(box: str) -> tuple[list[str], list[str]]:
+    """The declarations and the premises. Each line is one: unlike in a script, none goes on in the next."""
+    declarations, premises = [], []
+    for line in filter(None, map(str.strip, tidy(box).split("\n"))):
+        first = line.split()[0]
+        if first.lower() == "var":
+            declarations.append(line.removeprefix(first))
+        elif not first.startswith("#"):
+            premises.append(line)
+    return declarations, premises
 
 
 def shipped_network(name: str) -> Network:

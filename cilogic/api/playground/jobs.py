@@ -5,15 +5,15 @@ from __future__ import annotations
 import os
 import traceback
 from base64 import b64decode
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
 from cilogic.api.check import Checked
 from cilogic.api.derive import derive
-from cilogic.api.editor import full_marks, quick_marks
-from cilogic.api.playground.inputs import network_of, script_of
+from cilogic.api.editor import Json, full_marks, quick_marks
+from cilogic.api.playground.inputs import network_of, premises_of, script_of
 from cilogic.api.prove import bounds, prove
 from cilogic.api.result import Result
 from cilogic.api.structures import evaluate, evaluate_everywhere, read_structure
@@ -23,51 +23,47 @@ from cilogic.files import decode, tidy
 from cilogic.grading.allowed import hold_to_allow
 from cilogic.render.messages import error_json
 from cilogic.script.checker import check_script
-from cilogic.syntax.script import split_statements
 
-Answer = dict[str, Any]
 _LONGEST_TEXT = 200_000
 _MOST_STEPS_TO_EDIT = 5000
 
 
-def _decode(data: str) -> Answer:
+def _decode(data: str) -> Json:
     try:
         return {"text": decode(b64decode(data, validate=True))}
     except ValueError:
         raise InputError("bad-request", "the file's content must be in base64") from None
 
 
-def _trace(text: str) -> Answer:
+def _trace(text: str) -> Json:
     result = Checked([hold_to_allow(check_script(script_of(text)))])
     return {"verdict": result.verdict, "trace": trace(result).html()}
 
 
-def _derive(example: str, text: str, network: str, query: str) -> Answer:
+def _derive(example: str, text: str, network: str, query: str) -> Json:
     return _traced(derive(network_of(example, text, network), tidy(query)))
 
 
-def _search(ask: Callable[..., Result], subject: str, premises: str, system: str, seconds: float) -> Answer:
-    statements = list(split_statements(tidy(premises)))
-    variables = [source.text.strip() for source in statements if source.keyword == "var"]
-    formulas = [source.text for source in statements if source.keyword != "var"]
+def _search(ask: Callable[..., Result], subject: str, premises: str, system: str, seconds: float) -> Json:
+    variables, formulas = premises_of(premises)
     # It stops a little before it would be cut off, so as to report what it has by then.
     return _traced(ask(tidy(subject), formulas, variables=variables, system=system or None, timeout=0.8 * seconds))
 
 
-def _eval(structure: str, formula: str, state: str) -> Answer:
+def _eval(structure: str, formula: str, state: str) -> Json:
     model, formula = read_structure(tidy(structure), "the structure"), tidy(formula)
     state = tidy(state).strip() or ("" if model.actual is None else model.state_name(model.actual))
     result = evaluate(model, formula, state, explain=True) if state else evaluate_everywhere(model, formula)
     return _shown(result) | {"trace": trace(model).html()}
 
 
-def _shown(result: Result) -> Answer:
+def _shown(result: Result) -> Json:
     text = str(result)
     text = text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT] + "\n... (cut short; the command prints it all)"
     return {"verdict": result.verdict, "notices": result.notices, "text": text}
 
 
-def _traced(result: Any) -> Answer:
+def _traced(result: Any) -> Json:
     """A trace opens with the answer and the notices, so they are not sent beside it."""
     if not result.proofs and getattr(result, "model", None) is None:
         return _shown(result)
@@ -76,9 +72,9 @@ def _traced(result: Any) -> Answer:
 
 
 class Job(NamedTuple):
-    lane: str
+    lane: str  # jobs in different lanes should not wait for each other
     fields: tuple[str, ...]
-    run: Callable[..., Answer]
+    run: Callable[..., Json]
     searches: bool = False  # it is also told how many seconds it has
 
 
@@ -94,15 +90,17 @@ JOBS = {
 }
 
 
-def answer(order: dict[str, Any]) -> Answer:
+def run_job(name: str, fields: Mapping[str, str], seconds: float) -> Json:
+    """Nothing is raised: a failure is an answer too. The caller must stop a job that outlasts its `seconds`."""
     try:
-        job = JOBS[order["job"]]
-        return job.run(*[order["fields"][name] for name in job.fields], *[order["seconds"]] * job.searches)
+        job = JOBS[name]
+        texts = [fields.get(field, "") for field in job.fields]
+        return job.run(*texts, seconds) if job.searches else job.run(*texts)
     except Exception as error:
         return failure(error)
 
 
-def failure(error: Exception) -> Answer:
+def failure(error: Exception) -> Json:
     if isinstance(error, MemoryError):
         error = LimitError("out-of-memory", "the work ran out of memory")
     if not isinstance(error, CilogicError):

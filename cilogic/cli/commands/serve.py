@@ -42,10 +42,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> Result:
     if not 0 <= arguments.port < 2**16:
         raise InputError("usage", "a port is a number from 0 to 65535")
-    if not 0 < arguments.timeout <= 86_400:
-        raise InputError("usage", "the timeout is a number of seconds, above 0 and at most a day")
-    if arguments.memory < 1:
-        raise InputError("usage", "the memory is at least 1 MiB")
     from cilogic.web.server import Playground
 
     with suppress(KeyboardInterrupt), Playground(arguments.port, arguments.timeout, arguments.memory) as playground:
