@@ -95,7 +95,7 @@ def _summary(theorem: Theorem) -> dict[str, Any]:
     wrong = any(error.code not in _OPEN for error in theorem.all_errors())
     status = "proved" if _is_done(theorem) else "rejected" if wrong else "gap"
     goal = "" if theorem.goal is None else show(theorem.goal)[:300]
-    return {"name": theorem.name, "line": theorem.source.line, "status": status, "goal": goal}
+    return {"name": theorem.name, "line": theorem.source.line, "status": status, "statement": goal}
 
 
 def _statement(lemma: Theorem) -> str:

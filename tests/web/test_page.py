@@ -1,56 +1,16 @@
+# ruff: noqa: F811
 import random
-from pathlib import Path
 
 import psutil
-import pytest
 
 from tests.browser import browser, page  # noqa: F401
 from tests.web.samples import pigeonhole
-
-expect = pytest.importorskip("playwright.sync_api").expect
-expect.set_options(timeout=40_000)
+from tests.web.using import downloaded, expect, open_file, opened, press, run, write  # noqa: F401
 
 START = "theorem t\n  show P(true) = 1\nproof\n"
 PLACE_CURSOR = (
     "async (anchor) => (await import('/static/documents.js')).editor.view.dispatch({ selection: { anchor } })"
 )
-
-
-@pytest.fixture
-def opened(page, playground):  # noqa: F811
-    refused = []
-    page.on("console", lambda message: "Content Security Policy" in message.text and refused.append(message.text))
-    page.goto(playground.url)
-    expect(page.locator("#status")).to_have_text("1 of 2 complete")
-    yield page
-    assert not refused
-
-
-def write(opened, text):
-    opened.get_by_label("Script", exact=True).focus()
-    opened.keyboard.press("ControlOrMeta+a")
-    opened.keyboard.insert_text(text)
-
-
-def open_file(opened, name, data):
-    with opened.expect_file_chooser() as chooser:
-        opened.get_by_role("button", name="Open…").click()
-    chooser.value.set_files({"name": name, "mimeType": "text/plain", "buffer": data})
-
-
-def downloaded(opened, button="Download"):
-    with opened.expect_download() as download:
-        opened.get_by_role("button", name=button, exact=True).click()
-    return Path(download.value.path()).read_text(encoding="utf-8")
-
-
-def run(opened, tab, **fields):
-    opened.get_by_role("tab", name=tab).click()
-    panel = opened.locator(f"#{tab.lower()}")
-    for name, text in fields.items():
-        panel.locator(f"[name={name}]").fill(text)
-    panel.locator("[type=submit]").click()
-    return panel
 
 
 def test_type_a_wrong_line_see_why_and_fix_it(opened):
@@ -106,7 +66,7 @@ def test_prove_bounds_and_eval(opened):
     expect(run(opened, "Prove", goal="P(B) >=").locator(".note")).to_contain_text("In the goal")
     expect(run(opened, "Bounds").frame_locator("iframe").locator("body")).to_contain_text("<= P(B) <= ")
     opened.get_by_role("tab", name="Eval").click()
-    opened.select_option("#eval [name=example]", "kuhn")
+    opened.select_option("#eval [name=example]", label="kuhn")
     panel = run(opened, "Eval")
     expect(panel.locator(".answer")).to_contain_text("K2(card1=J) = 1/4")
     expect(panel.frame_locator("iframe").locator("body")).to_contain_text("JQ-bet")
@@ -122,7 +82,7 @@ def test_work_survives_a_reload_a_change_of_file_and_a_reset(opened):
     expect(opened.locator("#documents")).to_have_value("shipped:basics.cil")
     opened.select_option("#documents", label="welcome (edited)")
     assert downloaded(opened) == "# mine ½"
-    opened.get_by_role("button", name="Reset").click()
+    press(opened, "Reset")
     expect(opened.locator("#editor")).to_contain_text("screening")
     opened.get_by_label("Script", exact=True).press("ControlOrMeta+z")
     expect(opened.locator("#editor")).to_contain_text("# mine ½")

@@ -12,7 +12,7 @@ export const MARKS = {
   pending: ["…", "the prover is at work"],
 };
 
-class Mark extends GutterMarker {
+class StatusSymbol extends GutterMarker {
   constructor(status) {
     super();
     this.status = status;
@@ -23,7 +23,7 @@ class Mark extends GutterMarker {
     return element("span", { className: `mark ${this.status}`, title }, symbol);
   }
 }
-const markers = Object.fromEntries(Object.keys(MARKS).map((status) => [status, new Mark(status)]));
+const markers = Object.fromEntries(Object.keys(MARKS).map((status) => [status, new StatusSymbol(status)]));
 
 class Note extends WidgetType {
   constructor(note, doc) {

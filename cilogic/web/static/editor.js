@@ -5,7 +5,7 @@ import {
   history, historyKeymap, keymap, lineNumbers, searchKeymap,
 } from "./codemirror.js";
 import { MARKS, annotate, annotations } from "./annotations.js";
-import { button, byId, element } from "./dom.js";
+import { button, byId, element, sentence } from "./dom.js";
 import { knowLemmas, language } from "./language.js";
 import { Newest } from "./requests.js";
 
@@ -15,6 +15,8 @@ const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 
 export class Editor {
   #answer = null; // about the present text
+  #key = null;
+  #left = new Map(); // the editor's state in each document that has been open
   #earlierAdvice = new Map();
   #typing = false;
   #pause = 0;
@@ -41,9 +43,11 @@ export class Editor {
     return this.view.state.doc.toString();
   }
 
-  // Another document, with a history of its own.
-  load(text) {
-    this.view.setState(EditorState.create({ doc: text, extensions: this.extensions }));
+  // Another document. Its history is its own, and is still there on coming back, unless another window has edited it.
+  load(key, text) {
+    const left = this.#left.set(this.#key, this.view.state).get(key);
+    this.#key = key;
+    this.view.setState(left?.doc.toString() === text ? left : EditorState.create({ doc: text, extensions: this.extensions }));
     this.#earlierAdvice.clear();
     this.#withdraw("pending", "Checking…");
     this.recheck();
@@ -67,6 +71,7 @@ export class Editor {
   #withdraw(kind, reason) {
     annotate(this.view, [], []);
     byId("theorems").replaceChildren();
+    byId("notices").replaceChildren();
     this.#status(kind, reason);
   }
 
@@ -119,10 +124,10 @@ export class Editor {
     else if (pending.length) this.#status("pending", "The prover is at work…");
     else if (verdict === "valid") this.#status("proved", `Valid: ${progress}`);
     else this.#status("gap", progress);
-    byId("status").title = this.#answer.notices.join("\n");
+    byId("notices").replaceChildren(...this.#answer.notices.map((notice) => sentence("quiet", notice)));
   }
 
-  #entry({ name, line, status, goal }) {
+  #entry({ name, line, status, statement }) {
     const go = () => {
       const { doc } = this.view.state;
       const anchor = doc.line(Math.min(line, doc.lines)).from;
@@ -130,7 +135,7 @@ export class Editor {
       this.view.focus();
     };
     const mark = element("span", { className: `mark ${status}`, title: MARKS[status][1] }, MARKS[status][0]);
-    return element("li", {}, mark, button(name, go, { className: "link" }), element("code", {}, goal));
+    return element("li", {}, mark, button(name, go, { className: "link" }), element("code", {}, statement));
   }
 
   #status(kind, text) {

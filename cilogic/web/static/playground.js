@@ -1,6 +1,6 @@
 import { startDocuments } from "./documents.js";
 import { byId } from "./dom.js";
-import { load, save } from "./storage.js";
+import { loadChoice, saveChoice } from "./storage.js";
 import { startTools } from "./tools.js";
 
 const tabs = [...document.querySelectorAll("[role=tab]")];
@@ -10,10 +10,10 @@ function select(chosen) {
     tab.ariaSelected = String(tab === chosen);
     byId(tab.getAttribute("aria-controls")).hidden = tab !== chosen;
   }
-  save("tab", chosen.id);
+  saveChoice("tab", chosen.id);
 }
 
 for (const tab of tabs) tab.onclick = () => select(tab);
-select(tabs.find((tab) => tab.id === load("tab")) ?? tabs[0]);
+select(tabs.find((tab) => tab.id === loadChoice("tab")) ?? tabs[0]);
 startTools();
 startDocuments();

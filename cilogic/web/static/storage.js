@@ -1,4 +1,4 @@
-// The work, kept in the browser. Each document has a key of its own, so tabs on different ones never collide.
+// What the browser keeps. Work is shared by all windows, which follow each other. What a window shows is its own.
 
 import { alertOf } from "./dom.js";
 
@@ -33,6 +33,17 @@ export function keys(start) {
   return [...all].filter((key) => key.startsWith(start) && load(key) !== null).sort();
 }
 
-export const whenChangedElsewhere = (react) => addEventListener("storage", (event) => react(event.key?.slice(PREFIX.length)));
+// A choice of this window's, such as its sheet. A new window starts with the choice that was last made in any.
+export const loadChoice = (key) => attempt(() => sessionStorage.getItem(PREFIX + key), null) ?? load(key);
+
+export function saveChoice(key, value) {
+  attempt(() => sessionStorage.setItem(PREFIX + key, value));
+  attempt(() => localStorage.setItem(PREFIX + key, value));
+}
+
+// A page that was asleep has missed the other windows' changes, so it also catches up before it can be typed in.
+export function whenChangedElsewhere(catchUp) {
+  for (const event of ["storage", "pageshow", "focus"]) addEventListener(event, () => catchUp());
+}
 
 addEventListener("beforeunload", (event) => unsaved.size && event.preventDefault());

@@ -1,131 +1,204 @@
-// The forms beside the editor, and their answers.
+// The forms beside the editor.
 
-import { addFile, editor } from "./documents.js";
-import { button, catalogue, download, element, sentence } from "./dom.js";
+import { rendered } from "./answers.js";
+import { editor } from "./documents.js";
+import { catalogue, element } from "./dom.js";
 import { call, chooseFile } from "./requests.js";
-import { load, save } from "./storage.js";
+import { Shelf } from "./shelf.js";
+import { load, save, whenChangedElsewhere } from "./storage.js";
 
-const TONES = { proved: "proved", true: "proved", value: "proved", refuted: "rejected", false: "rejected", error: "rejected" };
+const SCRIPTS_OWN = { name: "script", group: "The editor", title: "the script's own", text: "" };
+const examples = (described) =>
+  Object.entries(described).map(([name, fields]) => ({ name, group: "Examples", title: name, text: "", ...fields }));
 let running = null; // one at a time: a new question takes the place of the last
 
-function failure({ file, line, column, message, hint, text }) {
-  const caret = text && column ? `${text}\n${" ".repeat(column - 1)}^` : null;
-  return element(
-    "div",
-    { className: "note" },
-    sentence("message", file && line ? `${file}, line ${line}: ${message}` : message),
-    caret && text.length < 200 && element("pre", {}, caret),
-    hint && sentence("hint", hint),
-  );
+class Tool {
+  #sent = null; // the fields that the answer on show is about
+  #run = null;
+
+  constructor(form) {
+    Object.assign(this, { form, job: form.dataset.job, output: form.nextElementSibling });
+    this.cancel = this.part("cancel");
+    this.controls = [...form.elements].filter((control) => control.name);
+    this.cancel.onclick = () => this.#run?.abort();
+    form.onsubmit = (event) => {
+      event.preventDefault();
+      this.submit();
+    };
+    form.oninput = ({ target }) => {
+      if (this.controls.includes(target)) save(this.storageKey(target), target.value); // this one, and no other
+      this.compare();
+    };
+    addEventListener("script-changed", () => this.compare());
+  }
+
+  start() {
+    this.fill();
+    whenChangedElsewhere(() => this.fill());
+  }
+
+  part(role) {
+    return this.form.querySelector(`[data-role=${role}]`);
+  }
+
+  storageKey(control) {
+    return `${this.job}.${control.name}`;
+  }
+
+  suggestion(control) {
+    return control.defaultValue ?? "";
+  }
+
+  // Show the texts as they are kept.
+  fill() {
+    for (const control of this.controls) setText(control, load(this.storageKey(control)) ?? this.suggestion(control));
+    this.compare();
+  }
+
+  // All that the answer depends on.
+  fields() {
+    return Object.fromEntries(this.controls.map(({ name, value }) => [name, value]));
+  }
+
+  // The question, as labels and texts.
+  asked() {
+    return this.controls.map(({ name, value }) => [name, value.trim()]).filter(([, text]) => text);
+  }
+
+  // However an input has changed, an answer stands only as long as it is about the inputs on show.
+  compare() {
+    const differs = ([name, text]) => text !== this.#sent[name];
+    this.output.classList.toggle("outdated", this.#sent !== null && Object.entries(this.fields()).some(differs));
+  }
+
+  clear() {
+    this.#run?.abort();
+    [this.#run, this.#sent, this.cancel.hidden] = [null, null, true];
+    this.output.replaceChildren();
+    this.compare();
+  }
+
+  async submit() {
+    running?.abort();
+    this.clear();
+    const run = (running = this.#run = new AbortController());
+    const fields = this.fields();
+    const asked = this.asked().map(([label, text]) => `  ${label}: ${text.replaceAll("\n", ";  ")}`).join("\n");
+    this.cancel.hidden = false;
+    this.output.append(element("p", { className: "quiet working" }, "Working…"));
+    const answer = await call(this.job, fields, run.signal);
+    if (running === run) running = null;
+    if (this.#run !== run) return;
+    [this.#sent, this.cancel.hidden] = [fields, true];
+    this.output.replaceChildren(...rendered(this.job, asked, answer));
+    this.compare();
+  }
 }
 
-async function saveTrace(address, name) {
-  const response = await fetch(address);
-  if (response.ok) download(`${name}.html`, await response.text());
-  else alert("This trace is no longer kept. Ask for it again.");
+// Assigning even the same text would move the cursor.
+function setText(control, text) {
+  if (control.value !== text) control.value = text;
 }
-
-function rendered(job, { verdict, text, errors = [], notices = [], script, trace }) {
-  const bar = element(
-    "div",
-    { className: "bar" },
-    verdict && element("strong", { className: `verdict ${TONES[verdict] ?? "gap"}` }, verdict),
-    element("span", { className: "spacer" }),
-    script && button("Open in the editor", () => addFile(`${job}.cil`, script), { className: "link" }),
-    trace && element("a", { href: trace, target: "_blank", rel: "noopener" }, "Full page"),
-    trace && button("Download the trace", () => saveTrace(trace, job), { className: "link" }),
-  );
-  return [
-    bar,
-    ...errors.filter((error) => error.code !== "cancelled").map(failure),
-    ...notices.map((notice) => sentence("quiet", notice)),
-    text && element("pre", { className: "answer" }, text),
-    trace && element("iframe", { src: trace, title: "Trace", sandbox: "allow-scripts" }),
-  ].filter(Boolean);
-}
-
-function fieldsOf(form) {
-  const { example, ...fields } = Object.fromEntries(new FormData(form));
-  const { job } = form.dataset;
-  if (job === "trace") return { text: editor.text };
-  if (job !== "derive" || !example) return fields;
-  return example === "script" ? { query: fields.query, text: editor.text } : { query: fields.query, example };
-}
-
-async function submit(form) {
-  running?.abort();
-  const run = (running = form.run = new AbortController());
-  const [output, cancel] = [form.nextElementSibling, form.querySelector("[data-role=cancel]")];
-  cancel.hidden = false;
-  cancel.onclick = () => run.abort();
-  output.classList.remove("outdated");
-  output.replaceChildren(element("p", { className: "quiet working" }, "Working…"));
-  const answer = await call(form.dataset.job, fieldsOf(form), run.signal);
-  if (running === run) running = null;
-  if (form.run !== run) return;
-  cancel.hidden = true;
-  output.replaceChildren(...rendered(form.dataset.job, answer));
-}
-
-// `chosen` is true when the user has just picked the example, and false when the form is restored.
-const adaptations = {
-  derive(form, chosen) {
-    const { example, query } = form.elements;
-    const network = catalogue.networks[example.value];
-    form.querySelector("[data-role=own]").hidden = example.value !== "";
-    form.querySelector("[data-role=variables]").textContent = network?.variables ?? "";
-    if (network && (chosen || !query.value)) query.value = network.query;
-  },
-  eval(form, chosen) {
-    const { example, structure, formula, state } = form.elements;
-    const shipped = catalogue.structures[example.value];
-    if (shipped) structure.value = shipped.text;
-    else if (chosen) structure.value = load("structure") ?? structure.value;
-    if (shipped && (chosen || !formula.value)) [formula.value, state.value] = [shipped.formula, ""];
-    if (!shipped) form.querySelector("[data-role=own]").open = true;
-  },
-};
 
 // A script with a proof in it is traced when it is opened. After that the trace stays as the reader has unfolded it.
-function followScript(form) {
-  const output = form.nextElementSibling;
-  addEventListener("script-changed", () => output.classList.add("outdated"));
-  addEventListener("script-opened", () => {
-    form.run?.abort();
-    form.run = null;
-    form.querySelector("[data-role=cancel]").hidden = true;
-    output.replaceChildren();
-    if (!form.parentElement.hidden && (!running || running.signal.aborted) && /^\s*qed\b/im.test(editor.text)) submit(form);
-  });
-}
-
-function start(form) {
-  const { job } = form.dataset;
-  const adapt = adaptations[job] ?? (() => {});
-  const controls = [...form.elements].filter((control) => control.name);
-  for (const control of controls) control.value = load(`${job}.${control.name}`) ?? control.value;
-  adapt(form, false);
-  form.oninput = ({ target }) => {
-    if (target.name === "structure") {
-      form.elements.example.value = ""; // an edited example is the user's own, and is kept apart from the shipped ones
-      save("structure", target.value);
-    }
-    if (target.name === "example") adapt(form, true);
-    for (const control of controls) save(`${job}.${control.name}`, control.value);
-  };
-  form.onsubmit = (event) => {
-    event.preventDefault();
-    submit(form);
-  };
-  for (const opener of form.querySelectorAll("[data-fills]")) {
-    const target = form.elements[opener.dataset.fills];
-    opener.onclick = () =>
-      chooseFile((_, text) => {
-        target.value = text;
-        form.oninput({ target });
-      });
+class TraceTool extends Tool {
+  start() {
+    addEventListener("script-opened", () => {
+      this.clear();
+      const isFree = !running || running.signal.aborted;
+      if (!this.form.parentElement.hidden && isFree && /^\s*qed\b/im.test(editor.text)) this.submit();
+    });
   }
-  if (job === "trace") followScript(form);
+
+  fields() {
+    return { text: editor.text };
+  }
 }
 
-export const startTools = () => document.querySelectorAll("form[data-job]").forEach(start);
+// Questions about a network or a structure from a shelf. Each of these keeps its own question.
+class ShelfTool extends Tool {
+  constructor(form, subject, shipped) {
+    super(form);
+    this.subject = subject;
+    this.box = form.elements[subject];
+    this.controls = this.controls.filter(({ name }) => ![subject, "example"].includes(name)); // the shelf keeps those
+    this.shelf = new Shelf(form, `${subject}/`, shipped, (text) => {
+      setText(this.box, text);
+      this.adapt();
+      this.fill();
+    });
+    this.box.oninput = () => this.shelf.edit(this.box.value);
+    this.part("new").onclick = () => this.shelf.add(`my ${subject}`, "");
+    this.part("open").onclick = () => chooseFile((name, text) => this.shelf.add(name, text));
+  }
+
+  start() {
+    this.#takeOver();
+    this.shelf.start();
+    super.start();
+  }
+
+  // Release 0.1.0 kept one text and one question for each form.
+  #takeOver() {
+    const example = load(`${this.job}.example`);
+    if (example === null) return;
+    const [old, own] = [`${this.job}.${this.subject}`, this.subject];
+    const text = load(own) ?? (this.job === "derive" ? load(old) : null);
+    for (const key of [`${this.job}.example`, old, own]) save(key, null);
+    const mine = text ? this.shelf.keep(`my ${this.subject}`, text) : null;
+    this.shelf.open(example ? `shipped:${example}` : mine);
+    for (const control of this.controls) {
+      save(this.storageKey(control), load(super.storageKey(control)));
+      save(super.storageKey(control), null);
+    }
+  }
+
+  get example() {
+    return this.shelf.shipped.get(this.shelf.key);
+  }
+
+  storageKey(control) {
+    return `${super.storageKey(control)}/${this.shelf.key}`;
+  }
+
+  suggestion(control) {
+    return this.example?.[control.name] ?? "";
+  }
+
+  adapt() {
+    if (!this.example) this.part("own").open = true;
+  }
+
+  fields() {
+    return { ...super.fields(), [this.subject]: this.box.value };
+  }
+
+  asked() {
+    return [[this.subject, `${this.shelf.menu.selectedOptions[0].text}, as it was then`], ...super.asked()];
+  }
+}
+
+class DeriveTool extends ShelfTool {
+  adapt() {
+    this.part("own").hidden = Boolean(this.example);
+    this.part("variables").textContent = this.example?.variables ?? "";
+    super.adapt();
+  }
+
+  fields() {
+    const inScript = this.example === SCRIPTS_OWN;
+    return { ...super.fields(), text: inScript ? editor.text : "", example: inScript ? "" : (this.example?.name ?? "") };
+  }
+}
+
+export function startTools() {
+  const form = (job) => document.querySelector(`form[data-job=${job}]`);
+  const tools = [
+    new TraceTool(form("trace")),
+    new DeriveTool(form("derive"), "network", [...examples(catalogue.networks), SCRIPTS_OWN]),
+    new Tool(form("prove")),
+    new Tool(form("bounds")),
+    new ShelfTool(form("eval"), "structure", examples(catalogue.structures)),
+  ];
+  for (const tool of tools) tool.start();
+}

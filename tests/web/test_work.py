@@ -1,0 +1,159 @@
+"""The playground loses no work, and leaves no answer standing for another question."""
+
+# ruff: noqa: F811
+import pytest
+
+from tests.browser import browser, page  # noqa: F401
+from tests.web.using import downloaded, expect, open_file, opened, press, run, write  # noqa: F401
+
+SHEET = "shipped:course/01_axioms.cil"
+COIN = "network\nP(A) = 0.25\nend\n"
+
+
+def second_window(opened):
+    other = opened.context.new_page()
+    other.goto(opened.url)
+    return other
+
+
+def tab(opened, name):
+    opened.get_by_role("tab", name=name).click()
+    return opened.locator(f"#{name.lower()}")
+
+
+def test_what_reset_replaced_comes_back_after_a_reload_and_a_change_of_sheet(opened):
+    opened.select_option("#documents", SHEET)
+    write(opened, "# first try")
+    press(opened, "Reset")
+    write(opened, "# second try")
+    press(opened, "Reset")
+    opened.select_option("#documents", "shipped:basics.cil")
+    expect(opened.get_by_role("button", name="Undo reset")).to_have_count(0)
+    opened.reload()
+    opened.select_option("#documents", SHEET)
+    write(opened, "# third try")
+    press(opened, "Undo reset")
+    assert downloaded(opened) == "# second try"
+    for label, text in (
+        ("01_axioms (before reset).cil", "# first try"),
+        ("01_axioms (after reset).cil", "# third try"),
+    ):
+        opened.select_option("#documents", label=label)
+        assert downloaded(opened) == text
+
+
+def test_undo_outlasts_a_change_of_sheet(opened):
+    write(opened, "# by mistake")
+    opened.select_option("#documents", SHEET)
+    opened.select_option("#documents", label="welcome (edited)")
+    opened.get_by_label("Script", exact=True).press("ControlOrMeta+z")
+    expect(opened.locator("#editor")).to_contain_text("screening")
+
+
+@pytest.mark.parametrize(
+    ("name", "subject", "question", "example"),
+    [("Eval", "structure", "formula", "kuhn"), ("Derive", "network", "query", "sprinkler")],
+)
+def test_ones_own_text_and_question_outlast_examples_and_files(opened, name, subject, question, example):
+    panel = tab(opened, name)
+    menu, box, asked = (panel.locator(f"[name={each}]") for each in ("example", subject, question))
+    press(panel, "New")
+    box.fill("mine")
+    asked.fill("my question")
+    menu.select_option(label=example)
+    if name == "Eval":
+        box.press_sequentially(" ")
+        expect(menu.locator("option:checked")).to_have_text("kuhn (edited)")
+    asked.press_sequentially(" ")
+    open_file(opened, "other.txt", b"opened", "Open a file…")
+    expect(box).to_have_value("opened")
+    opened.reload()
+    menu.select_option(label=f"my {subject}")
+    expect(box).to_have_value("mine")
+    expect(asked).to_have_value("my question")
+
+
+def test_two_windows_keep_their_own_sheets_and_each_others_work(opened):
+    other = second_window(opened)
+    other.select_option("#documents", SHEET)
+    tab(opened, "Prove").locator("[name=premises]").fill("P(Mine) = 1")
+    tab(other, "Prove").locator("[name=goal]").fill("P(Theirs) = 1")
+    expect(other.locator("#prove [name=premises]")).to_have_value("P(Mine) = 1")
+    tab(other, "Rules")
+    opened.reload()
+    expect(opened.locator("#documents option:checked")).to_have_text("welcome")
+    expect(opened.locator("#prove [name=premises]")).to_have_value("P(Mine) = 1")
+    expect(opened.locator("#prove [name=goal]")).to_have_value("P(Theirs) = 1")
+    expect(opened.locator("#prove")).to_be_visible()
+    expect(second_window(opened).locator("#rules")).to_be_hidden()
+
+
+def test_a_text_that_this_window_has_not_seen_is_not_overwritten(opened):
+    opened.get_by_label("Script", exact=True).focus()
+    opened.evaluate("localStorage.setItem('cilogic:shipped:welcome.cil', '# unseen')")  # this raises no event here
+    opened.keyboard.type("#")
+    opened.select_option("#documents", label="welcome (other window).cil")
+    assert downloaded(opened) == "# unseen"
+
+
+def test_what_the_first_release_stored_is_still_there(opened):
+    stored = {"shipped:gone.cil": "# old", "structure": "mine", "eval.example": "", "eval.formula": "p"}
+    stored |= {"derive.example": "sprinkler", "derive.network": "pasted", "derive.query": "P(Rain)"}
+    opened.evaluate("(all) => Object.entries(all).forEach(([k, v]) => localStorage.setItem('cilogic:' + k, v))", stored)
+    opened.reload()
+    for name, text in (("structure", "mine"), ("formula", "p"), ("query", "P(Rain)")):
+        expect(opened.locator(f"[name={name}]")).to_have_value(text)
+    tab(opened, "Derive").locator("[name=example]").select_option(label="my network")
+    expect(opened.locator("[name=network]")).to_have_value("pasted")
+    opened.select_option("#documents", label="gone.cil")
+    assert downloaded(opened) == "# old"
+
+
+@pytest.mark.parametrize(
+    ("name", "field", "recalled"),
+    [
+        ("Prove", "premises", "P(A) = 0.7"),
+        ("Bounds", "term", "P(A) = 0.7"),
+        ("Derive", "query", "asia"),
+        ("Eval", "state", "aumann"),
+    ],
+)
+def test_an_answer_stands_only_for_the_inputs_on_show(opened, name, field, recalled):
+    panel = run(opened, name)
+    verdict, warning, control = (panel.locator(each) for each in (".verdict", ".earlier", f"[name={field}]"))
+    expect(verdict).to_be_visible()
+    expect(warning).to_be_hidden()
+    before = control.input_value()
+    control.fill("P(C) = 1")
+    expect(verdict).to_be_hidden()
+    expect(warning).to_be_visible()
+    expect(warning).to_contain_text(recalled)
+    control.fill(before)
+    expect(verdict).to_be_visible()
+    if name in ("Derive", "Eval"):
+        panel.locator("[name=example]").select_option(index=1)
+    else:
+        tab(second_window(opened), name).locator("[name=system]").select_option("meas")
+    expect(verdict).to_be_hidden()
+
+
+def test_an_answer_about_the_scripts_network_is_withdrawn_even_while_it_is_on_its_way(opened):
+    write(opened, COIN)
+    tab(opened, "Derive").locator("[name=example]").select_option(label="the script's own")
+    held = []
+    opened.route("**/api/derive", lambda route: held.append(route))
+    panel = run(opened, "Derive", query="P(A)")
+    write(opened, COIN.replace("0.25", "0.5"))
+    expect(opened.locator("#status")).to_have_text("No theorem yet")
+    held[0].continue_()
+    expect(panel.locator(".earlier")).to_be_visible()
+    write(opened, COIN)
+    expect(panel.locator(".verdict")).to_be_visible()
+    expect(panel.locator(".verdict")).to_have_text("proved")
+
+
+def test_two_lines_of_premises_are_never_joined(opened):
+    panel = run(opened, "Bounds", premises="P(A) = 0.5\n-0.2 <= P(B) - P(A)", term="P(B)")
+    expect(panel.frame_locator("iframe").locator("body")).to_contain_text("0.3 <= P(B) <= 1")
+    run(opened, "Bounds", premises="P(A) = 0.5 -\n0.2")
+    expect(panel.locator(".note:visible")).to_contain_text("In premise 1")
