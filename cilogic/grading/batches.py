@@ -22,6 +22,8 @@ from cilogic.grading.exercise import Exercise, load_exercise
 from cilogic.grading.marking import Marker
 from cilogic.grading.marks import Mark, Reason, Report
 from cilogic.grading.submission import read_submission
+from cilogic.script.checker import check_script
+from cilogic.script.loading import ShippedLoader
 from cilogic.workers import Handler, Limits, Worker
 
 MAX_REMARKS = 10
@@ -93,8 +95,8 @@ def _why_stopped(error: CilogicError, limits: Limits) -> Reason:
 
 
 def _prepare(path: Path, values: Mapping[str, Fraction]) -> Handler[_Order, Report]:
-    import z3  # noqa: F401  (so that loading it is not counted against the first student)
-
+    # What the first use of the decoder and of Z3 takes must not count against the first student.
+    check_script(ShippedLoader().read_text(decode(b"theorem t\nshow P(A) < 2\nproof\n1. P(A) < 2 by Ineq\nqed")))
     return partial(_replies, load_exercise(path, values))
 
 

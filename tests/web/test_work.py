@@ -156,4 +156,4 @@ def test_two_lines_of_premises_are_never_joined(opened):
     panel = run(opened, "Bounds", premises="P(A) = 0.5\n-0.2 <= P(B) - P(A)", term="P(B)")
     expect(panel.frame_locator("iframe").locator("body")).to_contain_text("0.3 <= P(B) <= 1")
     run(opened, "Bounds", premises="P(A) = 0.5 -\n0.2")
-    expect(panel.locator(".note:visible")).to_contain_text("In premise 1")
+    expect(panel.locator(".note")).to_contain_text("In premise 1")

@@ -3,7 +3,9 @@
 import { scripts } from "./documents.js";
 import { button, download, element, sentence } from "./dom.js";
 
-const TONES = { proved: "proved", valid: "proved", true: "proved", value: "proved", refuted: "rejected", false: "rejected", error: "rejected" };
+const TONES = {
+  proved: "proved", valid: "proved", true: "proved", value: "proved", refuted: "rejected", false: "rejected", error: "rejected",
+};
 
 function failure({ file, line, column, message, hint, text }) {
   const caret = text && column ? `${text}\n${" ".repeat(column - 1)}^` : null;
@@ -22,14 +24,18 @@ async function saveTrace(address, name) {
   else alert("This trace is no longer kept. Ask for it again.");
 }
 
-// `asked` says what the inputs were. It is shown, and the verdict is not, while the output has the class `outdated`.
-export function rendered(job, asked, { verdict, text, errors = [], notices = [], claims = [], script, trace }) {
-  const warning = element(
+// It goes above an answer once the inputs are no longer those that were `asked`, as labels and texts.
+export function outdatedNote(asked) {
+  const lines = asked.map(([label, text]) => `  ${label}: ${text.replaceAll("\n", ";  ")}`);
+  return element(
     "div",
     { className: "note open earlier" },
     sentence("message", "Out of date: the input has changed since this answer."),
-    asked && element("pre", {}, `It was for\n${asked}`),
+    lines.length && element("pre", {}, ["It was for", ...lines].join("\n")),
   );
+}
+
+export function rendered(job, { verdict, text, errors = [], notices = [], script, trace }) {
   const bar = element(
     "div",
     { className: "bar" },
@@ -40,10 +46,8 @@ export function rendered(job, asked, { verdict, text, errors = [], notices = [],
     trace && button("Download the trace", () => saveTrace(trace, job), { className: "link" }),
   );
   return [
-    warning,
     bar,
     ...errors.filter((error) => error.code !== "cancelled").map(failure),
-    ...claims.map((claim) => element("code", { className: "claim" }, claim)),
     ...notices.map((notice) => sentence("quiet", notice)),
     text && element("pre", { className: "answer" }, text),
     trace && element("iframe", { src: trace, title: "Trace", sandbox: "allow-scripts" }),

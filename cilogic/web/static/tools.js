@@ -1,6 +1,6 @@
 // The forms beside the editor.
 
-import { rendered } from "./answers.js";
+import { outdatedNote, rendered } from "./answers.js";
 import { editor } from "./documents.js";
 import { catalogue, element } from "./dom.js";
 import { call, chooseFile } from "./requests.js";
@@ -13,7 +13,7 @@ const examples = (described) =>
 let running = null; // one at a time: a new question takes the place of the last
 
 class Tool {
-  #sent = null; // the fields that the answer on show is about
+  #shown = null; // the fields that the answer on show is about, and the note for when they change
   #run = null;
 
   constructor(form) {
@@ -67,30 +67,30 @@ class Tool {
 
   // However an input has changed, an answer stands only as long as it is about the inputs on show.
   compare() {
-    const differs = ([name, text]) => text !== this.#sent[name];
-    this.output.classList.toggle("outdated", this.#sent !== null && Object.entries(this.fields()).some(differs));
+    if (!this.#shown) return;
+    const { fields, note } = this.#shown;
+    if (Object.entries(this.fields()).every(([name, text]) => text === fields[name])) note.remove();
+    else if (!note.isConnected) this.output.prepend(note);
   }
 
   clear() {
     this.#run?.abort();
-    [this.#run, this.#sent, this.cancel.hidden] = [null, null, true];
+    [this.#run, this.#shown, this.cancel.hidden] = [null, null, true];
     this.output.replaceChildren();
-    this.compare();
   }
 
   async submit() {
     running?.abort();
     this.clear();
     const run = (running = this.#run = new AbortController());
-    const fields = this.fields();
-    const asked = this.asked().map(([label, text]) => `  ${label}: ${text.replaceAll("\n", ";  ")}`).join("\n");
+    const [fields, note] = [this.fields(), outdatedNote(this.asked())];
     this.cancel.hidden = false;
     this.output.append(element("p", { className: "quiet working" }, "Working…"));
     const answer = await call(this.job, fields, run.signal);
     if (running === run) running = null;
     if (this.#run !== run) return;
-    [this.#sent, this.cancel.hidden] = [fields, true];
-    this.output.replaceChildren(...rendered(this.job, asked, answer));
+    [this.#shown, this.cancel.hidden] = [{ fields, note }, true];
+    this.output.replaceChildren(...rendered(this.job, answer));
     this.compare();
   }
 }
