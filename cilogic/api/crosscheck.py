@@ -107,7 +107,7 @@ def _evaluate(entry: Any, values: list[Fraction]) -> Any:
 
 
 def _in_sampled_models(proof: Proof) -> str | None:
-    from cilogic.provers.schedule import sample_models
+    from cilogic.provers.models.sampling import sample_models
     from cilogic.structures.crosscheck import holds
 
     formulas: list[Any] = [step.statement for step in proof.steps]

@@ -61,7 +61,7 @@ def smtlib(
     goal: str | Formula | None = None, premises: Premises = (), *, variables: Variables = (), source: Any = None
 ) -> str:
     """The problem in SMT-LIB. It is `unsat` exactly when the goal follows or, with no goal, the premises conflict."""
-    from cilogic.provers.smtlib import export
+    from cilogic.render.smtlib import export
 
     question = read_question(goal, None if goal is None else parse_formula, premises, variables, source, None)
     return export(question.context, question.subject)

@@ -17,8 +17,8 @@ from cilogic.kernel import Context
 from cilogic.logic.formulas import TRUE, Formula, Term
 from cilogic.logic.traversal import variables_of
 from cilogic.logic.variables import Variable
-from cilogic.provers.engines import Shape
 from cilogic.provers.problem import Problem
+from cilogic.provers.schedule.shape import Shape
 from cilogic.script.document import Script
 from cilogic.solvers.deadline import Deadline
 from cilogic.syntax.parser import parse_formula

@@ -42,7 +42,7 @@ def answer(
         if arguments.smtlib:
             raise InputError("usage", "--smtlib does not solve the problem, so there is no model for --model")
     if arguments.smtlib:
-        from cilogic.provers.smtlib import export
+        from cilogic.render.smtlib import export
 
         question = read_question(subject, parse, arguments.assume, arguments.var, source, arguments.system)
         write_text(arguments.smtlib, export(question.context, question.subject), question.inputs())

@@ -7,13 +7,16 @@ value, or `GaveUp`. A prover may also raise one of `EXHAUSTED`, which counts as 
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
-from enum import Enum, auto
+from enum import IntEnum, auto
+from typing import NamedTuple, TypeAlias
 
 from cilogic.errors import LimitError
-from cilogic.kernel import Context
-from cilogic.logic.formulas import Formula
+from cilogic.kernel import Context, Proof
+from cilogic.logic.formulas import Formula, Term
+from cilogic.provers.bound import Bound
+from cilogic.provers.models import Model
 from cilogic.solvers.deadline import Deadline
 
 EXHAUSTED = (LimitError, MemoryError, RecursionError, ModuleNotFoundError)
@@ -31,15 +34,15 @@ class Problem:
         return self.with_premises(dict.fromkeys((*self.context.premises, *more)))
 
 
-class Cause(Enum):
-    """Why a prover gave up."""
+class Cause(IntEnum):
+    """Why a prover gave up. The later the cause, the more the user can do about it."""
 
     NOT_MINE = auto()  # the question is not of its kind, which tells the user nothing
     INCOMPLETE = auto()  # its method ended without an answer
     SIZE = auto()  # the question is past a stated limit
-    TIME = auto()
     MEMORY = auto()
     LIBRARY = auto()  # it needs one that is not installed
+    TIME = auto()
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,3 +64,10 @@ class GaveUp:
 
 NOT_MINE = GaveUp(Cause.NOT_MINE, "no prover takes this kind of question")
 OUT_OF_TIME = GaveUp(Cause.TIME, "the search ran out of time")
+
+Answer: TypeAlias = Proof | Model | GaveUp
+
+
+class Prover(NamedTuple):
+    decide: Callable[[Problem, Formula], Answer]
+    bound: Callable[[Problem, Term, bool], Bound | Proof | GaveUp] = lambda problem, term, upper: NOT_MINE

@@ -32,7 +32,7 @@ from cilogic.provers import models
 from cilogic.provers.bound import Bound
 from cilogic.provers.models import Model
 from cilogic.provers.problem import GaveUp, Problem
-from cilogic.provers.schedule import Search, within
+from cilogic.provers.schedule import Search
 from cilogic.solvers.deadline import Deadline
 from cilogic.syntax.printer import show
 from cilogic.systems import is_nested
@@ -101,14 +101,14 @@ class Judge:
         proofs = {name: end.proof for name, end in (("lower", lower), ("upper", upper)) if end.proof}
         if isinstance(possible, GaveUp):
             note = "no model was found in which the term has a value, so these bounds may hold vacuously"
-            return Finding("unknown", proofs, None, [note] * bool(proofs), search.unknown().reason, ends=(lower, upper))
+            return Finding("unknown", proofs, None, [note] * bool(proofs), search.gave_up().reason, ends=(lower, upper))
         possible = models.covering(possible, term)
         reached = models.value(possible, term) if isinstance(possible, Measure) and not is_nested(term) else None
         if isinstance(reached, Fraction):
             lower, upper = (end if end.model else end.with_model(possible) for end in (lower, upper))
         finding = Finding("proved", proofs, possible, ends=(lower, upper))
         if any(not end.tight and (search.was_cut_short or not end.proof) for end in finding.ends):
-            finding.verdict, finding.reason = "unknown", search.unknown().reason
+            finding.verdict, finding.reason = "unknown", search.gave_up().reason
         elif not proofs:
             finding.verdict, finding.reason = "unknown", "the term seems to have no bound, and no proof can state that"
         if any(end.tight and end.value is None for end in finding.ends):
@@ -153,7 +153,7 @@ class Judge:
                 needed.add(candidates[0])
                 minimal &= not isinstance(answer, GaveUp)
         context = self._problem.context
-        if not (self._forced and within(systems.weakest(proof), context.system)):
+        if not (self._forced and context.system.includes(proof.needs)):
             context = replace(context, system=proof.context.system)
         proof = proof if proof.context == context else check(context, FALSE, proof.steps)
         return Finding("inconsistent", {"inconsistent": proof}, minimal=minimal)

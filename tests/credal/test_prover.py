@@ -37,7 +37,7 @@ def ends(term, premises, variables=()):
     found = [credal.bound(question.problem(60), question.subject, upper) for upper in (False, True)]
     for end in found:
         if getattr(end, "model", None):
-            models.confirm(end.model, question.context.premises)
+            models.confirmed(end.model, question.context, question.subject)
             assert models.value(end.model, question.subject) == end.witnessed
     return found
 
@@ -51,7 +51,7 @@ def decide(goal, premises, variables=()):
         return "proved"
     if isinstance(answer, GaveUp):
         return "unknown"
-    models.confirm(answer, (Not(question.subject), *question.context.premises))
+    models.confirmed(answer, question.context, question.subject, Not(question.subject))
     return "refuted"
 
 

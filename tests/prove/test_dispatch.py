@@ -12,8 +12,9 @@ from cilogic.logic.formulas import FALSE, Parameter
 from cilogic.logic.measure import Measure
 from cilogic.logic.variables import Variable
 from cilogic.provers import linear, polynomial
+from cilogic.provers.models.sampling import sample_models
 from cilogic.provers.problem import Cause, GaveUp, Problem
-from cilogic.provers.schedule import decide, sample_models
+from cilogic.provers.schedule import decide
 from cilogic.structures.crosscheck import holds
 from cilogic.syntax.parser import parse_formula, parse_term
 from cilogic.systems import system

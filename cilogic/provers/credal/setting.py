@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from dataclasses import replace
 from fractions import Fraction
 from itertools import product
 from math import prod
@@ -17,7 +16,7 @@ from cilogic.logic.formulas import Formula, Independence, Term
 from cilogic.logic.measure import Measure
 from cilogic.logic.network import Network, node_from_fractions, table_shape
 from cilogic.logic.traversal import variables_of, walk
-from cilogic.provers import models
+from cilogic.provers import linear, models
 from cilogic.provers.bound import Bound
 from cilogic.provers.credal.forms import Form
 from cilogic.provers.credal.intervals import Exact, IntervalNetwork
@@ -28,7 +27,7 @@ from cilogic.provers.credal.writing import Writer
 from cilogic.provers.models import Model, NetworkDistribution
 from cilogic.provers.networks import given_network
 from cilogic.provers.networks.recognition import Recognised
-from cilogic.provers.problem import Problem
+from cilogic.provers.problem import Problem, Prover
 from cilogic.solvers.simplex import fraction
 from cilogic.structures.joint import Joint
 
@@ -108,15 +107,16 @@ class Setting:
 
     def _unlisted(self, network: Network) -> Model | None:
         """The values that the question asks about are derived from the network's tables."""
-        # With an independence, the inner question could come back to this prover.
         if any(isinstance(node, Independence) for node in walk(self.subject, *self.others)):
             return None
         inner = Problem(Context(self.problem.context.system, self.others, network), self.problem.deadline)
+        rest = Prover(linear.decide, linear.bound)
+        if not all(map(linear.is_linear, self.others)):
+            from cilogic.provers import polynomial
+
+            rest = Prover(polynomial.decide, polynomial.bound)
         if isinstance(self.subject, Term):
-            end = given_network.bound(inner, self.subject, False)
-            model = end.model if isinstance(end, Bound) else None
-        else:
-            model = given_network.decide(inner, self.subject)
-        if not isinstance(model, NetworkDistribution):
-            return None
-        return replace(model, defining=frozenset(self.recognised.facts) - set(self.others))
+            end = given_network.bound(inner, self.subject, False, rest)
+            return end.model if isinstance(end, Bound) else None
+        answer = given_network.decide(inner, self.subject, rest)
+        return answer if isinstance(answer, NetworkDistribution) else None

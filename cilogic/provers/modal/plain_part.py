@@ -5,16 +5,15 @@ from __future__ import annotations
 from cilogic.elaborate.premises import stated, stated_facts, transplant
 from cilogic.kernel import Proof
 from cilogic.logic.formulas import Formula
-from cilogic.provers import schedule
-from cilogic.provers.problem import NOT_MINE, GaveUp, Problem
+from cilogic.provers.problem import NOT_MINE, GaveUp, Problem, Prover
 from cilogic.systems import is_nested
 
 
-def decide(problem: Problem, goal: Formula) -> Proof | GaveUp:
+def decide(problem: Problem, goal: Formula, others: Prover) -> Proof | GaveUp:
     """A model of that part says nothing about the rest."""
     context = problem.context
     if not is_nested(goal):
         part = problem.with_premises([premise for premise in stated(context.premises) if not is_nested(premise)])
-        if isinstance(proof := schedule.Search(part, weakest=True).decide(goal), Proof):
+        if isinstance(proof := others.decide(part, goal), Proof):
             return transplant(proof, context, stated_facts(context.premises))
     return NOT_MINE

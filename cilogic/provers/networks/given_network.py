@@ -12,31 +12,27 @@ from math import prod
 
 from cilogic.elaborate.tactics import Tactics
 from cilogic.kernel import Context, Proof
-from cilogic.logic.formulas import Formula, Independence, Likelihood, Term, atom
+from cilogic.logic.formulas import Formula, Independence, Likelihood, Term, atom, conjunction
 from cilogic.logic.measure import Measure
 from cilogic.logic.network import Network
 from cilogic.logic.traversal import Syntax, variables_of, walk
 from cilogic.logic.variables import Variable
 from cilogic.provers import models
 from cilogic.provers.bound import Bound
-from cilogic.provers.engines import ENGINES
 from cilogic.provers.networks.likelihoods import likelihoods
 from cilogic.provers.networks.separation import OpenPath, network_of, separation
-from cilogic.provers.problem import Cause, GaveUp, Problem
-from cilogic.provers.schedule import Search
+from cilogic.provers.problem import Cause, GaveUp, Problem, Prover
 from cilogic.systems import system, weakest
 
 MAX_LISTED_WORLDS = 4096
 MAX_FACTS = 4096  # atoms of the nodes that a question mentions, or members of Ax(B)
 
-# The facts may well amount to a network again.
-_OTHER_ENGINES = tuple(engine for engine in ENGINES if engine.module != "networks.stated_network")
 _TOO_MANY = GaveUp(Cause.SIZE, f"the question needs more than {MAX_FACTS:,} entries of the network's distribution")
 
 
-def decide(problem: Problem, goal: Formula) -> Proof | models.Model | GaveUp:
+def decide(problem: Problem, goal: Formula, others: Prover) -> Proof | models.Model | GaveUp:
     for reduction in _reductions(problem, goal):
-        answer = reduction.search().decide(goal)
+        answer = others.decide(reduction.problem(), goal)
         if isinstance(answer, Proof):
             return reduction.proof(answer)
         if reduction.is_complete:
@@ -44,17 +40,16 @@ def decide(problem: Problem, goal: Formula) -> Proof | models.Model | GaveUp:
     return _TOO_MANY
 
 
-def bound(problem: Problem, term: Term, upper: bool) -> Bound | Proof | GaveUp:
+def bound(problem: Problem, term: Term, upper: bool, others: Prover) -> Bound | Proof | GaveUp:
     best: Bound | GaveUp = _TOO_MANY
     for reduction in _reductions(problem, term):
-        search = reduction.search()
-        answer = search.bounds(term, [upper])
+        answer = others.bound(reduction.problem(), term, upper)
         if isinstance(answer, Proof):
             return reduction.proof(answer)
-        (end,) = answer
+        end = Bound(term, upper) if isinstance(answer, GaveUp) else answer
         best = Bound(term, upper, end.proof and reduction.proof(end.proof))
         if reduction.is_complete and end.is_empty:
-            return search.unknown()
+            return answer
         if reduction.is_complete:
             return replace(end, proof=best.proof, model=end.model and reduction.model(end.model))
     return best
@@ -107,10 +102,10 @@ class _Reduction:
     def _facts(self) -> dict[Formula, int]:
         return {self._tactics.formula(line): line for line in self._lines}
 
-    def search(self) -> Search:
+    def problem(self) -> Problem:
         context, deadline = self._problem.context, self._problem.deadline
         inner = replace(context, premises=tuple(dict.fromkeys((*context.premises, *self._facts))), network=None)
-        return Search(Problem(inner, deadline if self.is_complete else deadline.share(0.2)), True, _OTHER_ENGINES)
+        return Problem(inner, deadline if self.is_complete else deadline.share(0.2))
 
     def proof(self, inner: Proof) -> Proof:
         return self._tactics.conclude(inner.goal, self._tactics.include(inner, self._facts))
@@ -118,13 +113,12 @@ class _Reduction:
     def model(self, inner: Measure) -> models.Model:
         network = self.network
         if len(self._kept) == len(network.variables):
-            measure = inner
-        elif prod(len(each.values) for each in {*network.variables, *inner.variables}) <= MAX_LISTED_WORLDS:
-            measure = _joined(network, inner, self._kept)
-        else:
-            return models.NetworkDistribution(network, tuple(self._facts), inner)
-        models.confirm(measure, network.axioms())
-        return measure
+            return inner
+        if prod(len(each.values) for each in {*network.variables, *inner.variables}) <= MAX_LISTED_WORLDS:
+            return _joined(network, inner, self._kept)
+        facts = conjunction(self._facts)
+        self._tactics.add(facts, "Prop", *self._facts.values())
+        return models.NetworkDistribution(self._tactics.finish(facts), inner)
 
     def _add_separation(self, statement: Independence) -> None:
         tactics = Tactics(Context(system("graphoid"), (), self.network))

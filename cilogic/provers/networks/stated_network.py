@@ -12,38 +12,31 @@ from cilogic.logic.formulas import Formula, Independence, Term
 from cilogic.logic.readings import conditional, values_of
 from cilogic.provers import linear
 from cilogic.provers.bound import Bound
-from cilogic.provers.models import Model, NetworkDistribution
+from cilogic.provers.models import Model
 from cilogic.provers.networks import given_network
 from cilogic.provers.networks.recognition import Recognised, recognise
-from cilogic.provers.problem import NOT_MINE, GaveUp, Problem
+from cilogic.provers.problem import NOT_MINE, GaveUp, Problem, Prover
 
 
-def decide(problem: Problem, goal: Formula) -> Proof | Model | GaveUp:
+def decide(problem: Problem, goal: Formula, others: Prover) -> Proof | Model | GaveUp:
     if not (found := _as_network(problem)):
         return NOT_MINE
-    answer = given_network.decide(found[1], goal)
+    answer = given_network.decide(found[1], goal, others)
     if isinstance(answer, Proof):
         return _from_premises(problem, found[0], answer) or NOT_MINE
-    return answer if isinstance(answer, GaveUp) else _model(found[0], answer)
+    return answer
 
 
-def bound(problem: Problem, term: Term, upper: bool) -> Bound | Proof | GaveUp:
+def bound(problem: Problem, term: Term, upper: bool, others: Prover) -> Bound | Proof | GaveUp:
     if not (found := _as_network(problem)):
         return NOT_MINE
-    answer = given_network.bound(found[1], term, upper)
+    answer = given_network.bound(found[1], term, upper, others)
     if isinstance(answer, Proof):
         return _from_premises(problem, found[0], answer) or NOT_MINE
     if isinstance(answer, GaveUp):
         return answer
-    model = answer.model and _model(found[0], answer.model)
     proof = answer.proof and _from_premises(problem, found[0], answer.proof)
-    return Bound(term, upper, model=model) if answer.proof and not proof else replace(answer, proof=proof, model=model)
-
-
-def _model(recognised: Recognised, model: Model) -> Model:
-    if isinstance(model, NetworkDistribution):
-        return replace(model, defining=frozenset(recognised.facts) - set(recognised.others))
-    return model
+    return Bound(term, upper, model=answer.model) if answer.proof and not proof else replace(answer, proof=proof)
 
 
 def _as_network(problem: Problem) -> tuple[Recognised, Problem] | None:

@@ -3,71 +3,65 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 from cilogic.errors import InternalError
-from cilogic.kernel import System
-from cilogic.logic.formulas import Formula, Parameter, Term, conjuncts
+from cilogic.kernel import Context
+from cilogic.logic.formulas import Formula, Parameter, Term
 from cilogic.logic.measure import Measure
 from cilogic.logic.traversal import Syntax, variables_of, walk
 from cilogic.logic.variables import Variable
+from cilogic.provers.models.unlisted import NetworkDistribution as NetworkDistribution
 from cilogic.structures import crosscheck
 from cilogic.structures.bottom_up import BottomUp
 from cilogic.structures.structure import Structure
 from cilogic.syntax.printer import show
 
-if TYPE_CHECKING:
-    from cilogic.logic.network import Network
-
-
-@dataclass(frozen=True, slots=True)
-class NetworkDistribution:
-    """The distribution of a network with too many worlds to list.
-
-    `facts` were derived from the network and checked, and they settle everything that the question says about its
-    nodes. So `stand_in`, a small model of them, gives each formula of the question the same truth value.
-    """
-
-    network: Network
-    facts: tuple[Formula, ...]
-    stand_in: Measure
-    defining: frozenset[Formula] = frozenset()  # premises that only state the network's tables and graph
-
-
 Model: TypeAlias = Measure | NetworkDistribution | Structure  # a structure is read at its actual state
+ModelT = TypeVar("ModelT", bound=Model)
 
 
 def holds(model: Model, formula: Formula) -> bool:
     if isinstance(model, NetworkDistribution):
-        return all(part in model.defining or holds(model.stand_in, part) for part in conjuncts(formula))
+        return model.holds(formula)
     if isinstance(model, Structure):
         return BottomUp(model).holds_at(formula, model.actual)
     return crosscheck.holds(model, formula)
 
 
 def value(model: Model, term: Term) -> Any:
-    """Exact, or None where the term is undefined."""
+    """A Fraction or SymPy's exact irrational number. None where the term is undefined, or cannot be confirmed."""
+    if isinstance(model, NetworkDistribution):
+        return crosscheck.value(model.stand_in, term) if model.settles(term) else None
     if isinstance(model, Structure):
         return BottomUp(model).value_at(term, model.actual)
-    return crosscheck.value(model.stand_in if isinstance(model, NetworkDistribution) else model, term)
+    return crosscheck.value(model, term)
 
 
 def satisfies(model: Model, formulas: Iterable[Formula]) -> bool:
     return all(holds(model, formula) for formula in formulas)
 
 
-def confirm(model: Model, formulas: Iterable[Formula]) -> None:
-    for formula in formulas:
+def confirmed(model: ModelT, context: Context, subject: Syntax, *required: Formula) -> ModelT:
+    """A prover's model, once it is seen to be one of the context and of these formulas. Any other is a loud failure."""
+    model, network = covering(model, *context.premises, subject), context.network
+    if isinstance(model, Measure) and network:
+        required += tuple(network.axioms())
+    elif network and not (isinstance(model, NetworkDistribution) and model.network is network):
+        raise InternalError("model-rejected", "a prover's model is not the network's distribution")
+    # Intro is about knowledge structures only. A measure is one, with a single class.
+    if (
+        isinstance(model, Structure)
+        and "Intro" in context.system.rules
+        and not all(map(model.classes, model.agent_names))
+    ):
+        raise InternalError("model-rejected", "a prover's model is not a knowledge structure")
+    for formula in (*required, *context.premises):
         if not holds(model, formula):
             raise InternalError("model-rejected", f"a prover's model fails `{show(formula)}` in the model checker")
-
-
-def confirm_class(model: Model, system: System) -> None:
-    """Intro is about knowledge structures only. A measure is one, with a single class."""
-    if isinstance(model, Structure) and "Intro" in system.rules and not all(map(model.classes, model.agent_names)):
-        raise InternalError("model-rejected", "a prover's model is not a knowledge structure")
+    return model
 
 
 def arranged(model: Any, order: Iterable[Variable]) -> Any:
@@ -80,7 +74,7 @@ def arranged(model: Any, order: Iterable[Variable]) -> Any:
     return replace(model, variables=variables, worlds=worlds)
 
 
-def covering(model: Any, *parts: Syntax) -> Any:
+def covering(model: ModelT, *parts: Syntax) -> ModelT:
     """The model, with a constant value for each variable and parameter of these formulas that it lacks."""
     if not isinstance(model, Measure):
         return model

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from fractions import Fraction
 from itertools import product
@@ -20,6 +20,7 @@ from cilogic.provers import models
 from cilogic.provers.independence.reasoner import Reasoner
 from cilogic.provers.independence.triples import unmask
 from cilogic.provers.problem import Problem
+from cilogic.provers.schedule import decide
 from cilogic.solvers.deadline import Deadline
 
 FIRST_SECONDS = 20.0  # to find any model at all
@@ -28,15 +29,21 @@ _MAX_WORLDS = 256
 _TRIES_PER_MODEL = 3
 
 
+def sample_models(
+    context: Context, count: int, seed: int, variables: Iterable[Variable | Parameter] = ()
+) -> list[Measure]:
+    """Up to `count` varied and confirmed models of the premises, some with zeros, that also assign `variables`."""
+    return Sampler(context, seed, variables).models(count)
+
+
 class Sampler:
     def __init__(
         self,
         context: Context,
         seed: int,
         variables: Iterable[Variable | Parameter],
-        decide: Callable[[Problem, Formula], object],
     ) -> None:
-        self._context, self._random, self._decide = context, Random(seed), decide
+        self._context, self._random = context, Random(seed)
         symbols = dict.fromkeys(variables)
         self._variables = [symbol for symbol in symbols if isinstance(symbol, Variable)]
         self._parameters = [symbol.name for symbol in symbols if isinstance(symbol, Parameter)]
@@ -59,7 +66,7 @@ class Sampler:
                 found.append(candidate)
         varied = [self._extended(found[place % len(found)], zeros=place % 2 == 1) for place in range(count)]
         for model in varied:
-            models.confirm(model, self._context.premises)
+            models.confirmed(model, self._context, FALSE)
         return [model for place, model in enumerate(varied) if model not in varied[:place]]
 
     def _is_model(self, candidate: Measure | None) -> bool:
@@ -68,7 +75,7 @@ class Sampler:
     def _solve(self, deadline: Deadline, *demands: Formula) -> Measure | None:
         if not self._context.premises and not self._context.network:
             return Measure((), ((),), (Fraction(1),))
-        answer = self._decide(Problem(self._context, deadline).assuming(*demands), FALSE)
+        answer = decide(Problem(self._context, deadline).assuming(*demands), FALSE)
         return answer if isinstance(answer, Measure) else None
 
     def _demands(self, zeros: bool) -> list[Formula]:

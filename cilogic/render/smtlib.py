@@ -34,9 +34,9 @@ from cilogic.logic.measure import Measure
 from cilogic.logic.numbers import fraction_text
 from cilogic.logic.traversal import children, variables_of
 from cilogic.logic.variables import Variable
-from cilogic.provers.engines import Shape
 from cilogic.provers.independence.lemmas import atoms
 from cilogic.provers.independence.triples import Triple
+from cilogic.provers.schedule.shape import Shape
 from cilogic.structures.bottom_up import BottomUp
 from cilogic.structures.crosscheck import measure_structure
 from cilogic.syntax.printer import show

@@ -1,0 +1,125 @@
+"""The distribution of a network with too many worlds to list, and what can be confirmed of it.
+
+The kernel derives some of the network's values, such as `P(X15) = 0.33`. The model checker confirms a small measure
+that has those values too. A formula that reads nothing else of the network is then as true in the one as in the other.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import prod
+from typing import TYPE_CHECKING
+
+from cilogic.elaborate.tactics import Tactics
+from cilogic.errors import InternalError
+from cilogic.kernel import Context, Proof
+from cilogic.logic.formulas import (
+    DEFAULT_AGENT,
+    TRUE,
+    WEAK,
+    ZERO,
+    Comparison,
+    Formula,
+    Independence,
+    Likelihood,
+    Number,
+    conjuncts,
+)
+from cilogic.logic.measure import Measure
+from cilogic.logic.readings import conditional, values_of
+from cilogic.logic.traversal import Syntax, children, variables_of
+from cilogic.logic.variables import Variable
+from cilogic.structures import crosscheck
+from cilogic.systems import system
+
+if TYPE_CHECKING:
+    from cilogic.logic.network import Network
+
+
+@dataclass(frozen=True)
+class NetworkDistribution:
+    """Variables outside the network depend on its nodes as they do in `stand_in`."""
+
+    values: Proof  # of a conjunction of facts, from the network alone
+    stand_in: Measure
+
+    def __post_init__(self) -> None:
+        if (
+            self.values.premises_used
+            or self.network.parameters
+            or not crosscheck.holds(self.stand_in, self.values.goal)
+        ):
+            raise InternalError("model-rejected", "a prover's model does not have the network's own values")
+
+    @property
+    def network(self) -> Network:
+        return self.values.context.require_network()
+
+    @cached_property
+    def facts(self) -> tuple[Formula, ...]:
+        return () if self.values.goal == TRUE else tuple(conjuncts(self.values.goal))
+
+    def holds(self, formula: Formula) -> bool:
+        """Whether the formula is confirmed. One that the facts leave open is not, and nor is its negation."""
+        return all(
+            crosscheck.holds(self.stand_in, part) if self.settles(part) else self.has_row(part) or self._separates(part)
+            for part in conjuncts(formula)
+        )
+
+    def settles(self, node: Syntax) -> bool:
+        """Whether the stand-in must give this formula or term the same value as the network does."""
+        if node in self._fixed:
+            return True
+        if isinstance(node, Likelihood) and Comparison(Likelihood(node.given or TRUE), "=", ZERO) in self._fixed:
+            return True
+        if isinstance(node, Likelihood | Independence):
+            return all(each in self._joint or each not in self.network.nodes for each in variables_of(node))
+        return all(map(self.settles, children(node)))
+
+    def has_row(self, formula: Formula) -> bool:
+        """Whether the formula bounds `P(node | its parents)` by `=`, `<=` or `>=`, and the table's entry meets it."""
+        claim = conditional(formula)
+        if claim is None or claim.relation not in WEAK or claim.likelihood.agent != DEFAULT_AGENT:
+            return False
+        event, given = values_of(claim.likelihood.event), values_of(claim.likelihood.given)
+        if not event or len(event) > 1 or given is None or (node := self.network.nodes.get(event[0][0])) is None:
+            return False
+        if len(given) != len(node.parents) or dict(given).keys() != set(node.parents):
+            return False
+        entry = self.network.table_axiom(node.variable, dict(given + event)).right
+        return crosscheck.holds(self.stand_in, Comparison(entry, claim.relation, claim.bound))
+
+    def _separates(self, formula: Formula) -> bool:
+        """Whether the formula is an independence that the kernel derives from the graph."""
+        from cilogic.provers.networks.separation import OpenPath, separation
+
+        if not isinstance(formula, Independence) or not all(
+            map(self.network.nodes.__contains__, variables_of(formula))
+        ):
+            return False
+        tactics = Tactics(Context(system("graphoid"), (), self.network))
+        line = separation(tactics, formula)
+        return not isinstance(line, OpenPath) and tactics.conclude(formula, line).goal == formula
+
+    @cached_property
+    def _fixed(self) -> set[Syntax]:
+        """The facts, and each likelihood that they give a value. `P(a | b) = c` gives one only beside `P(b) > 0`."""
+        fixed: set[Syntax] = set(self.facts)
+        for fact in self.facts:
+            match fact:
+                case Comparison(Likelihood(_, given) as term, "=", Number()):
+                    if given is None or Comparison(Likelihood(given), ">", ZERO) in fixed:
+                        fixed.add(term)
+        return fixed
+
+    @cached_property
+    def _joint(self) -> frozenset[Variable]:
+        """The largest set of nodes for which every assignment's probability is fixed."""
+        atoms: dict[frozenset[Variable], set[frozenset[tuple[Variable, int]]]] = {}
+        for term in self._fixed:
+            values = values_of(term.event) if isinstance(term, Likelihood) and term.given is None else None
+            if values and len(dict(values)) == len(values):
+                atoms.setdefault(frozenset(dict(values)), set()).add(frozenset(values))
+        whole = [nodes for nodes, found in atoms.items() if len(found) == prod(len(node.values) for node in nodes)]
+        return max(whole, key=len, default=frozenset())

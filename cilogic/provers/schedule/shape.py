@@ -1,0 +1,37 @@
+"""What a question is made of, which decides the provers that are asked."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from cilogic.logic import algebra
+from cilogic.logic.formulas import ZERO, Comparison, Formula, Independence, Parameter, Term
+from cilogic.logic.traversal import Syntax, variables_of, walk
+from cilogic.systems import is_nested
+
+
+class Shape(NamedTuple):
+    nested: bool  # another agent's likelihood, a likelihood of a likelihood, an announcement or a common belief
+    independence: bool
+    likelihoods: bool
+    linear_subject: bool  # the goal or the term
+    linear: bool  # the premises too
+    variables: int
+
+    @staticmethod
+    def of(premises: tuple[Formula, ...], subject: Formula | Term) -> Shape:
+        subject = Comparison(subject, ">=", ZERO) if isinstance(subject, Term) else subject
+        nodes = list(walk(subject, *premises))
+        linear_subject = all(map(_is_linear, walk(subject)))
+        return Shape(
+            is_nested(subject, *premises),
+            any(isinstance(node, Independence) for node in nodes),
+            any(isinstance(node, Comparison) for node in nodes),
+            linear_subject,
+            linear_subject and all(map(_is_linear, nodes)),
+            len(variables_of(subject, *premises)),
+        )
+
+
+def _is_linear(node: Syntax) -> bool:
+    return algebra.linear(node) is not None if isinstance(node, Comparison) else not isinstance(node, Parameter)
