@@ -104,7 +104,7 @@ def grade(
     notices += [
         f"{report.file} lost points because its checking was stopped, so its answer may be right"
         for report in marked
-        if report.lost_to("timeout", "out-of-memory", "crash", "internal")
+        if report.lost_to("timeout", "solver-unknown", "out-of-memory", "crash", "internal")
     ]
     written = {os.path.abspath(path) for path in (csv, gradescope) if path}
     notices += [

@@ -6,7 +6,6 @@ import csv
 import io
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from typing import Any
 from unicodedata import normalize
 
 from cilogic.grading.marks import Mark, Reason, Report
@@ -14,6 +13,7 @@ from cilogic.logic.numbers import decimal_text
 from cilogic.render.messages import terminal_safe
 
 _MOST_COLUMNS = 8
+_OUTSIDE = "Outside the theorems:"
 
 
 def points_text(points: Fraction) -> str:
@@ -48,32 +48,33 @@ def table(reports: Sequence[Report]) -> str:
     first, *widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = ["  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]) for row in rows]
     if len(reports) == 1:
-        for mark in reports[0].marks:
-            lines += ["", _one_line(mark.name), *(f"  {line}" for line in _explanation(mark))] if mark.reasons else []
-        lines += ["", *remarks] if (remarks := _remarks(reports[0])) else []
+        sections = [(mark.name, _explanation(mark)) for mark in reports[0].marks]
+        sections.append((_OUTSIDE, _reason_lines(reports[0].remarks)))
     else:
-        for report in reports:
-            losses = [f"  {_one_line(loss)}" for loss in _losses(report)]
-            lines += ["", _one_line(report.file), *losses] if losses else []
+        sections = [(report.file, list(map(_one_line, _losses(report)))) for report in reports]
+    for heading, body in sections:
+        if body:
+            lines += ["", *_section(heading, body)]
     return "\n".join(lines)
 
 
-def _reason_lines(reason: Reason) -> Iterator[str]:
-    yield _one_line(str(reason))
-    if reason.text:
-        yield f"    {_one_line(reason.text.replace(chr(9), ' '))}"
-    if reason.hint:
-        yield f"    hint: {_one_line(reason.hint)}"
+def _section(heading: str, body: list[str]) -> list[str]:
+    return [_one_line(heading), *(f"  {line}" for line in body)]
+
+
+def _reason_lines(reasons: Sequence[Reason]) -> list[str]:
+    lines = []
+    for reason in reasons:
+        lines.append(str(reason))
+        if reason.text:
+            lines.append("    " + reason.text.replace("\t", " "))
+        if reason.hint:
+            lines.append(f"    hint: {reason.hint}")
+    return list(map(_one_line, lines))
 
 
 def _explanation(mark: Mark) -> list[str]:
-    lines = [line for reason in mark.reasons for line in _reason_lines(reason)]
-    return lines + [terminal_safe(line) for advice in mark.advice for line in advice.split("\n")]
-
-
-def _remarks(report: Report) -> list[str]:
-    lines = [f"  {line}" for remark in report.remarks for line in _reason_lines(remark)]
-    return ["Outside the theorems:", *lines] if lines else []
+    return _reason_lines(mark.reasons) + [terminal_safe(line) for advice in mark.advice for line in advice.split("\n")]
 
 
 def csv_text(reports: Sequence[Report]) -> str:
@@ -95,12 +96,12 @@ def _inert(text: str) -> str:
     return ";".join("'" + part if normalize("NFKC", part).lstrip(' "').startswith(starts) else part for part in parts)
 
 
-def _reason_json(reason: Reason) -> dict[str, Any]:
+def _reason_json(reason: Reason) -> dict[str, object]:
     return {"line": reason.line, "code": reason.code, "message": reason.message, "hint": reason.hint}
 
 
-def report_json(report: Report) -> dict[str, Any]:
-    def scores(marked: Mark | Report) -> dict[str, Any]:
+def report_json(report: Report) -> dict[str, object]:
+    def scores(marked: Mark | Report) -> dict[str, object]:
         return {"score": points_json(marked.score), "max_score": points_json(marked.max_score)}
 
     questions = [
@@ -110,7 +111,7 @@ def report_json(report: Report) -> dict[str, Any]:
     return {"file": report.file, **scores(report), "questions": questions, "remarks": remarks}
 
 
-def gradescope_json(report: Report) -> dict[str, Any]:
+def gradescope_json(report: Report) -> dict[str, object]:
     """Every format is `text`, so that nothing a student writes is read as HTML or Markdown."""
     tests = [
         {
@@ -126,5 +127,6 @@ def gradescope_json(report: Report) -> dict[str, Any]:
         for mark in report.marks
     ]
     summary = f"{_one_line(report.file)}: {points_text(report.score)} of {points_text(report.max_score)} points"
-    output = "\n".join([summary, *_remarks(report)])
+    remarks = _section(_OUTSIDE, _reason_lines(report.remarks)) if report.remarks else []
+    output = "\n".join([summary, *remarks])
     return {"score": points_json(report.score), "output": output, "output_format": "text", "tests": tests}
