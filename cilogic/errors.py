@@ -14,6 +14,7 @@ class Place:
     line: int | None = None
     column: int | None = None
     text: str | None = None  # the whole line, to draw a caret under
+    length: int = 0  # of what is at fault, on that line
 
     @staticmethod
     def at(text: str, offset: int, file: str | None = None, first_line: int = 1) -> Place:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from time import monotonic
@@ -42,7 +43,7 @@ class Checked(Result):
             self.verdict = "unknown"
         else:
             self.verdict = "valid" if proved and not statuses else "invalid"
-        self.notices = tuple(notice for script in scripts if script.network for notice in script.network.notices)
+        self.notices = tuple(notice for script in scripts for notice in script.notices)
         self.cross_checks: dict[tuple[str | None, str], str] = {}
         self.advice: dict[CilogicError, Advice] = {}
         self.text: str | None = None  # the strict script, from `expand`
@@ -172,8 +173,7 @@ def expand(
             raise InputError("no-theorems", "there is no proof to expand, only answers", Place(script.file))
         if questions := [theorem.name for theorem in script.theorems if theorem.question]:
             result.notices += (f"the strict script leaves out what has no proof: {', '.join(questions)}",)
-        for theorem in script.theorems:
-            theorem.proof = theorem.proof and strict_proof(theorem.proof)
+        script.theorems = [replace(each, proof=each.proof and strict_proof(each.proof)) for each in script.theorems]
         premises = [*script.premises, *(premise for theorem in script.theorems for premise in theorem.premises)]
         names = {formula: name for name, formula in premises if name}
         result.text = script_text(_proofs(script), path, script.vocabulary, names)

@@ -13,12 +13,13 @@ from cilogic.feedback.advice import Advice
 from cilogic.files import tidy
 from cilogic.grading.allowed import hold_to_allow
 from cilogic.render.messages import error_json
-from cilogic.script.checker import check_script, rule_named
+from cilogic.script.checker import check_script
 from cilogic.script.document import Line, Theorem
 from cilogic.script.loading import ShippedLoader
+from cilogic.syntax.layout import split_statements
 from cilogic.syntax.names import name_text
 from cilogic.syntax.printer import show
-from cilogic.syntax.script import Source, split_statements
+from cilogic.syntax.source import Source
 
 Json: TypeAlias = dict[str, Any]
 
@@ -30,16 +31,16 @@ _COMMENT = re.compile(r"\s+#[^\n\"]*\Z")
 
 def quick_marks(text: str) -> dict[str, Any]:
     """No prover runs: a line `by auto` is left pending, so that the others are marked at once."""
-    script = ShippedLoader().read_text(text)
+    script = hold_to_allow(check_script(ShippedLoader().read_text(text), auto=False))
     lines = [line for theorem in script.theorems for line in theorem.lines or ()]
-    deferred = [line for line in lines if line.written and rule_named(line.written.rule.text) == "auto"]
-    for line in deferred:
-        line.written = line.written and replace(line.written, rule=line.written.rule._replace(text="?"))
-    hold_to_allow(check_script(script))
+    deferred = [line for line in lines if line.rule == "auto"]
     if deferred:
         deferred += [line for line in lines if line.error and line.error.code == "lemma-unproved"]
-    for line in deferred:
-        line.status, line.error = "unchecked", None
+    pending = {line.source: line._replace(status="unchecked", error=None) for line in deferred}
+    script.theorems = [
+        replace(theorem, lines=theorem.lines and tuple(pending.get(line.source, line) for line in theorem.lines))
+        for theorem in script.theorems
+    ]
     return _described(Checked([script]), text, {}) | {"pending": [line.source.line for line in deferred]}
 
 
@@ -114,8 +115,10 @@ def _fix(line: Line, advice: Advice) -> dict[str, Any] | None:
     text = line.source.text
     indent = text[: len(text) - len(text.lstrip())]
     if advice.reason:
-        comment = _COMMENT.search(text, line.written.rule.offset)
-        text = text[: line.written.rule.offset] + advice.reason.removeprefix("by ") + (comment[0] if comment else "")
+        comment = _COMMENT.search(text, line.written.rule.span.start)
+        text = (
+            text[: line.written.rule.span.start] + advice.reason.removeprefix("by ") + (comment[0] if comment else "")
+        )
     text = "\n".join([*(indent + new for new in advice.insert), text])
     label = "Apply" if advice.reason else "Insert this line"
     return {"label": label, "first": line.source.line, "last": _last_line(line.source), "text": text}

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from copy import copy
 from dataclasses import dataclass, replace
 from math import isfinite
 from pathlib import Path
@@ -22,7 +21,8 @@ from cilogic.provers.schedule.shape import Shape
 from cilogic.script.document import Script
 from cilogic.solvers.deadline import Deadline
 from cilogic.syntax.parser import parse_formula
-from cilogic.syntax.script import Source, parse_statement
+from cilogic.syntax.script import parse_statement
+from cilogic.syntax.source import Source
 from cilogic.syntax.statements import Declaration
 from cilogic.syntax.vocabulary import Vocabulary
 
@@ -68,8 +68,7 @@ def read_question(
 ) -> Question:
     vocabulary, context = Vocabulary(), Context(systems.system("poly"))
     if isinstance(source, Script):
-        vocabulary, context = copy(source.vocabulary), source.context()
-        vocabulary.variables, vocabulary.remembered = dict(vocabulary.variables), {}
+        vocabulary, context = source.vocabulary.copy(), source.context()
     elif source is not None:
         vocabulary, context = load_context(source)
     is_closed = vocabulary.closed
@@ -86,6 +85,7 @@ def read_question(
     if parse:
         kind, name = (Formula, "goal") if parse is parse_formula else (Term, "term")
         subject = _read(subject, kind, parse, vocabulary, name)
+    vocabulary.refuse_run_together()
     context = replace(context, premises=tuple(dict.fromkeys((*context.premises, *given))))
     nested = Shape.of(context.premises, subject or TRUE).nested
     if system is not None:

@@ -67,7 +67,7 @@ def advise(
     """
     deadline = Deadline(seconds)
     found: dict[CilogicError, Advice] = {}
-    lemmas = {theorem.name: theorem for other in script.imported() for theorem in other.theorems}
+    lemmas = script.imported_lemmas()
     for theorem in script.theorems:
         if deadline.remaining and any(_wants_advice(line, hints) for line in theorem.lines or ()):
             with suppress(InputError):  # an `allow` that makes no sense permits no suggestion
@@ -113,7 +113,7 @@ class _Inquiry:
     """About one line."""
 
     def __init__(self, state: ProofState, line: Line, written: ProofLine) -> None:
-        self.state, self.line, self.written, self.cited = state, line, written, state.cited_by(written)
+        self.state, self.line, self.written, self.cited = state, line, written, state.cited_by(line)
         self.formula = cast(Formula, written.statement)
         self.steps: list[Citable] = []
         self.model: Any = None

@@ -15,10 +15,12 @@ from cilogic.script.allowance import read_allowance
 from cilogic.script.checker import check_theorem
 from cilogic.script.document import Line, Premise, Script, Theorem
 from cilogic.script.lemmas import Budget
+from cilogic.script.resolver import Resolver
 from cilogic.solvers.deadline import Deadline
 from cilogic.syntax.names import name_text
 from cilogic.syntax.printer import show
-from cilogic.syntax.script import Source, parse_statement
+from cilogic.syntax.script import parse_statement
+from cilogic.syntax.source import Source
 from cilogic.syntax.statements import ProofLine, Word
 
 _STEP_SECONDS = 1.0
@@ -62,10 +64,10 @@ class ProofState:
         ]
         self.lemmas = {name: lemma for name, lemma in lemmas.items() if lemma.proof and name in allowance.lemmas}
         self._proved = lemmas
-        premises = script.premises + theorem.premises
+        premises = script.premises_of(theorem)
         self.facts = {name: Citable(formula, "Premise", label=name) for name, formula in premises if name}
         self.unnamed = [*(formula for name, formula in premises if not name), *script.interval_axioms]
-        self._taken = {*self.facts, *(line.source.label for line in theorem.lines or ())}
+        self._taken = {*self.facts, *(line.label for line in theorem.lines or ())}
         self._all_accepted = True
 
     def step(self, formula: Formula, rule: str, *cited: Citable) -> Citable:
@@ -77,17 +79,9 @@ class ProofState:
         doubts = frozenset().union(*(fact.doubts for fact in cited))
         return Citable(formula, rule, cited, "", rests, doubts, any(fact.rests_on_bad_line for fact in cited))
 
-    def cited_by(self, written: ProofLine) -> tuple[Citable, ...]:
+    def cited_by(self, line: Line) -> tuple[Citable, ...]:
         """Those of a line's citations that name a formula."""
-        found: list[Citable | None] = []
-        for word in written.citations:
-            first, _, last = word.text.replace("–", "-").replace("..", "-").partition("-")
-            if first in self.facts and last in self.facts and (first + last).isdecimal() and len(first + last) < 15:
-                labels = range(int(first), min(int(last), int(first) + len(self._taken)) + 1)
-                found += [self.facts.get(str(label)) for label in labels]
-            else:
-                found.append(self.facts.get(word.text) or self.facts.get(word.text.removesuffix(".")))
-        return tuple(dict.fromkeys(filter(None, found)))
+        return tuple(dict.fromkeys(self.facts[label] for label in line.cited if label in self.facts))
 
     def pass_over(self, line: Line, repair: Citable | None = None, true: bool = False) -> None:
         """Make a line available to the later ones. A bad one is in doubt, unless it was repaired or found true."""
@@ -96,7 +90,7 @@ class ProofState:
         if written is None or isinstance(written.statement, Scope) or written.label in self.facts:
             return
         rule = (line.rule or "?") if accepted else "?"
-        fact = replace(repair) if repair else self.step(written.statement, rule, *self.cited_by(written))
+        fact = replace(repair) if repair else self.step(written.statement, rule, *self.cited_by(line))
         # The kernel takes a bad line to rest on no premise, so QUGen may have made something false of a true one.
         generalised = rule not in RULES or rule == "QUGen"
         unsure = generalised and any(other.rests_on_bad_line and other.rests_on_premise for other in fact.cited)
@@ -125,13 +119,14 @@ class ProofState:
             if fact.rests_on_premise:
                 premises.append(Premise(name, fact.formula))
             else:
-                lines.append(Line(source, ProofLine(name, fact.formula, Word("?", 0), (), None)))
-        citations = tuple(Word(name, 0) for name in names)
-        lines.append(Line(source, ProofLine(" ", step.formula, Word(step.rule, 0), citations, None)))
+                lines.append(Line(source, ProofLine(name, fact.formula, Word("?"))))
+        citations = tuple(Word(name) for name in names)
+        lines.append(Line(source, ProofLine(" ", step.formula, Word(step.rule), citations)))
         stated = (*self.context.premises, *(premise.formula for premise in premises))
         context = replace(self.context, premises=stated, solver_seconds=_STEP_SECONDS)
-        check_theorem(Theorem("", source, premises, lines=lines), self.script, context, self.lemmas, Budget())
-        return lines[-1].status == "accepted"
+        trial = Resolver(self.script, self.lemmas).resolve(Theorem("", source, tuple(premises), lines=tuple(lines)))
+        *_, last = check_theorem(trial, self.script, context, self.lemmas, Budget()).lines or ()
+        return last.status == "accepted"
 
     def reads_back(self, step: Citable) -> bool:
         """Whether the step's text, in this script, means the step that was tried."""

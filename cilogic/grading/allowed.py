@@ -3,32 +3,36 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from cilogic.errors import CilogicError, InputError
 from cilogic.kernel import Rejection
 from cilogic.script.allowance import Allowance, forbidden, read_allowance, spelt_out
-from cilogic.script.checker import rule_named
-from cilogic.script.document import Line, Script, Theorem
+from cilogic.script.document import Line, Script, Theorem, located
 
 
 def hold_to_allow(script: Script) -> Script:
-    lemmas = {theorem.name: theorem for other in script.imported() for theorem in other.theorems}
+    lemmas, theorems = script.imported_lemmas(), []
     for theorem in script.theorems:
-        if theorem.allowed is not None and theorem.lines:
-            try:
-                allowance = read_allowance(theorem.allowed, script, lemmas, ())
-            except InputError as error:
-                error.place = theorem.source.place()
-                theorem.errors.append(error)
-                theorem.proof = None
-            else:
-                for line, fault in _faults(theorem, script, allowance, theorem.name, set()):
-                    if line.written and line.status != "rejected":
-                        line.status, theorem.proof = "rejected", None
-                        line.error = Rejection("not-allowed", fault.message, hint=fault.hint)
-                        line.error.place = line.source.place(line.written.rule.offset)
+        theorems.append(_held(theorem, script, lemmas))
         lemmas[theorem.name] = theorem
-    return script
+    return replace(script, theorems=theorems)
+
+
+def _held(theorem: Theorem, script: Script, lemmas: dict[str, Theorem]) -> Theorem:
+    if theorem.allowed is None or not theorem.lines:
+        return theorem
+    try:
+        allowance = read_allowance(theorem.allowed, script, lemmas, ())
+    except InputError as error:
+        return theorem.with_error(error)
+    refused = {}
+    for line, fault in _faults(theorem, script, allowance, theorem.name, set()):
+        if line.status != "rejected":
+            rejection = Rejection("not-allowed", fault.message, hint=fault.hint)
+            refused[line.source] = line._replace(status="rejected", error=located(rejection, line.place))
+    lines = tuple(refused.get(line.source, line) for line in theorem.lines)
+    return replace(theorem, lines=lines, proof=None) if refused else theorem
 
 
 def _faults(
@@ -45,7 +49,7 @@ def _faults(
                 break
             else:
                 clean.add(line.lemma)
-        elif rule_named(line.written.rule.text) == "auto":
+        elif line.rule == "auto":
             yield line, Rejection("not-allowed", f"`auto` is not allowed in `{name}`", hint="write the steps out")
         elif error := forbidden(line, allowance, name):
             yield line, error

@@ -45,12 +45,12 @@ def load_exercise(path: Path, values: Mapping[str, Fraction] | None = None) -> E
     script = FileLoader().read_file(path)
     for error in script.all_errors():
         raise _mistake(error)
-    lemmas = {theorem.name: theorem for other in script.imported() for theorem in other.theorems}
+    lemmas = script.imported_lemmas()
     questions: dict[str, ExerciseQuestion] = {}
     for theorem in script.theorems:
         try:
-            if _is_worked(theorem, script, lemmas):
-                lemmas[theorem.name] = theorem
+            if worked := _worked(theorem, script, lemmas):
+                lemmas[theorem.name] = worked
             else:
                 questions[theorem.name] = _question(theorem, script, lemmas, list(questions), values or {})
         except CilogicError as error:
@@ -66,16 +66,16 @@ def _mistake(error: CilogicError) -> InputError:
     return InputError(error.code, f"in the exercise, {error.message}", error.place, error.hint)
 
 
-def _is_worked(theorem: Theorem, script: Script, lemmas: Mapping[str, Theorem]) -> bool:
-    """Whether it is proved already, for students to read and use. A proof with `?` in it is theirs to finish."""
-    if theorem.lines and not any(line.written and line.written.rule.text == "?" for line in theorem.lines):
+def _worked(theorem: Theorem, script: Script, lemmas: Mapping[str, Theorem]) -> Theorem | None:
+    """The theorem, checked, if it is proved already for students to use. A proof with `?` in it is theirs to finish."""
+    if theorem.lines and not any(line.rule == "?" for line in theorem.lines):
         if theorem.points is None and theorem.allowed is None:
-            check_theorem(theorem, script, script.context(theorem), lemmas, Budget())
-            for error in theorem.all_errors():
+            checked = check_theorem(theorem, script, script.context(theorem), lemmas, Budget())
+            for error in checked.all_errors():
                 raise error
-            return True
+            return checked
     elif not (theorem.question and theorem.attempted):
-        return False
+        return None
     hint = "the first file is the exercise, without its solutions"
     raise InputError("already-answered", f"`{theorem.name}` has its answer already", hint=hint)
 

@@ -11,10 +11,11 @@ from cilogic.grading.marks import Mark, Reason
 from cilogic.grading.submission import Submission
 from cilogic.logic.numbers import number_text
 from cilogic.script.allowance import Allowance, forbidden, spelt_out
-from cilogic.script.checker import check_theorem, rule_named
-from cilogic.script.document import Find, Line, Premise, Refute, Theorem
+from cilogic.script.checker import check_theorem
+from cilogic.script.document import Find, Line, Refute, Theorem
 from cilogic.script.lemmas import Budget
 from cilogic.script.questions import check_answer
+from cilogic.script.resolver import Resolver
 from cilogic.syntax.printer import show
 
 MAX_REASONS = 10  # for one question
@@ -51,7 +52,7 @@ class Marker:
         usable = [lemma for lemma in self.exercise.lemmas.values() if lemma.name in allowance.lemmas]
         for index, theorem in enumerate(own):
             lemmas = [lemma.name for lemma in (*usable, *own[:index])]
-            theorem.allowed = None if allowance.written is None else (*allowance.rules, *lemmas)
+            own[index] = replace(theorem, allowed=None if allowance.written is None else (*allowance.rules, *lemmas))
         found = advise(replace(self.script, imports=[], theorems=[*usable, *own]), seconds=seconds)
         return tuple(f"about line {error.place.line}: {advice}" for error, advice in found.items())
 
@@ -79,15 +80,13 @@ class Marker:
                 asked = Refute(claim, rows)
             case Find(term, tolerance), Find(_, _, answer):
                 asked = Find(term, tolerance, answer)
-        theorem = Theorem(written.name, written.source, errors=list(written.errors), question=asked)
-        check_answer(theorem, self.exercise.script.context(question.theorem), question.value)
-        return theorem.errors
+        theorem = Theorem(written.name, written.source, errors=written.errors, question=asked)
+        return list(check_answer(theorem, self.exercise.script.context(question.theorem), question.value).errors)
 
     def _uses(self, theorem: Theorem) -> list[str]:
-        """The student's earlier theorems that this one may be applying."""
-        words = [line.written.rule.text for line in theorem.lines or () if line.written]
-        names = dict.fromkeys(name for word in words for name in (word, word.removesuffix(".")) if name in self.own)
-        return [name for name in names if self.own[name].source.line < theorem.source.line]
+        """The student's earlier theorems that this one applies."""
+        names = dict.fromkeys(line.rule for line in theorem.lines or () if line.by_lemma and line.rule)
+        return [name for name in names if name in self.own and self.own[name].source.line < theorem.source.line]
 
     def _needed(self, name: str) -> list[str]:
         """The theorem, after the student's lemmas that it needs. One that no question needs costs no time."""
@@ -109,26 +108,25 @@ class Marker:
         question = self.exercise.questions.get(written.name)
         stated = question.theorem if question else written
         # The student's names for premises are kept. Their formulas count only if the context has them too.
-        names: list[Premise] = [*self.submission.script.premises, *stated.premises, *written.premises]
-        theorem = Theorem(written.name, written.source, names, stated.goal, errors=list(written.errors))
-        theorem.lines = written.lines and [_without_auto(line) for line in written.lines]
+        names = (*self.submission.script.premises, *stated.premises, *written.premises)
+        theorem = Theorem(written.name, written.source, names, stated.goal, lines=written.lines, errors=written.errors)
         lemmas = self.exercise.lemmas | {name: self.checked[name] for name in self._uses(written)}
-        check_theorem(theorem, self.script, self.exercise.script.context(stated), lemmas, budget)
-        theorem.premises = stated.premises
-        for line, original in zip(theorem.lines or (), written.lines or (), strict=True):
-            self._reword(line, original)
-        return theorem
+        theorem = Resolver(self.script, lemmas).resolve(theorem)  # among the exercise's names, too
+        theorem = check_theorem(theorem, self.script, self.exercise.script.context(stated), lemmas, budget, auto=False)
+        lines = theorem.lines and tuple(map(self._reworded, theorem.lines))
+        return replace(theorem, premises=stated.premises, lines=lines)
 
-    def _reword(self, line: Line, original: Line) -> None:
+    def _reworded(self, line: Line) -> Line:
         error = line.error
-        if error and line.written is not original.written:
-            line.written, line.status, line.rule = original.written, "rejected", "auto"
-            line.error = InputError("auto-not-allowed", "`auto` earns no points", error.place, "write the steps out")
-        elif error and error.code == "not-a-premise":
+        if error and line.rule == "auto":
+            error = InputError("auto-not-allowed", "`auto` earns no points", error.place, "write the steps out")
+            return line._replace(status="rejected", error=error)
+        if error and error.code == "not-a-premise":
             error.message = "this line rests on a premise that the exercise does not give"
             error.hint = "added and edited premises earn no points"
         elif error and error.code == "unknown-rule" and (ignored := self.submission.ignored_imports):
             error.hint = f"the exercise does not import `{ignored[0]}`, so its lemmas cannot be used"
+        return line
 
     def _faults(self, name: str, allowance: Allowance) -> Iterator[CilogicError]:
         """What is wrong with the theorem, and with the student's lemmas under the same allowance."""
@@ -174,11 +172,3 @@ def _asked(theorem: Theorem) -> str:
         case Find(term, tolerance):
             return f"find {show(term)}" + (f" within {number_text(tolerance)}" if tolerance else "")
     return f"show {show(theorem.goal)}" if theorem.goal else ""
-
-
-def _without_auto(line: Line) -> Line:
-    """A fresh line, with a gap in place of `auto`, so that the prover is never run for a student."""
-    written = line.written
-    if written and rule_named(written.rule.text.removesuffix(".")) == "auto":
-        written = replace(written, rule=written.rule._replace(text="?"), citations=())
-    return replace(line, written=written)

@@ -11,7 +11,7 @@ from cilogic.script.allowance import stem
 from cilogic.script.document import Script, Theorem
 from cilogic.script.loading import ShippedLoader
 from cilogic.script.reader import Reader
-from cilogic.syntax.script import Source
+from cilogic.syntax.source import Source
 from cilogic.syntax.vocabulary import Vocabulary
 
 
@@ -39,9 +39,8 @@ def read_submission(text: str, file: str, exercise: Exercise) -> Submission:
 
 def _open_copy(vocabulary: Vocabulary) -> Vocabulary:
     """The exercise's names, which cannot be declared again with another meaning. The student may add more."""
-    copy = Vocabulary()
-    copy.variables, copy.parameters = dict(vocabulary.variables), dict(vocabulary.parameters)
-    copy.network = vocabulary.network
+    copy = vocabulary.copy()
+    copy.closed = False
     return copy
 
 

@@ -14,7 +14,6 @@ from cilogic.render.document import Citation, Detail, Part, Row, Section, counte
 from cilogic.render.pictures import Picture, network_picture
 from cilogic.render.unfolding import Budget, Unfolder, make_row, printed
 from cilogic.render.words import Move, describe, roles, runs, title
-from cilogic.script.checker import RANGE
 from cilogic.script.document import Line, Script, Theorem
 from cilogic.script.questions import question_text
 from cilogic.syntax.printer import show
@@ -117,7 +116,7 @@ def _evidence(scopes: Sequence[Scope]) -> Assignment:
 
 class _Lines:
     def __init__(self, theorem: Theorem, context: Context, detail: Detail, budget: Budget) -> None:
-        self.lines, self.budget, self.detail = theorem.lines or [], budget, detail
+        self.lines, self.budget, self.detail = theorem.lines or (), budget, detail
         self.steps: Sequence[Step] = theorem.steps
         self.unfolder = Unfolder(context, self.steps, detail, budget)
         self.names: dict[int, Citation] = {}  # for each kernel step
@@ -153,9 +152,9 @@ class _Lines:
             text = " ".join(line.source.text.split()).removeprefix(f"{name.label}. ")[:500]
             return Row(name.key, name.label, "", unread=text, status="rejected", error=error), Move(None, "", ())
         cited, statements = [], []
-        for word in written.citations:
-            found = [self.labels[label] for label in self._cited_labels(word.text)]
-            cited.append(Citation(word.text, " ".join(key for key, _ in found)))
+        for citation in line.citations:
+            found = [self.labels[label] for label in citation.labels if label in self.labels]
+            cited.append(Citation(citation.text, " ".join(key for key, _ in found)))
             statements += [statement for _, statement in found]
         step = Step(written.statement, line.rule or written.rule.text)
         row = make_row(name.key, name.label, step, cited, statements)
@@ -168,13 +167,6 @@ class _Lines:
         if self.steps and line.steps:
             self._unfold(row, line)
         return row, Move(written.statement, step.rule, statements)
-
-    def _cited_labels(self, word: str) -> list[str]:
-        if (label := word if word in self.labels else word.removesuffix(".")) in self.labels:
-            return [label]
-        span = RANGE.fullmatch(word)
-        numbers = range(int(span[1]), min(int(span[2]), int(span[1]) + len(self.lines)) + 1) if span else ()
-        return [str(number) for number in numbers if str(number) in self.labels]
 
     def _unfold(self, row: Row, line: Line) -> None:
         if line.rule in RULES and not line.lemma:

@@ -19,7 +19,7 @@ from cilogic.render.document import Citation, Detail, Row, counted
 from cilogic.render.grids import table_grid
 from cilogic.render.notation import abridged
 from cilogic.render.words import Move, describe, roles
-from cilogic.script.writer import statement_text
+from cilogic.script.listing import statement_text
 
 if TYPE_CHECKING:
     from cilogic.elaborate.tables import StepExpander

@@ -10,8 +10,8 @@ from cilogic.kernel import RULES
 from cilogic.kernel.core.abbreviations import same
 from cilogic.logic.formulas import Implies
 from cilogic.logic.scopes import Scope
-from cilogic.script.checker import rule_named
 from cilogic.script.document import Line, Script, Theorem
+from cilogic.script.resolver import rule_named
 from cilogic.systems import system, system_names
 
 
@@ -65,20 +65,19 @@ def spelt_out(lines: Sequence[Line]) -> set[str]:
     for line in lines:
         if line.written is None or isinstance(statement := line.written.statement, Scope):
             continue
-        cited = [word.text.removesuffix(".") for word in line.written.citations]
-        majors = [open_instances[label] for label in cited if label in open_instances]
+        majors = [open_instances[label] for label in line.cited if label in open_instances]
         if line.rule == "MP" and any(same(major.consequent, statement) for major in majors):
-            labels.add(line.written.label)
+            labels.add(line.label)
         elif line.lemma or line.rule not in RULES or RULES[line.rule].formulas is not None:
             continue
         if isinstance(statement, Implies):
-            open_instances[line.written.label] = statement
+            open_instances[line.label] = statement
     return labels
 
 
 def forbidden(line: Line, allowance: Allowance, question: str) -> InputError | None:
     """The error of a checked line whose rule, or whose lemma from the exercise, is not allowed."""
-    if line.written is None or line.rule is None or allowance.written is None:
+    if line.rule is None or allowance.written is None:
         return None
     message = f"`{line.rule}` is not allowed in `{question}`"
     if line.lemma:
@@ -89,4 +88,4 @@ def forbidden(line: Line, allowance: Allowance, question: str) -> InputError | N
     elif len(needs := RULES[line.rule].needs) > 1:
         message += f": it stands for steps by {', '.join(sorted(needs - allowance.rules - {'MP'}))}"
     hint = f"the exercise allows {', '.join(allowance.written)}"
-    return InputError("not-allowed", message, line.source.place(line.written.rule.offset), hint)
+    return InputError("not-allowed", message, line.place, hint)

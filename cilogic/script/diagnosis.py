@@ -11,11 +11,12 @@ from cilogic.syntax.printer import show
 from cilogic.syntax.statements import ProofLine
 from cilogic.systems import rule_descriptions
 
+GAPS = ("gap", "auto-skipped")  # the codes of lines that are open, rather than wrong
 _LONGEST_SHOWN = 400
 
 
 def explain(error: Rejection, written: ProofLine, rule: str | None, cited: list[Formula | Scope]) -> Rejection:
-    if isinstance(written.statement, Independence) and error.code not in ("gap", "bad-citation", "repeated-label"):
+    if isinstance(written.statement, Independence) and error.code not in (*GAPS, "bad-citation", "repeated-label"):
         known = [formula for formula in cited if isinstance(formula, Independence)]
         error = _independence_mistake(written.statement, rule, known) or error
     if error.expected is not None:

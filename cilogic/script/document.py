@@ -1,16 +1,16 @@
-"""A script as it was read, and what checking has found out about it."""
+"""Scripts, theorems and lines. Reading makes them, and checking gives copies that also hold what it found."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from cilogic.errors import CilogicError
+from cilogic.errors import CilogicError, Place
 from cilogic.kernel import Context, Proof, Step, System
 from cilogic.logic.formulas import Formula, Term
-from cilogic.syntax.script import Source
+from cilogic.syntax.source import Source, Span
 from cilogic.syntax.statements import ProofLine
 from cilogic.syntax.vocabulary import Vocabulary
 from cilogic.systems import system
@@ -27,27 +27,49 @@ class Premise(NamedTuple):
     formula: Formula
 
 
-@dataclass(slots=True)
-class Line:
+class Citation(NamedTuple):
+    text: str  # as written
+    span: Span
+    labels: tuple[str, ...]  # of lines or premises; a range has several
+
+
+class Line(NamedTuple):
     source: Source
     written: ProofLine | None  # None if it could not be read
-    # A line is `unchecked` if it cites one that could not be read, or a table that has no numbers.
+    # What its words mean.
+    rule: str | None = None  # a kernel rule's own spelling, `auto`, `?`, or another name, such as a lemma's
+    citations: tuple[Citation, ...] = ()
+    premise: str | None = None  # the one that it names in place of a rule
+    by_lemma: bool = False
+    # What checking found. It is `unchecked` if it cites a line that could not be read, or a table with no numbers.
     status: Literal["unchecked", "accepted", "rejected", "gap"] = "unchecked"
     error: CilogicError | None = None
-    rule: str | None = None  # a kernel rule's own spelling, `auto`, `?`, or a lemma's name
     lemma: Theorem | None = None
     steps: range = range(0)  # the kernel steps that it became; the last one states it
 
+    @property
+    def label(self) -> str:
+        return self.written.label if self.written else self.source.label or ""
 
-@dataclass(slots=True)
+    @property
+    def cited(self) -> list[str]:
+        return [label for citation in self.citations for label in citation.labels]
+
+    @property
+    def place(self) -> Place:
+        """Of its rule."""
+        return self.source.place(self.written.rule.span if self.written else None)
+
+
+@dataclass(frozen=True, slots=True)
 class Refute:
     """Asks for a model of the premises in which the claim is false."""
 
     claim: Formula
-    rows: list[tuple[Formula, Source]] | None = None  # None until it is answered
+    rows: tuple[tuple[Formula, Source], ...] = ()  # its countermodel
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class Find:
     """Asks for the one value that the premises give the term."""
 
@@ -56,20 +78,21 @@ class Find:
     answer: Fraction | None = None
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(frozen=True, slots=True, eq=False)
 class Theorem:
     name: str
     source: Source
-    premises: list[Premise] = field(default_factory=list)  # its own, not the file's
+    premises: tuple[Premise, ...] = ()  # its own, not the file's
     goal: Formula | None = None
+    question: Refute | Find | None = None  # in place of a goal; it never has a proof, so it is never a lemma
     allowed: tuple[str, ...] | None = None
     points: Fraction | None = None
-    lines: list[Line] | None = None  # None in an exercise
-    errors: list[CilogicError] = field(default_factory=list)  # those that belong to no line
-    proof: Proof | None = None  # set only when all of it has been accepted
+    lines: tuple[Line, ...] | None = None  # None in an exercise
+    errors: tuple[CilogicError, ...] = ()  # those that belong to no line
+    # What checking found.
+    proof: Proof | None = None  # only if all of it was accepted
     steps: tuple[Step, ...] = ()  # all that its lines became, with a gap for each bad one
-    question: Refute | Find | None = None  # in place of a goal; it never has a proof, so it is never a lemma
-    confirmed: bool = False  # the question's answer has been checked, and is right
+    confirmed: bool = False  # the question's answer is right
 
     @property
     def attempted(self) -> bool:
@@ -79,6 +102,10 @@ class Theorem:
             case Find(_, _, answer):
                 return answer is not None
         return bool(self.lines)
+
+    def with_error(self, error: CilogicError) -> Theorem:
+        """An error that has no place of its own stands at the theorem's name."""
+        return replace(self, errors=(*self.errors, located(error, self.source.place())), proof=None)
 
     def all_errors(self) -> list[CilogicError]:
         return [*self.errors, *(line.error for line in self.lines or () if line.error)]
@@ -91,18 +118,27 @@ class Script:
     declared_system: System | None = None
     network: Network | None = None
     premises: list[Premise] = field(default_factory=list)
+    assumed_at: dict[Formula, int] = field(default_factory=dict)  # the line of each of those
     interval_axioms: list[Formula] = field(default_factory=list)  # Ax(B) of an interval network
     theorems: list[Theorem] = field(default_factory=list)
     imports: list[Script] = field(default_factory=list)
     errors: list[CilogicError] = field(default_factory=list)  # those that belong to no theorem
     inputs: list[Path] = field(default_factory=list)  # every file read, so that none is overwritten
+    cautions: list[str] = field(default_factory=list)  # where it says less than it seems to
 
     @property
     def system(self) -> System:
         return self.declared_system or system(DEFAULT_SYSTEM)
 
+    @property
+    def notices(self) -> tuple[str, ...]:
+        return (*(self.network.notices if self.network else ()), *self.cautions)
+
+    def premises_of(self, theorem: Theorem | None) -> list[Premise]:
+        return [*self.premises, *(theorem.premises if theorem else ())]
+
     def context(self, theorem: Theorem | None = None, strict: bool = False) -> Context:
-        premises = [premise.formula for premise in self.premises + (theorem.premises if theorem else [])]
+        premises = [premise.formula for premise in self.premises_of(theorem)]
         return Context(self.system, (*premises, *self.interval_axioms), self.network, strict)
 
     def imported(self) -> list[Script]:
@@ -118,9 +154,19 @@ class Script:
         visit(self)
         return list(found)
 
+    def imported_lemmas(self) -> dict[str, Theorem]:
+        return {theorem.name: theorem for other in self.imported() for theorem in other.theorems}
+
     def own_errors(self) -> list[CilogicError]:
         errors = [*self.errors, *(error for theorem in self.theorems for error in theorem.all_errors())]
         return sorted(errors, key=lambda error: (error.place.file != self.file, error.place.line or 0))
 
     def all_errors(self) -> list[CilogicError]:
         return [error for script in (*self.imported(), self) for error in script.own_errors()]
+
+
+def located(error: CilogicError, place: Place) -> CilogicError:
+    """The error, to be kept: at this place if it has no line yet, and without the frames that raised it."""
+    if error.place.line is None:
+        error.place = place
+    return error.with_traceback(None)

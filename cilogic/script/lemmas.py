@@ -31,7 +31,6 @@ class Budget:
 
     def __init__(self) -> None:
         self.symbols, self.limit = 0, REPLAYED_SYMBOLS
-        self.lines_in_ranges = 0
 
     def spend(self, symbols: int) -> None:
         self.symbols += symbols

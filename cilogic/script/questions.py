@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
@@ -16,28 +17,26 @@ from cilogic.logic.variables import Variable
 from cilogic.script.document import Find, Refute, Theorem
 from cilogic.script.reader import number_of
 from cilogic.syntax.printer import show
-from cilogic.syntax.script import Source
+from cilogic.syntax.source import Source
 from cilogic.systems import combine, system
 
 MAX_WORLDS = 4096
 _ROW = "write one line for each world, as in `P(A & ~B) = 1/4`"
 
 
-def check_answer(theorem: Theorem, context: Context, value: Fraction | None = None) -> None:
-    """Confirm the theorem's question, or give it an error. `value` is that of a `find`, if it is already known."""
+def check_answer(theorem: Theorem, context: Context, value: Fraction | None = None) -> Theorem:
+    """A copy that is confirmed, or has an error. `value` is that of a `find`, if it is already known."""
     question = theorem.question
     if theorem.errors or question is None:
-        return
+        return theorem
     try:
         if isinstance(question, Refute):
             _check_countermodel(question, context)
         else:
             _check_value(question, context, value)
-        theorem.confirmed = True
     except CilogicError as error:
-        if error.place.line is None:
-            error.place = theorem.source.place()
-        theorem.errors.append(error.with_traceback(None))
+        return theorem.with_error(error)
+    return replace(theorem, confirmed=True)
 
 
 def question_text(question: Refute | Find) -> str:
@@ -135,7 +134,7 @@ def _has_bare_event(formula: Formula) -> bool:
     return not isinstance(formula, Comparison) and (is_event(formula) or any(map(_has_bare_event, children(formula))))
 
 
-def _measure(rows: list[tuple[Formula, Source]], needed: list[Variable]) -> Measure:
+def _measure(rows: Sequence[tuple[Formula, Source]], needed: list[Variable]) -> Measure:
     if len(rows) > MAX_WORLDS:
         raise LimitError("model-too-large", f"a countermodel has at most {MAX_WORLDS:,} worlds")
     variables = tuple(dict.fromkeys([*needed, *variables_of(*(formula for formula, _ in rows))]))

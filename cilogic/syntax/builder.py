@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from itertools import pairwise
+from typing import TypeAlias, TypeVar, cast
 
-from lark import Transformer
+from lark import Transformer, v_args
 
 from cilogic.logic import formulas
 from cilogic.logic.formulas import (
@@ -22,15 +23,20 @@ from cilogic.logic.formulas import (
     Not,
     Number,
     Power,
+    Relation,
     Sum,
     Term,
 )
 from cilogic.logic.scopes import Scope
-from cilogic.logic.variables import EMPTY, LETTER_VALUES, Variable, VariableSet, set_of, union
+from cilogic.logic.variables import EMPTY, LETTER_VALUES, Assignment, Variable, VariableSet, set_of, union
 from cilogic.syntax.lexer import Token
 from cilogic.syntax.statements import Assertion, Declaration, Directive, ProofLine, Quantity, Word
 
 MAX_POWER = 1000
+
+_Value = TypeVar("_Value")
+# Of a table: a variable and perhaps its value, or else a run of the evidence and all of the evidence's values.
+_Member: TypeAlias = tuple[Variable, int | None] | tuple[VariableSet, Assignment]
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,59 +54,59 @@ class BuildError(Exception):
         self.offset, self.message, self.hint = offset, message, hint
 
 
-class Builder(Transformer[Any, Any]):
-    def value(self, parts: list[Token]) -> Any:
-        return parts[0].value
+@v_args(inline=True)
+class Builder(Transformer[Token[object], object]):
+    def value(self, token: Token[_Value]) -> _Value:
+        return token.value
 
-    def iff(self, parts: list[Formula]) -> Formula:
-        return Iff(*parts)
+    def iff(self, left: Formula, right: Formula) -> Formula:
+        return Iff(left, right)
 
-    def implies(self, parts: list[Formula]) -> Formula:
-        return Implies(*parts)
+    def implies(self, antecedent: Formula, consequent: Formula) -> Formula:
+        return Implies(antecedent, consequent)
 
-    def disjunction(self, parts: list[Formula]) -> Formula:
-        return formulas.disjunction(parts)
+    def disjunction(self, *operands: Formula) -> Formula:
+        return formulas.disjunction(operands)
 
-    def conjunction(self, parts: list[Formula]) -> Formula:
-        return formulas.conjunction(parts)
+    def conjunction(self, *operands: Formula) -> Formula:
+        return formulas.conjunction(operands)
 
-    def negation(self, parts: list[Formula]) -> Formula:
-        return Not(*parts)
+    def negation(self, operand: Formula) -> Formula:
+        return Not(operand)
 
-    def announcement(self, parts: list[Formula]) -> Formula:
-        return Announcement(*parts)
+    def announcement(self, announced: Formula, body: Formula) -> Formula:
+        return Announcement(announced, body)
 
-    def common_belief(self, parts: list[Any]) -> Formula:
-        threshold, body = parts
+    def common_belief(self, threshold: Term | None, body: Formula) -> Formula:
         if threshold is not None and not (isinstance(threshold, Number) and 0 <= threshold.value <= 1):
             raise BuildError(None, "the threshold of C[...] is a number from 0 to 1")
         return CommonBelief(Fraction(1) if threshold is None else threshold.value, body)
 
-    def independence(self, parts: list[Any]) -> Formula:
-        return Independence(parts[0], parts[1], parts[2] or EMPTY)
+    def independence(self, left: VariableSet, right: VariableSet, given: VariableSet | None) -> Formula:
+        return Independence(left, right, given or EMPTY)
 
-    def braces(self, parts: list[VariableSet | None]) -> VariableSet:
-        return parts[0] or EMPTY
+    def braces(self, variables: VariableSet | None) -> VariableSet:
+        return variables or EMPTY
 
-    def sets(self, parts: list[VariableSet]) -> VariableSet:
+    def sets(self, *parts: VariableSet) -> VariableSet:
         return union(parts)
 
-    def comparison(self, parts: list[Any]) -> Formula:
-        links = range(1, len(parts), 2)
-        return formulas.conjunction([Comparison(parts[at - 1], parts[at].value, parts[at + 1]) for at in links])
+    def comparison(self, *parts: Term | Token[Relation]) -> Formula:
+        terms, relations = cast("Sequence[Term]", parts[::2]), cast("Sequence[Token[Relation]]", parts[1::2])
+        links = zip(pairwise(terms), relations, strict=True)
+        return formulas.conjunction([Comparison(left, relation.value, right) for (left, right), relation in links])
 
-    def interval(self, parts: list[Term]) -> Formula:
-        term, lower, upper = parts
+    def interval(self, term: Term, lower: Term, upper: Term) -> Formula:
         return formulas.And(Comparison(term, ">=", lower), Comparison(term, "<=", upper))
 
-    def term(self, parts: list[Any]) -> Term:
-        return Sum((parts[0], *[self.sign(parts[at : at + 2]) for at in range(1, len(parts), 2)]))
+    def term(self, first: Term, *rest: Token[str] | Term) -> Term:
+        signs, terms = cast("Sequence[Token[str]]", rest[::2]), cast("Sequence[Term]", rest[1::2])
+        return Sum((first, *map(self.sign, signs, terms)))
 
-    def sign(self, parts: list[Any]) -> Term:
-        operand: Term = parts[1]
-        return formulas.negative(operand) if parts[0].value == "-" else operand
+    def sign(self, sign: Token[str], operand: Term) -> Term:
+        return formulas.negative(operand) if sign.value == "-" else operand
 
-    def product(self, parts: list[Any]) -> Term:
+    def product(self, *parts: Term | Token[str]) -> Term:
         factors: list[Term] = []
         for previous, part in zip([None, *parts], parts, strict=False):
             if isinstance(part, Token):
@@ -116,67 +122,65 @@ class Builder(Transformer[Any, Any]):
                 factors.append(part)
         return formulas.product(factors)
 
-    def power(self, parts: list[Any]) -> Term:
-        base, exponent = parts[0], parts[1].value.value
+    def power(self, base: Term, written: Token[Number]) -> Term:
+        exponent = written.value.value
         if exponent.denominator != 1 or not 1 <= exponent <= MAX_POWER:
-            raise BuildError(parts[1].offset, f"an exponent is a whole number from 1 to {MAX_POWER:,}")
+            raise BuildError(written.offset, f"an exponent is a whole number from 1 to {MAX_POWER:,}")
         return Power(base, int(exponent))
 
-    def likelihood(self, parts: list[Any]) -> Term:
-        return Likelihood(parts[1], parts[2], parts[0].value)
+    def likelihood(self, agent: Token[str], event: Formula, given: Formula | None) -> Term:
+        return Likelihood(event, given, agent.value)
 
-    def distribution(self, parts: list[Any]) -> Distribution:
-        if parts[0].value != formulas.DEFAULT_AGENT:
-            raise BuildError(parts[1].offset, f"`{parts[1].value.name}` needs a value here")
-        return Distribution(parts[1].value, parts[2])
+    def distribution(self, agent: Token[str], variable: Token[Variable], given: Formula | None) -> Distribution:
+        if agent.value != formulas.DEFAULT_AGENT:
+            raise BuildError(variable.offset, f"`{variable.value.name}` needs a value here")
+        return Distribution(variable.value, given)
 
-    def words(self, parts: list[Token]) -> tuple[Word, ...]:
-        return tuple(Word(token.value, token.offset) for token in parts)
+    def words(self, *tokens: Token[Word]) -> tuple[Word, ...]:
+        return tuple([token.value for token in tokens])
 
-    def terms(self, parts: list[Term]) -> tuple[Term, ...]:
-        return tuple(parts)
+    def terms(self, *terms: Term) -> tuple[Term, ...]:
+        return terms
 
-    def members(self, parts: list[Token]) -> list[Token]:
-        return parts
+    def members(self, *tokens: Token[_Member]) -> Sequence[Token[_Member]]:
+        return tokens
 
-    def scope(self, parts: list[Any]) -> Scope:
-        """A member is a variable and its value or None, or else a run of the evidence and all of its values."""
+    def scope(self, event: Sequence[Token[_Member]], given: Sequence[Token[_Member]] | None) -> Scope:
         sides = [EMPTY, EMPTY]
-        evidence: dict[Variable, Any] = {}
+        evidence: Assignment = {}
         values: dict[Variable, int | None] = {}
-        for side, tokens in enumerate(parts):
-            for token in tokens or ():
+        for side, tokens in enumerate([event, given or ()]):
+            for token in tokens:
                 named, value = token.value
                 if isinstance(named, Variable):
-                    values[named], named = value, set_of([named])
+                    values[named], named = cast(int | None, value), set_of([named])
                 else:
-                    evidence = value
+                    evidence = cast(Assignment, value)
                 if named & sides[0] or named & sides[1]:
                     raise BuildError(token.offset, "the table names a variable twice")
                 sides[side] |= named
         if evidence and all(evidence.get(variable) == value for variable, value in values.items()):
             return Scope(sides[0], sides[1], evidence)  # shared, since a copy for each line would be quadratic
-        fixed = {variable: value for variable, value in (evidence | values).items() if value is not None}
+        fixed = {variable: value for variable, value in {**evidence, **values}.items() if value is not None}
         return Scope(sides[0], sides[1], fixed)
 
-    def directive(self, parts: list[Any]) -> Directive:
-        return Directive(parts[0].value, parts[1] or ())
+    def directive(self, keyword: Token[str], words: tuple[Word, ...] = ()) -> Directive:
+        return Directive(keyword.value, words)
 
-    def declaration(self, parts: list[Any]) -> Declaration:
-        names, values = parts
+    def declaration(self, _: Token[str], names: tuple[Word, ...], values: tuple[Word, ...] | None) -> Declaration:
         domain = LETTER_VALUES if values is None else _distinct(values)
-        return Declaration(tuple(Variable(name, domain) for name in _distinct(names)))
+        return Declaration(tuple(Variable(name, domain) for name in _distinct(names)), names)
 
-    def assertion(self, parts: list[Any]) -> Assertion:
-        keyword, name, formula = parts
-        return Assertion(keyword.value, name and name.value, formula)
+    def assertion(self, keyword: Token[str], name: Token[Word] | None, formula: Formula) -> Assertion:
+        return Assertion(keyword.value, name.value if name else None, formula)
 
-    def quantity(self, parts: list[Any]) -> Quantity:
-        return Quantity(parts[0].value, parts[1], parts[2])
+    def quantity(self, keyword: Token[str], term: Term, tolerance: Term | None = None) -> Quantity:
+        return Quantity(keyword.value, term, tolerance)
 
-    def proof_line(self, parts: list[Any]) -> ProofLine:
-        label, statement, words, multipliers = parts
-        return ProofLine(label.value, statement, words[0], words[1:], multipliers)
+    def proof_line(
+        self, label: Token[Word], statement: Formula | Scope, reason: tuple[Word, ...], weights: tuple[Term, ...] | None
+    ) -> ProofLine:
+        return ProofLine(label.value.text, statement, reason[0], reason[1:], weights, label.value.span)
 
 
 def _ends_in_divisor(factors: list[Term], previous: object) -> bool:
@@ -188,6 +192,6 @@ def _distinct(words: Sequence[Word]) -> tuple[str, ...]:
     seen: dict[str, None] = {}
     for word in words:
         if word.text in seen:
-            raise BuildError(word.offset, f"`{word.text}` is listed twice")
+            raise BuildError(word.span.start, f"`{word.text}` is listed twice")
         seen[word.text] = None
     return tuple(seen)

@@ -8,65 +8,30 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from typing import Any
+from dataclasses import dataclass
+from typing import Generic, Literal, TypeAlias, TypeVar
 
 from cilogic.errors import CilogicError, InputError, LimitError, Place
-from cilogic.logic.formulas import DEFAULT_AGENT, FALSE, TRUE, Is, Not, Number, literal
+from cilogic.logic.formulas import DEFAULT_AGENT, Formula, Is, Not, Number, Term, literal
 from cilogic.logic.numbers import read_decimal
-from cilogic.logic.variables import EMPTY, Variable, set_of
+from cilogic.logic.variables import Variable, set_of
 from cilogic.syntax.names import NAME, NAME_CHARACTER, QUOTED, name_text, unquote, value_text
-from cilogic.syntax.vocabulary import Vocabulary, unknown_value
+from cilogic.syntax.source import Source, Span
+from cilogic.syntax.terminals import INFIX_WORDS, PIECE, SYMBOLS
+from cilogic.syntax.vocabulary import Use, Vocabulary, unknown_value
 
 MAX_SYMBOLS = 250_000
 MAX_NAME_LENGTH = 1000
 
-_SPELLINGS: dict[tuple[str, object], str] = {
-    ("_IFF", None): "<-> <=> ↔ ⇔ ≡ ⟷ ⟺",
-    ("_IMPLIES", None): "-> => → ⇒ ⊃ ⟶ ⟹ −> –>",
-    ("_OR", None): "∨ \\/ ∪ || ∣∣",
-    ("_AND", None): "& && ∧ /\\ ∩",
-    ("_NOT", None): "~ ¬ ! ∼",
-    ("_GIVEN", None): "| ∣",
-    ("_COMMA", None): ", ;",
-    ("_POWER", None): "^ **",
-    ("_IN", None): "∈",
-    ("_OPEN", None): "(",
-    ("_OPEN_BRACKET", None): "[",
-    ("_OPEN_BRACE", None): "{",
-    ("_CLOSE", None): ") ] }",
-    ("PROPOSITION", TRUE): "⊤",
-    ("PROPOSITION", FALSE): "⊥",
-    ("SET", None): "∅",
-    ("RELATION", "="): "= ==",
-    ("RELATION", "!="): "!= ≠",
-    ("RELATION", "<"): "<",
-    ("RELATION", ">"): ">",
-    ("RELATION", "<="): "<= ≤ ⩽",
-    ("RELATION", ">="): ">= ≥ ⩾",
-    ("SIGN", "+"): "+",
-    ("SIGN", "-"): "- − –",
-    ("OPERATOR", "*"): "* · × ⋅",
-    ("OPERATOR", "/"): "/",
-}
-_SYMBOLS = {symbol: token for token, symbols in _SPELLINGS.items() for symbol in symbols.split()}
-_INFIX_WORDS = {"and": "_AND", "or": "_OR", "v": "_OR", "in": "_IN", "by": "_BY"}
 _CLOSER = {"(": ")", "[": "]", "{": "}"}
 _ENDS_OPERAND = frozenset({"PROPOSITION", "NUMBER", "TERM", "SET", "VARIABLE", "MEMBER", "_CLOSE"})
 
-SPACE = r"(?:[\s\u200b\ufeff]+|#[^\n]*)*+"
-_TOKEN = re.compile(
-    SPACE
-    + rf"(?:(?P<name>{NAME})"
-    + rf"|(?P<symbol>{'|'.join(map(re.escape, sorted(_SYMBOLS, key=len, reverse=True)))})"
-    + r"|(?P<number>(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?(?:\s?%)?)"
-    + rf"|(?P<quoted>{QUOTED})|(?P<other>.)|\Z)",
-    re.DOTALL,
-)
 _AFTER_NAME = re.compile(r"\s*(?:(?P<bracket>[(\[])|(?P<equals>==?)\s*|(?P<differs>!=|≠)\s*)?")
 _LIKELIHOOD = re.compile(r"P|Pr|p|l|ℓ|K|K(\d+)|K_(.+)")
-_FLAT_LIKELIHOOD = re.compile(r"P\((?:[^()\"'#]|\([^()\"'#]*+\))*+\)")
-_FLAT_TERM = rf"(?:{_FLAT_LIKELIHOOD.pattern}|[0-9]++(?:\.[0-9]++)?)"
-_FLAT_SUM = rf"{_FLAT_TERM}(?: ?[-+*/] ?{_FLAT_TERM})*+"
+_PLAIN = r"[^()\"'#]*"
+_FLAT_LIKELIHOOD = re.compile(rf"P\({_PLAIN}(?:\({_PLAIN}\){_PLAIN})*\)")
+_FLAT_TERM = rf"(?:{_FLAT_LIKELIHOOD.pattern}|[0-9]+(?:\.[0-9]+)?)"
+_FLAT_SUM = rf"{_FLAT_TERM}(?: ?[-+*/] ?{_FLAT_TERM})*"
 _FLAT_COMPARISON = re.compile(rf"{_FLAT_SUM} [<>]?= {_FLAT_SUM}(?= +(?:->|by) )")
 _RUN = re.compile(r"\[([0-9]{1,9})(?:-([0-9]{1,9}))?\]")
 _AGENT = re.compile(rf"({QUOTED})\s*([(\[])")
@@ -77,15 +42,26 @@ _ONLY_TARGET = re.compile(r"\s*[|∣/)\]]")
 _PARENT_SET = re.compile(rf"\s*(?:({NAME})|({QUOTED}))\s*\)")
 _DIVISOR = re.compile(rf"[\s(]*(?:[-−.0-9]|(?P<name>{NAME})\s*(?P<call>[(\[\"])?)")
 
+_Value_co = TypeVar("_Value_co", covariant=True)
+# What stands between two brackets: the events of `P(`, the sets of `I(`, the members of `table P(`, and so on.
+Contents: TypeAlias = Literal["events", "sets", "members", "braces", "announcement", "group"]
 
-class Token:
+
+class Token(Generic[_Value_co]):
     __slots__ = ("offset", "type", "value")
     start_pos = line = column = end_line = end_column = end_pos = None  # Lark reads these; `offset` is ours
 
-    def __init__(self, kind: str, value: Any, offset: int) -> None:
+    def __init__(self, kind: str, value: _Value_co, offset: int) -> None:
         self.type = kind
         self.value = value
         self.offset = offset
+
+
+@dataclass(slots=True)
+class _Bracket:
+    holds: Contents
+    offset: int
+    has_bar: bool = False
 
 
 class Lexer:
@@ -93,44 +69,46 @@ class Lexer:
 
     def __init__(
         self,
-        text: str,
+        source: Source,
         vocabulary: Vocabulary,
-        origin: Place,
-        read_part: Callable[[list[Token]], Any] | None = None,
+        parse_part: Callable[[list[Token[object]]], Formula | Term] | None = None,
     ) -> None:
-        self.text = text
+        self.source, self.text = source, source.text
         self.vocabulary = vocabulary
-        self.origin = origin
-        self.read_part = read_part  # if given, parts of formulas are remembered by their text
+        self.parse_part = parse_part  # if given, parts of formulas are remembered by their text
         self.remembers_formulas = True
         self.open_target = False  # whether `P(X | e)` may name a variable and no value
         self.position = 0
         self.start = 0  # of the token being read
-        self.tokens: list[Token] = []
-        # For each open bracket: what it holds, its offset, and whether it has had its bar.
-        self.brackets: list[list[Any]] = []
+        self.tokens: list[Token[object]] = []
+        self.brackets: list[_Bracket] = []  # those that are open
 
     def place(self, offset: int) -> Place:
-        return Place.at(self.text, offset, self.origin.file, self.origin.line or 1)
+        """Of the name, number or symbol that starts there."""
+        piece = PIECE.match(self.text, offset)
+        return self.source.place(Span(offset, piece.end() if piece and piece.lastgroup else offset))
 
-    def emit(self, kind: str, value: Any = None) -> None:
+    def emit(self, kind: str, value: object = None) -> None:
         self.tokens.append(Token(kind, value, self.start))
 
-    def read(self) -> None:
+    def read(self) -> Span:
+        first, end = len(self.tokens), self.position
         try:
             while self._read_token():
+                end = self.position
                 if len(self.tokens) > MAX_SYMBOLS:
                     raise LimitError("formula-too-long", f"the formula has more than {MAX_SYMBOLS:,} symbols")
             if self.brackets:
-                self.start = self.brackets[-1][1]
+                self.start = self.brackets[-1].offset
                 raise _error("this bracket is never closed", f"add `{_CLOSER[self.text[self.start]]}`")
         except CilogicError as error:
             if error.place.line is None:
                 error.place = self.place(self.start)
             raise
+        return Span(self.tokens[first].offset if len(self.tokens) > first else end, end)
 
     def _read_token(self) -> bool:
-        match = _TOKEN.match(self.text, self.position)
+        match = PIECE.match(self.text, self.position)
         if match is None or (kind := match.lastgroup) is None:
             return False
         self.start, self.position = match.span(kind)
@@ -138,8 +116,8 @@ class Lexer:
         if len(text) > MAX_NAME_LENGTH and kind != "number":
             raise LimitError("name-too-long", f"a name has more than {MAX_NAME_LENGTH:,} characters")
         if kind == "name":
-            if text.lower() in _INFIX_WORDS and self._after_operand():
-                self.emit(_INFIX_WORDS[text.lower()])
+            if text.lower() in INFIX_WORDS and self._after_operand():
+                self.emit(INFIX_WORDS[text.lower()])
                 return text.lower() != "by"
             self._name(text, bare=True)
         elif kind == "symbol":
@@ -157,31 +135,30 @@ class Lexer:
         last = self.tokens[-1] if self.tokens else None
         return last is not None and last.type in _ENDS_OPERAND and last.value != "announcement"
 
-    def _holds(self) -> str:
-        return self.brackets[-1][0] if self.brackets else ""
+    def _holds(self) -> Contents | None:
+        return self.brackets[-1].holds if self.brackets else None
 
-    def _open(self, holds: str) -> None:
-        self.brackets.append([holds, self.position - 1, False])
+    def _open(self, holds: Contents) -> None:
+        self.brackets.append(_Bracket(holds, self.position - 1))
 
     def _symbol(self, text: str) -> None:
-        kind, value = _SYMBOLS[text]
+        kind, value = SYMBOLS[text]
         if text == "/" and self._holds() in ("events", "sets", "members") and not self._divisor_follows():
             kind = "_GIVEN"
         if kind == "_GIVEN":
-            if self._holds() not in ("events", "sets", "members") or self.brackets[-1][2]:
+            if self._holds() not in ("events", "sets", "members") or self.brackets[-1].has_bar:
                 hint = "a bar means `given` and stands once, directly inside P(...); for a disjunction write `or`"
                 raise InputError("misplaced-bar", "a bar cannot stand here", hint=hint)
-            self.brackets[-1][2] = True
+            self.brackets[-1].has_bar = True
         elif kind == "_CLOSE":
             if not self.brackets:
                 raise _error(f"`{text}` closes no bracket")
-            value, opened, _ = self.brackets.pop()
-            if (closer := _CLOSER[self.text[opened]]) != text:
+            bracket = self.brackets.pop()
+            value = bracket.holds
+            if (closer := _CLOSER[self.text[bracket.offset]]) != text:
                 raise _error(f"expected `{closer}`, found `{text}`")
         elif kind == "_AND" and self._holds() == "members":
             kind = "_COMMA"
-        elif kind == "SET":
-            value = EMPTY
         elif text in _CLOSER:
             is_announcement = text == "[" and not (self.tokens and self.tokens[-1].type == "_IN")
             self._open("braces" if text == "{" else "announcement" if is_announcement else "group")
@@ -200,7 +177,7 @@ class Lexer:
         if bare and name == "P" and self._remembered():
             return None
         if bare and name == "K_" and (agent := _AGENT.match(self.text, self.position)):
-            return self.call("LIKELIHOOD", unquote(agent[1]), "events", agent.end())
+            return self.open_call("LIKELIHOOD", unquote(agent[1]), "events", agent.end())
         if bare and name == "evidence" and holds == "members" and (run := _RUN.match(self.text, self.position)):
             return self._evidence(int(run[1]), int(run[2] or run[1]), run.end())
         after = _AFTER_NAME.match(self.text, self.position)
@@ -211,25 +188,31 @@ class Lexer:
             raise _error(f"`{name}` needs a formula on each side")
         if after and follows == "bracket" and bare:
             return self._function(name, after.end())
-        if holds in ("sets", "braces"):
-            return self.emit("SET", set_of([vocabulary.variable(name)]))
-        return self._proposition(vocabulary.variable(name), after if follows in ("equals", "differs") else None)
+        in_set = holds in ("sets", "braces")
+        if not bare:
+            vocabulary.vouch_for(name)
+        variable = vocabulary.variables.get(name) or vocabulary.variable(
+            name, Use(self.source, Span(self.start, self.position), in_set)
+        )
+        if in_set:
+            return self.emit("SET", set_of([variable]))
+        return self._proposition(variable, after if follows in ("equals", "differs") else None)
 
     def _remembered(self) -> bool:
         """Long proofs repeat their likelihoods and comparisons many times, so each text is parsed once."""
         starts_formula = not self.tokens or self.tokens[-1].type in ("LABEL", "_IMPLIES")
         whole = _FLAT_COMPARISON.match(self.text, self.start) if starts_formula and self.remembers_formulas else None
         match = whole or _FLAT_LIKELIHOOD.match(self.text, self.start)
-        if match is None or self.read_part is None or match.end() - self.start > MAX_SYMBOLS:
+        if match is None or self.parse_part is None or match.end() - self.start > MAX_SYMBOLS:
             return False
         known = self.vocabulary.remembered
         if match[0] not in known:
-            inner = Lexer(self.text, self.vocabulary, self.origin, self.read_part if whole else None)
+            inner = Lexer(self.source, self.vocabulary, self.parse_part if whole else None)
             inner.position, inner.remembers_formulas = self.start, False
             try:
                 while inner.position < match.end() and inner._read_token():
                     pass
-                known[match[0]] = self.read_part(inner.tokens)
+                known[match[0]] = self.parse_part(inner.tokens)
             except CilogicError:
                 return False  # the ordinary path reports it
         self.position = match.end()
@@ -243,7 +226,7 @@ class Lexer:
         self.position = end
         self.emit("MEMBER", (set_of(order[first - 1 : last]), self.vocabulary.evidence))
 
-    def call(self, kind: str, value: Any, holds: str, end: int) -> None:
+    def open_call(self, kind: str, value: object, holds: Contents, end: int) -> None:
         self.emit(kind, value)
         self.position = end
         self._open(holds)
@@ -252,9 +235,9 @@ class Lexer:
         if name in ("ND", "Pa") and self._holds() in ("sets", "braces"):
             self._graph_set(name, end)
         elif likelihood := _LIKELIHOOD.fullmatch(name):
-            self.call("LIKELIHOOD", likelihood[1] or likelihood[2] or DEFAULT_AGENT, "events", end)
+            self.open_call("LIKELIHOOD", likelihood[1] or likelihood[2] or DEFAULT_AGENT, "events", end)
         elif name == "I":
-            self.call("_INDEPENDENCE", None, "sets", end)
+            self.open_call("_INDEPENDENCE", None, "sets", end)
         elif name == "C":
             self.emit("_COMMON")
         else:

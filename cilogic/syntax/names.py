@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 # The range adds the combining marks of the world's scripts to \w. A superscript c is not part of a
 # name, because people write it for a complement.
@@ -24,9 +25,16 @@ def quote(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
+@lru_cache(maxsize=4096)
 def name_text(name: str) -> str:
     return name if _BARE_NAME.fullmatch(name) and name.casefold() not in RESERVED else quote(name)
 
 
+def word_text(name: str) -> str:
+    """The name of a theorem or a premise, as it may stand after `by`."""
+    return quote(name) if name == "with" else name_text(name)
+
+
+@lru_cache(maxsize=4096)
 def value_text(value: str) -> str:
     return value if _BARE_VALUE.fullmatch(value) else quote(value)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
-from typing import Any, cast
+from typing import TYPE_CHECKING, Literal, TypeAlias, cast
 from unicodedata import normalize
 
 from lark import Lark, UnexpectedToken
@@ -13,13 +13,21 @@ from lark.lexer import Lexer as LarkLexer
 
 from cilogic.errors import InputError, LimitError, Place
 from cilogic.logic.formulas import Formula, Term
+from cilogic.logic.scopes import Scope
 from cilogic.logic.traversal import depth, is_event
 from cilogic.syntax.builder import Builder, BuildError, Distribution
 from cilogic.syntax.lexer import Lexer, Token
-from cilogic.syntax.statements import Assertion, ProofLine
+from cilogic.syntax.source import Source
+from cilogic.syntax.statements import Assertion, ProofLine, Quantity, Statement
 from cilogic.syntax.vocabulary import Vocabulary
 
+if TYPE_CHECKING:
+    from lark import Token as LarkToken
+
 MAX_NESTING = 200
+
+Start: TypeAlias = Literal["asked", "statement"]
+Parsed: TypeAlias = Formula | Term | Distribution | Statement
 
 # What to call the terminals that could have come next, most telling first.
 _EXPECTED = (
@@ -41,20 +49,34 @@ _EXPECTED = (
 
 
 def parse_formula(text: str, vocabulary: Vocabulary | None = None) -> Formula:
-    return cast(Formula, _parse(text, vocabulary, "formula"))
+    found = parse_formula_or_term(text, vocabulary)
+    if isinstance(found, Term):
+        end = Place.at(text, len(text.rstrip()))
+        raise InputError("syntax", "this is a number, not a formula", end, "compare it, as in `P(A) >= 0.5`")
+    return found
 
 
 def parse_term(text: str, vocabulary: Vocabulary | None = None) -> Term:
-    return cast(Term, _parse(text, vocabulary, "term"))
+    found = parse_formula_or_term(text, vocabulary)
+    if not isinstance(found, Term):
+        hint = "write a term such as `P(A | B)`"
+        raise InputError("syntax", "this is a formula, not a number", Source(text).place(), hint)
+    return found
 
 
 def parse_formula_or_term(text: str, vocabulary: Vocabulary | None = None) -> Formula | Term:
-    return cast(Formula | Term, _parse(text, vocabulary, "formula_or_term"))
+    lexer = _read(text, vocabulary or Vocabulary())
+    found = cast(Formula | Term, parse_tokens(lexer, "asked"))
+    if vocabulary is None:
+        lexer.vocabulary.refuse_run_together(new_letters=False)
+    return found
 
 
 def parse_event(text: str, vocabulary: Vocabulary) -> Formula:
     """A propositional formula in which, as inside `P(...)`, a comma means `&`."""
-    event = cast(Formula, _parse(text, vocabulary, "event"))
+    lexer = _read(text, vocabulary)
+    lexer.tokens = [Token("_OPEN", None, 0), *lexer.tokens, Token("_CLOSE", None, len(lexer.text))]
+    event = cast(Formula | Term, parse_tokens(lexer, "asked"))
     if isinstance(event, Term) or not is_event(event):
         raise InputError("syntax", "expected an event", Place.at(text, 0), "write, say, `xray=yes, smoke=no`")
     return event
@@ -62,61 +84,61 @@ def parse_event(text: str, vocabulary: Vocabulary) -> Formula:
 
 def parse_query(text: str, vocabulary: Vocabulary) -> Formula | Term | Distribution:
     """As `parse_formula_or_term`, and also `P(X | e)` with no value for X."""
-    return cast(Formula | Term | Distribution, _parse(text, vocabulary, "query"))
+    return cast(Formula | Term | Distribution, parse_tokens(_read(text, vocabulary, open_target=True), "asked"))
 
 
-def _parse(text: str, vocabulary: Vocabulary | None, start: str) -> Any:
+def _read(text: str, vocabulary: Vocabulary, open_target: bool = False) -> Lexer:
     if not isinstance(text, str):
         raise InputError("syntax", f"expected the text of a formula, found {type(text).__name__}")
-    lexer = Lexer(normalize("NFC", text), vocabulary or Vocabulary(), Place())
-    lexer.open_target = start == "query"
+    lexer = Lexer(Source(normalize("NFC", text)), vocabulary)
+    lexer.open_target = open_target
     lexer.read()
-    if start == "event" and lexer.tokens:
-        lexer.tokens = [Token("_OPEN", None, 0), *lexer.tokens, Token("_CLOSE", None, len(lexer.text))]
-    return parse_tokens(lexer, start)
-
-
-def parse_tokens(lexer: Lexer, start: str) -> Any:
-    """Run the grammar over what the lexer has read."""
-    tokens = lexer.tokens
-    if not tokens:
+    if not lexer.tokens:
         raise InputError("syntax", "the text is empty", lexer.place(0), "write, say, `P(A | B) >= 0.5`")
+    return lexer
+
+
+def parse_tokens(lexer: Lexer, start: Start, form: tuple[str, str | None] | None = None) -> Parsed:
+    """Run the grammar over what the lexer has read. `form` is a message and a hint for text that does not fit it."""
     try:
-        result = _lark().parse(cast(str, tokens), start="statement" if start == "statement" else "asked")
-    except UnexpectedToken as error:
-        raise _unexpected(lexer, error) from None
+        found = _run(lexer.tokens, start)
+    except UnexpectedToken as unexpected:
+        error = _unexpected(lexer, cast(Token[object], unexpected.token), start)
+        error.message, error.hint = form or (error.message, error.hint)
+        raise error from None
     except BuildError as error:
-        place = lexer.place(tokens[0].offset if error.offset is None else error.offset)
+        place = lexer.place(lexer.tokens[0].offset if error.offset is None else error.offset)
         raise InputError("syntax", error.message, place, error.hint) from None
     # A remembered likelihood is one token, so it is the text that bounds the depth.
-    if len(lexer.text) > MAX_NESTING and any(depth(part) > MAX_NESTING for part in _parts(result)):
+    if len(lexer.text) > MAX_NESTING and any(depth(part) > MAX_NESTING for part in _parts(found) if part):
         message = f"the formula is nested more than {MAX_NESTING} deep"
-        raise LimitError("nesting-too-deep", message, lexer.place(tokens[0].offset))
-    if start == "formula" and isinstance(result, Term):
-        end = lexer.place(len(lexer.text.rstrip()))
-        raise InputError("syntax", "this is a number, not a formula", end, "compare it, as in `P(A) >= 0.5`")
-    if start == "term" and not isinstance(result, Term):
-        place = lexer.place(tokens[0].offset)
-        raise InputError("syntax", "this is a formula, not a number", place, "write a term such as `P(A | B)`")
-    return result
+        raise LimitError("nesting-too-deep", message, lexer.place(lexer.tokens[0].offset))
+    return found
 
 
-def read_part(tokens: list[Token]) -> Any:
+def parse_part(tokens: list[Token[object]]) -> Formula | Term:
     try:
-        return _lark().parse(cast(str, tokens), start="asked")
+        return cast(Formula | Term, _run(tokens, "asked"))
     except (UnexpectedToken, BuildError):
         raise InputError("syntax", "this part cannot be read alone") from None
 
 
-def _parts(result: Any) -> list[Any]:
-    match result:
-        case ProofLine():
-            return [result.statement, *(result.multipliers or ())]
+def _run(tokens: list[Token[object]], start: Start) -> Parsed:
+    # Lark's types suppose that it is given text, and returns a tree.
+    return cast(Parsed, _lark().parse(cast(str, tokens), start=start))
+
+
+def _parts(found: Parsed) -> list[Formula | Term | None]:
+    match found:
+        case ProofLine(statement=statement, multipliers=multipliers):
+            return [None if isinstance(statement, Scope) else statement, *(multipliers or ())]
         case Assertion():
-            return [result.formula]
+            return [found.formula]
+        case Quantity():
+            return [found.term, found.tolerance]
         case Distribution():
-            return [result.given]
-    return [result]
+            return [found.given]
+    return [found] if isinstance(found, Formula | Term) else []
 
 
 class _Tokens(LarkLexer):
@@ -125,7 +147,7 @@ class _Tokens(LarkLexer):
     def __init__(self, _configuration: object) -> None:
         pass
 
-    def lex(self, tokens: list[Token]) -> Iterator[Token]:  # type: ignore[override]
+    def lex(self, tokens: list[Token[object]]) -> Iterator[Token[object]]:  # type: ignore[override]
         return iter(tokens)
 
 
@@ -135,29 +157,24 @@ def _lark() -> Lark:
     return Lark(grammar, parser="lalr", lexer=_Tokens, start=["asked", "statement"], transformer=Builder())
 
 
-def _unexpected(lexer: Lexer, error: UnexpectedToken) -> InputError:
-    tokens, token = lexer.tokens, cast(Token, error.token)
-    # LALR merges states, so it lists terminals that it would refuse a moment later; ask it exactly.
-    at_end = token.type == "$END" or token.offset == len(lexer.text)
-    before = tokens if token.type == "$END" else tokens[: tokens.index(token)]
-    acceptable = _acceptable(before)
+def _unexpected(lexer: Lexer, token: Token[object], start: Start) -> InputError:
+    before = lexer.tokens if token.type == "$END" else lexer.tokens[: lexer.tokens.index(token)]
+    acceptable = _acceptable(before, start)
     expected = next((name for kind, name in _EXPECTED if kind in acceptable), "nothing more")
-    if at_end:
-        offset = len(lexer.text.split("#")[0].rstrip()) if '"' not in lexer.text else len(lexer.text)
-        found = "the end"
+    if token.type == "$END" or token.offset == len(lexer.text):
+        offset, found = lexer.position, "the end"
     else:
-        offset = token.offset
-        found = f"`{lexer.text[offset:].split()[0][:20]}`"
+        offset, found = token.offset, f"`{lexer.text[token.offset :].split()[0][:20]}`"
     hint = _hint(before[-1].type if before else "", token.type, expected)
     return InputError("syntax", f"expected {expected}, found {found}", lexer.place(offset), hint)
 
 
-def _acceptable(before: list[Token]) -> set[str]:
-    start = "statement" if before and before[0].type in ("LABEL", "ASSERTION", "DIRECTIVE", "_VAR") else "asked"
+def _acceptable(before: list[Token[object]], start: Start) -> set[str]:
+    """The terminals that could come next. LALR merges states, so its own error lists some that could not."""
     parser = _lark().parse_interactive(cast(str, []), start=start)
     parser.parser_state.parse_conf.callbacks = {}
     for token in before:
-        parser.feed_token(cast(Any, token))
+        parser.feed_token(cast("LarkToken", token))
     parser.parser_state.value_stack = [None] * len(parser.parser_state.value_stack)
     return set(parser.accepts())  # type: ignore[no-untyped-call]
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
-
 from cilogic.logic.formulas import (
     DEFAULT_AGENT,
     And,
@@ -111,7 +109,6 @@ def declaration_text(variable: Variable) -> str:
     return name if variable.is_letter else f"{name} in {{{', '.join(map(value_text, variable.values))}}}"
 
 
-@lru_cache(maxsize=65536)
 def _equation(variable: Variable, value: int, sign: str = "=") -> str:
     return f"{name_text(variable.name)}{sign}{value_text(variable.values[value])}"
 

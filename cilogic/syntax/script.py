@@ -1,178 +1,120 @@
-"""Reading a script one statement at a time, so that each error is reported and declarations take effect."""
+"""Reading one statement of a script. Each is read after the one before has taken effect, as it may declare names."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple, cast
+from typing import cast
 
-from cilogic.errors import InputError, LimitError, Place, nearest
-from cilogic.logic.formulas import ZERO
-from cilogic.logic.traversal import depth
-from cilogic.syntax.lexer import SPACE, Lexer
+from cilogic.errors import InputError, nearest
+from cilogic.syntax.lexer import Lexer
 from cilogic.syntax.names import QUOTED, unquote
-from cilogic.syntax.parser import MAX_NESTING, parse_tokens, read_part
-from cilogic.syntax.statements import Quantity, Statement
+from cilogic.syntax.parser import parse_part, parse_tokens
+from cilogic.syntax.source import Source, Span
+from cilogic.syntax.statements import Assertion, ProofLine, Quantity, Statement, Word
+from cilogic.syntax.terminals import ASSERTIONS, HEAD, KEYWORDS, QUANTITIES, SPACE, SYMBOLS
 from cilogic.syntax.vocabulary import Vocabulary
 
-DIRECTIVES = (
-    "system",
-    "param",
-    "network",
-    "end",
-    "import",
-    "theorem",
-    "lemma",
-    "question",
-    "allow",
-    "points",
-    "proof",
-    "qed",
-    "countermodel",
-)
-ASSERTIONS = ("assume", "show", "refute", "evidence")
-_QUANTITY_FORMS = {
-    "find": "`find` takes a term and perhaps a tolerance, as in `find P(A | B) within 0.001`",
-    "answer": "`answer` takes one number, such as 0.25 or 3/7",
+# What to say, with what hint, when the grammar refuses a statement with this keyword.
+_FORMS: dict[str | None, tuple[str, str | None]] = {
+    "find": ("`find` takes a term and perhaps a tolerance, as in `find P(A | B) within 0.001`", None),
+    "answer": ("`answer` takes one number, such as 0.25 or 3/7", None),
+    "points": ("`points` takes a number, such as 5 or 2.5", None),
+    "import": ("`import` takes a file name", "quote it if it has spaces"),
+    "network": ("a script has one network", "quote a file name that has spaces"),
+    **{keyword: (f"`{keyword}` takes one or more names", None) for keyword in ("system", "param", "allow")},
+    **{keyword: (f"nothing follows `{keyword}` on its line", None) for keyword in ("proof", "qed", "end")},
+    "countermodel": ("nothing follows `countermodel` on its line", None),
 }
-QUANTITIES = tuple(_QUANTITY_FORMS)
-KEYWORDS = ("var", *DIRECTIVES, *ASSERTIONS, *QUANTITIES)
-
-_HEAD = re.compile(
-    rf"{SPACE}(?:\(?(?P<label>[0-9]+[a-z]?)(?:[):]|\.(?![0-9]))|(?P<keyword>(?i:{'|'.join(KEYWORDS)}))\b)"
-)
-_BLANK = re.compile(rf"{SPACE}\Z")
-_STARTS_CONTINUATION = re.compile(r"\s*(?:(?:by|with|within|or|and)\b|[-+−*/&|<>=≤≥∧∨→↔⇒⇔)}])")
-_ENDS_UNFINISHED = re.compile(r"(?:\b(?:by|with|or|and)|[-+−*/&|<>=≤≥∧∨→↔⇒⇔({,:])$")
-_PREMISE_NAME = re.compile(rf"\s*(?:({QUOTED})|([^\s:()\"=]+))\s*:")
-_LEAD_IN = re.compile(r"\s*[:=≈]?")
-_WITHIN = re.compile(r"(?m)^[^#\n]*?\b(within)\s+[0-9.]")
+_PREMISE_NAME = re.compile(rf"\s*(?:(?P<quoted>{QUOTED})|(?P<word>[^\s:()\"=#]+))\s*:")
+_COLON = re.compile(r"\s*:")
+_EQUALS = re.compile(r"\s*[:=≈]")  # people write `answer: 0.3` and `answer = 0.3`
 _TABLE = re.compile(r"\s*table\s+P\s*\(")
 _WORD = re.compile(rf"{SPACE}(?:(?P<quoted>{QUOTED})|(?P<word>[^\s,;:{{}}()\"#\x00-\x1f\x7f-\x9f]+)|(?P<mark>.)|\Z)")
-_MARKS = {",": "_COMMA", ";": "_COMMA", "{": "_OPEN_BRACE", "}": "_CLOSE"}
 
 
-class Source(NamedTuple):
-    """The text of one statement, which may run over several lines."""
-
-    text: str
-    file: str | None
-    line: int
-
-    def place(self, offset: int | None = None) -> Place:
-        offset = len(self.text) - len(self.text.lstrip()) if offset is None else offset
-        return Place.at(self.text, offset, self.file, self.line)
-
-    @property
-    def label(self) -> str | None:
-        head = _HEAD.match(self.text)
-        return head["label"] if head else None
-
-    @property
-    def keyword(self) -> str | None:
-        head = _HEAD.match(self.text)
-        return head["keyword"].lower() if head and head["keyword"] else None
-
-
-def split_statements(text: str, file: str | None = None) -> Iterator[Source]:
-    """A line goes on in the next if it ends with an operator, or the next starts with one or with `by`."""
-    lines = text.split("\n")
-    first = last = None
-    for index, line in enumerate(lines):
-        if _BLANK.match(line):
-            continue
-        if first is not None and last is not None:
-            if not _HEAD.match(line) and (
-                _STARTS_CONTINUATION.match(line) or _ENDS_UNFINISHED.search(lines[last].split("#")[0].rstrip()[-6:])
-            ):
-                last = index
-                continue
-            yield Source("\n".join(lines[first : last + 1]), file, first + 1)
-        first = last = index
-    if first is not None and last is not None:
-        yield Source("\n".join(lines[first : last + 1]), file, first + 1)
-
-
-def parse_statement(source: Source, vocabulary: Vocabulary, in_network: bool = False) -> Statement:
-    lexer = Lexer(source.text, vocabulary, Place(source.file, source.line), read_part)
-    head = _HEAD.match(source.text)
-    if in_network and not (head and head["keyword"]):
-        lexer.emit("ASSERTION", "row")
-        lexer.read()
-    elif head is None:
-        word = source.text.split()[0]
-        hint = nearest(word, KEYWORDS) if word.isalpha() and len(word) > 2 else None
-        message = "a statement starts with a keyword or a line number"
-        raise InputError("syntax", message, source.place(), hint or "write `1. formula by Rule`, or `assume formula`")
-    elif head["label"]:
-        lexer.start, lexer.position = head.start("label"), head.end()
-        _read_proof_line(lexer, head["label"])
+def parse_statement(source: Source, vocabulary: Vocabulary, in_block: bool = False) -> Statement:
+    """In a block, a statement without a keyword is a row."""
+    lexer = _StatementLexer(source, vocabulary, parse_part)
+    head = HEAD.match(source.text)
+    if head and head["keyword"]:
+        span = lexer.read_keyword(head)
+    elif in_block:
+        lexer.emit("ROW", "row")
+        span = lexer.read()
+    elif head:
+        span = lexer.read_proof_line(head)
     else:
-        lexer.start, lexer.position = head.span("keyword")
-        _read_keyword(lexer, head["keyword"].lower())
-    try:
-        statement = cast(Statement, parse_tokens(lexer, "statement"))
-    except InputError as error:
-        if source.keyword in QUANTITIES and error.message.startswith("expected"):
-            error.message, error.hint = _QUANTITY_FORMS[source.keyword], None
-        raise
-    if isinstance(statement, Quantity) and max(depth(statement.term), depth(statement.tolerance or ZERO)) > MAX_NESTING:
-        raise LimitError("nesting-too-deep", f"the term is nested more than {MAX_NESTING} deep", source.place())
+        raise _headless(source)
+    statement = cast(Statement, parse_tokens(lexer, "statement", _FORMS.get(source.keyword)))
+    if span and isinstance(statement, ProofLine | Assertion | Quantity):
+        return statement._replace(span=span)
     return statement
 
 
-def _read_keyword(lexer: Lexer, keyword: str) -> None:
-    if keyword in ASSERTIONS:
-        lexer.emit("ASSERTION", keyword)
-        if name := _PREMISE_NAME.match(lexer.text, lexer.position):
-            lexer.start, lexer.position = name.start(name.lastindex or 0), name.end()
-            lexer.emit("WORD", name[2] or unquote(name[1]))
-        elif lexer.text.startswith(":", lexer.position):
-            lexer.position += 1
-        lexer.read()
-    elif keyword in QUANTITIES:
-        _read_quantity(lexer, keyword)
-    else:
-        lexer.emit("_VAR" if keyword == "var" else "DIRECTIVE", keyword)
-        _read_words(lexer, {"in": "_IN", "∈": "_IN"} if keyword == "var" else {})
+def _headless(source: Source) -> InputError:
+    word = source.text.split()[0]
+    hint = nearest(word, KEYWORDS) if word.isalpha() and len(word) > 2 else None
+    if SYMBOLS.get(word[0], ("",))[0] in ("SIGN", "OPERATOR"):
+        hint = f"write `assume` before a premise of its own, or end the line above with `{word[0]}` if it goes on here"
+    message = "a statement starts with a keyword or a line number"
+    return InputError("syntax", message, source.place(), hint or "write `1. formula by Rule`, or `assume formula`")
 
 
-def _read_quantity(lexer: Lexer, keyword: str) -> None:
-    lexer.emit("ASSERTION", keyword)
-    lexer.emit("_QUANTITY")
-    if lead_in := _LEAD_IN.match(lexer.text, lexer.position):  # people write `answer: 0.3` and `answer = 0.3`
-        lexer.position = lead_in.end()
-    if within := _WITHIN.search(text := lexer.text):
-        lexer.text = text[: within.start(1)]
-        lexer.read()
-        lexer.text, (lexer.start, lexer.position) = text, within.span(1)
-        lexer.emit("_WITH")
-    lexer.read()
+class _StatementLexer(Lexer):
+    """Adds the terminals that stand around formulas. Its methods return the span of the statement's formula."""
 
+    def read_keyword(self, head: re.Match[str]) -> Span | None:
+        keyword = head["keyword"].lower()
+        self.start, self.position = head.span("keyword")
+        self.emit(keyword.upper(), keyword)
+        if keyword in QUANTITIES:
+            self._skip(_EQUALS)
+        elif keyword not in ASSERTIONS:
+            self._read_words(keyword)
+            return None
+        elif name := _PREMISE_NAME.match(self.text, self.position):
+            self._emit_word(name)
+        else:
+            self._skip(_COLON)
+        return self.read()
 
-def _read_proof_line(lexer: Lexer, label: str) -> None:
-    lexer.emit("LABEL", label)
-    if table := _TABLE.match(lexer.text, lexer.position):
-        lexer.call("_TABLE", None, "members", table.end())
-    lexer.read()
-    if lexer.tokens[-1].type == "_BY":
-        _read_words(lexer, {"with": "_WITH"})
-        if lexer.tokens[-1].type == "_WITH":
-            lexer.read()
+    def read_proof_line(self, head: re.Match[str]) -> Span:
+        self.start, self.position = head.start("label"), head.end()
+        self.emit("LABEL", Word(head["label"], Span(*head.span("label"))))
+        if table := _TABLE.match(self.text, self.position):
+            self.start = self.text.index("table", self.position)
+            self.open_call("_TABLE", None, "members", table.end())
+        end = self.read().end
+        span = Span(self.tokens[1].offset if len(self.tokens) > 1 else end, end)
+        if self.tokens[-1].type == "_BY":
+            self._read_words("by")
+        return span
 
+    def _skip(self, pattern: re.Pattern[str]) -> None:
+        if match := pattern.match(self.text, self.position):
+            self.position = match.end()
 
-def _read_words(lexer: Lexer, keywords: dict[str, str]) -> None:
-    """Names, labels and file names, which the vocabulary does not resolve."""
-    while (match := _WORD.match(lexer.text, lexer.position)) and (kind := match.lastgroup):
-        lexer.start, lexer.position = match.span(kind)
-        text = match[kind]
-        if kind == "word" and text in keywords and lexer.tokens[-1].type == "WORD":
-            lexer.emit(keywords[text])
-            if text == "with":
+    def _emit_word(self, match: re.Match[str]) -> None:
+        span = Span(*match.span(match.lastgroup or 0))
+        self.start, self.position = span.start, match.end()
+        self.emit("WORD", Word(match["word"] or unquote(match["quoted"]), span))
+
+    def _read_words(self, keyword: str) -> None:
+        """Names, labels and file names, which the vocabulary does not resolve."""
+        while (match := _WORD.match(self.text, self.position)) and (kind := match.lastgroup):
+            self.start, self.position = match.span(kind)
+            text, after_word = match[kind], self.tokens[-1].type == "WORD"
+            if keyword == "by" and text == "with" and after_word:
+                self.emit("_WITH")
+                self.read()
                 return
-        elif kind != "mark":
-            lexer.emit("WORD", unquote(text) if kind == "quoted" else text)
-        elif text in _MARKS:
-            lexer.emit(_MARKS[text])
-        elif text not in "():":  # people write `by MP(1, 2)` and `theorem name:`
-            raise InputError("syntax", f"unexpected character {text!r}", lexer.place(lexer.start))
+            if keyword == "var" and text in ("in", "∈") and after_word:
+                self.emit("_IN")
+            elif text == "." and keyword in ("proof", "qed", "end", "countermodel"):
+                continue
+            elif kind != "mark":
+                self._emit_word(match)
+            elif text in ",;{}":
+                self.emit(SYMBOLS[text][0])
+            elif text not in (":" if keyword == "var" else "():"):  # people write `by MP(1, 2)` and `theorem name:`
+                raise InputError("syntax", f"unexpected character {text!r}", self.place(self.start))

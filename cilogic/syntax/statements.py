@@ -1,58 +1,60 @@
-"""The statements of a script, as written."""
+"""The statements of a script, as written. A statement's `span` is that of its formula or term."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 from cilogic.logic.formulas import Formula, Term
 from cilogic.logic.scopes import Scope
 from cilogic.logic.variables import Variable
+from cilogic.syntax.source import NOWHERE, Span
 
 
 class Word(NamedTuple):
     text: str
-    offset: int  # in the text of its statement
+    span: Span = NOWHERE
 
 
-@dataclass(frozen=True, slots=True)
-class Directive:
+class Directive(NamedTuple):
     """A keyword and its words: `system bn`, `theorem complement`, `qed`."""
 
     keyword: str
     words: tuple[Word, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Declaration:
+class Declaration(NamedTuple):
     variables: tuple[Variable, ...]
+    names: tuple[Word, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Assertion:
+class Assertion(NamedTuple):
     """`assume name: formula`, `show` or `refute`, or with the keyword `row`, a line of a network or countermodel."""
 
     keyword: str
-    name: str | None
+    name: Word | None
     formula: Formula
+    span: Span = NOWHERE
 
 
-@dataclass(frozen=True, slots=True)
-class Quantity:
+class Quantity(NamedTuple):
     """`find term within tolerance`, or `answer term`."""
 
     keyword: str
     term: Term
     tolerance: Term | None
+    span: Span = NOWHERE
 
 
-@dataclass(frozen=True, slots=True)
-class ProofLine:
+class ProofLine(NamedTuple):
+    """`label. statement by rule citations with multipliers`."""
+
     label: str
     statement: Formula | Scope
     rule: Word
-    citations: tuple[Word, ...]
-    multipliers: tuple[Term, ...] | None
+    citations: tuple[Word, ...] = ()
+    multipliers: tuple[Term, ...] | None = None
+    label_span: Span = NOWHERE
+    span: Span = NOWHERE
 
 
 Statement: TypeAlias = Directive | Declaration | Assertion | Quantity | ProofLine

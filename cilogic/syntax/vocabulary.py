@@ -3,18 +3,33 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from copy import copy
+from typing import TYPE_CHECKING, NamedTuple
 
 from cilogic.errors import InputError, nearest
 from cilogic.logic.formulas import Formula, Parameter, Term
 from cilogic.logic.frozen import Frozen
 from cilogic.logic.readings import values_of
 from cilogic.logic.variables import Variable
-from cilogic.syntax.names import name_text, value_text
+from cilogic.syntax.names import name_text, quote, value_text
+from cilogic.syntax.source import Source, Span
 
 if TYPE_CHECKING:
     from cilogic.logic.network import Network
+
+_LETTER = re.compile(r"[A-Za-z][0-9]*")  # as names are on a blackboard: A, x, X1
+_RUN_OF_LETTERS = re.compile(rf"(?:{_LETTER.pattern}){{2,8}}")
+_JOINED = re.compile(r"([A-Z][0-9]*)(?:(?P<or>[uUvV]|or)|n|and)([A-Z][0-9]*)")
+
+
+class Use(NamedTuple):
+    """Where a name stands."""
+
+    source: Source
+    span: Span
+    in_set: bool  # inside `I(...)`
 
 
 class Vocabulary:
@@ -28,10 +43,19 @@ class Vocabulary:
         self.remembered: dict[str, Formula | Term] = {}  # what the lexer has already read, by its text
         self.evidence: dict[Variable, int] = {}  # what `evidence[1-9]` in a table counts along
         self.evidence_order: list[Variable] = []
+        self._doubted: dict[str, Use] = {}  # undeclared names that might be several letters, as first used
+        self._vouched: set[str] = set()
         for variable in variables:
             self.declare(variable)
         if network:
             self.use_network(network)
+
+    def copy(self) -> Vocabulary:
+        """The same names, to which more can be added."""
+        other = copy(self)
+        other.variables, other.parameters = dict(self.variables), dict(self.parameters)
+        other.remembered, other._doubted, other._vouched = {}, {}, set(self._vouched)
+        return other
 
     def declare(self, variable: Variable) -> None:
         name = variable.name
@@ -39,6 +63,7 @@ class Vocabulary:
             raise InputError("redeclared", f"`{name}` already has another meaning")
         self.remembered.clear()  # `True` may now be a variable
         self.variables[name] = variable
+        self._doubted.pop(name, None)
         self.closed = True
 
     def declare_parameter(self, name: str) -> Parameter:
@@ -64,21 +89,56 @@ class Vocabulary:
             raise InputError("syntax", "`evidence` takes a conjunction that gives some variables one value each")
         self.evidence, self.evidence_order = Frozen(values), [variable for variable, _ in values]
 
-    def variable(self, name: str) -> Variable:
-        if name not in self.variables:
-            if self.closed or name in self.parameters:
-                raise InputError("unknown-name", f"`{name}` is not a declared variable", hint=self._hint(name))
-            self.variables[name] = Variable(name)
-        return self.variables[name]
+    def variable(self, name: str, use: Use | None = None) -> Variable:
+        if name in self.variables:
+            return self.variables[name]
+        if self.closed or name in self.parameters:
+            meant = self._separated(name, bool(use and use.in_set), new_letters=0)
+            hint = f"did you mean `{meant}`?" if meant else nearest(name, [*self.variables, *self.parameters])
+            hint = hint or "the variables are " + _some(map(name_text, self.variables))
+            raise InputError("unknown-name", f"`{name}` is not a declared variable", hint=hint)
+        if use and _RUN_OF_LETTERS.fullmatch(name):
+            self._doubted[name] = use
+        return self.variables.setdefault(name, Variable(name))
 
-    def _hint(self, name: str) -> str:
-        for cut in range(1, min(len(name), 100)):
-            for joint, connective in (("u", "or"), ("v", "or"), ("n", "&"), ("", "&")):
-                first, second = name[:cut], name[cut + len(joint) :]
-                if name[cut:].lower().startswith(joint) and {first, second} <= self.variables.keys():
-                    return f"did you mean `{first} {connective} {second}`?"
-        known = [*self.variables, *self.parameters]
-        return nearest(name, known) or "the variables are " + _some(map(name_text, self.variables))
+    def vouch_for(self, name: str) -> None:
+        """Quotes show that a name is one name."""
+        self._vouched.add(name)
+
+    def refuse_run_together(self, new_letters: bool = True) -> None:
+        """Once all is read, refuse an undeclared `AB` beside `A` and `B`, or beside `BA`: it is meant as both letters.
+
+        With `new_letters` it is refused beside `A` alone, too. `HIV` beside `H` is a name of its own.
+        """
+        doubted, self._doubted = self._doubted, {}
+        orders = Counter(frozenset(_LETTER.findall(name)) for name in doubted if name.isupper())
+        for name, use in doubted.items():
+            letters = frozenset(_LETTER.findall(name))
+            if orders[letters] > 1:
+                most = len(letters)
+            else:
+                most = (len(letters) - 1 if use.in_set else 1) if new_letters else 0
+            if name not in self._vouched and (meant := self._separated(name, use.in_set, most)):
+                hint = f"write `{meant}`; if it is one variable, write `{quote(name)}` once, or declare it"
+                message = f"`{name}` would be a new variable, with no link to its letters"
+                raise InputError("run-together", message, use.source.place(use.span), hint)
+
+    def _separated(self, name: str, in_set: bool, new_letters: int) -> str | None:
+        """What the name means as several names, of which only so many capital letters are not in use."""
+        parts, connective = [], " & "
+        if (joined := _JOINED.fullmatch(name)) and {joined[1], joined[3]} <= self.variables.keys():
+            parts, connective = [joined[1], joined[3]], " or " if joined["or"] else " & "
+        if _RUN_OF_LETTERS.fullmatch(name):
+            letters = _LETTER.findall(name)
+            new = sum(letter not in self.variables for letter in letters)
+            if not new or (not parts and name.isupper() and new <= new_letters):
+                parts, connective = letters, " & "
+        if self.closed and name not in self.variables and not parts:  # it is refused anyway, so any guess helps
+            halves = ([name[:cut], name[cut:]] for cut in range(1, min(len(name), 100)))
+            parts = next((pair for pair in halves if set(pair) <= self.variables.keys()), [])
+        if not parts or len(set(parts)) < len(parts):
+            return None
+        return "{" + ", ".join(parts) + "}" if in_set else connective.join(parts)
 
 
 def unknown_value(variable: Variable, value: str) -> InputError:

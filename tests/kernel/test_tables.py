@@ -13,7 +13,8 @@ from cilogic.logic.formulas import Parameter
 from cilogic.logic.network import Network, node_from_fractions
 from cilogic.logic.scopes import Scope, scope_of
 from cilogic.logic.variables import Variable
-from cilogic.syntax.script import Source, parse_statement
+from cilogic.syntax.script import parse_statement
+from cilogic.syntax.source import Source
 from cilogic.systems import system
 from tests.kernel.steps import VOCABULARY, code_of, formula
 from tests.networks.examples import joint

@@ -6,8 +6,8 @@ import pytest
 
 import cilogic
 from cilogic.kernel import Context, Derivation, check
-from cilogic.script.checker import rule_named
 from cilogic.script.loading import FileLoader, ShippedLoader, find_script, library
+from cilogic.script.resolver import rule_named
 from cilogic.syntax.printer import show
 from tests.script.test_scripts import SCREENING, codes, errors, theorem
 

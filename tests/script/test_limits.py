@@ -18,7 +18,7 @@ def lines(count, reason):
     [
         ("checker.MAX_BAD_LINES", 3, PROOF.format("t", FIRST + lines(3, "QU1")), (9, "too-many-errors")),
         (
-            "checker.MAX_LINES_IN_RANGES",
+            "resolver.MAX_LINES_IN_RANGES",
             4,
             "".join(PROOF.format(name, FIRST + lines(1, "Prop 1-3")) for name in "st"),
             (15, "too-many-citations"),

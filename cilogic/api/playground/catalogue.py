@@ -14,7 +14,7 @@ from cilogic.formats import example_networks
 from cilogic.logic.formulas import Likelihood, literal
 from cilogic.script.loading import library
 from cilogic.syntax.printer import declaration_text, show
-from cilogic.syntax.script import KEYWORDS
+from cilogic.syntax.terminals import KEYWORDS
 from cilogic.systems import rule_descriptions, system_names
 
 WELCOME = Path(__file__).with_name("welcome.cil")

@@ -1,0 +1,30 @@
+"""Where an accepted theorem or answer says less than a reader of the script would suppose."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from math import prod
+
+from cilogic.kernel.core.propositional import is_tautology
+from cilogic.logic.formulas import Likelihood, Not
+from cilogic.logic.traversal import is_event, variables_of, walk
+from cilogic.script.document import Script, Theorem
+from cilogic.syntax.printer import show
+
+_MOST_ROWS = 4096  # of a condition's truth table, so that no solver is asked
+
+
+def cautions(theorem: Theorem, script: Script) -> Iterator[str]:
+    if theorem.proof is None and not theorem.confirmed:
+        return
+    own = {premise.formula for premise in theorem.premises}
+    for premise in theorem.proof.premises_used if theorem.proof else script.assumed_at:
+        line = script.assumed_at.get(premise, 0)
+        if line > theorem.source.line and premise not in own:
+            yield f"`{theorem.name}` takes `{show(premise)}` as a premise, from the `assume` below it on line {line}"
+    likelihoods = [node for node in walk(theorem.goal) if isinstance(node, Likelihood)] if theorem.goal else []
+    for condition in dict.fromkeys(likelihood.given for likelihood in likelihoods):
+        if condition and is_event(condition):
+            rows = prod(len(variable.values) for variable in variables_of(condition))
+            if rows <= _MOST_ROWS and is_tautology(Not(condition), 1):
+                yield f"`{theorem.name}` says nothing about any likelihood given `{show(condition)}`: that cannot hold"

@@ -1,0 +1,79 @@
+"""What the words after `by` mean. Only this file knows of letter case, full stops and ranges."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Container, Iterable
+from dataclasses import replace
+
+from cilogic.errors import LimitError
+from cilogic.kernel import RULES
+from cilogic.logic.scopes import Scope
+from cilogic.script.document import Citation, Line, Script, Theorem
+from cilogic.syntax.statements import Word
+
+MAX_LINES_IN_RANGES = 1_000_000  # cited as in `3-9`, in one script
+
+_RULE_NAMES = {name.casefold(): name for name in (*RULES, "auto", "?")} | {
+    "assume": "Premise",
+    "assumption": "Premise",
+}
+_RANGE = re.compile(r"([0-9]{1,7})(?:-|–|\.\.)([0-9]{1,7})")
+
+
+def rule_named(name: str) -> str | None:
+    """The rule's own spelling, whatever the case of `name`."""
+    return _RULE_NAMES.get(name.casefold())
+
+
+class Resolver:
+    """For a script's theorems in order: each may name the given lemmas, and the theorems resolved before it."""
+
+    def __init__(self, script: Script, lemmas: Iterable[str]) -> None:
+        self._file_premises = {name for name, _ in script.premises if name}
+        self._lemmas = set(lemmas)
+        self._lines_in_ranges = 0
+
+    def resolve(self, theorem: Theorem) -> Theorem:
+        """The theorem with each line's rule and citations, read afresh from its words."""
+        if theorem.lines:
+            premises = self._file_premises | {name for name, _ in theorem.premises if name}
+            lines = tuple([self._line(line, premises, len(theorem.lines)) for line in theorem.lines])
+            theorem = replace(theorem, lines=lines)
+        self._lemmas.add(theorem.name)
+        return theorem
+
+    def _line(self, line: Line, premises: Container[str], line_count: int) -> Line:
+        source, written = line.source, line.written
+        if written is None:
+            return line
+        name = self._name(written.rule, premises)
+        rule = rule_named(name)
+        # A theorem may be called `chain` or `sum`, since those rules never state a formula.
+        if rule in RULES and RULES[rule].makes_table and not isinstance(written.statement, Scope):
+            rule = None if name in self._lemmas or name in premises else rule
+        citations = []
+        for word in written.citations:
+            numbers = _range(word, line_count)
+            self._lines_in_ranges += len(numbers[1:])
+            if numbers and self._lines_in_ranges > MAX_LINES_IN_RANGES:
+                message = f"the script's ranges cite more than {MAX_LINES_IN_RANGES:,} lines"
+                error = LimitError("too-many-citations", message, source.place(word.span))
+                return Line(source, written, rule or name, status="rejected", error=error)
+            labels = tuple(map(str, numbers)) if numbers else (self._name(word, premises),)
+            citations.append(Citation(word.text, word.span, labels))
+        if rule is None and name in premises and not citations:
+            return Line(source, written, "Premise", premise=name)
+        return Line(source, written, rule or name, tuple(citations), by_lemma=rule is None and name in self._lemmas)
+
+    def _name(self, word: Word, premises: Container[str]) -> str:
+        """The word without a full stop, unless that is part of a name."""
+        return word.text if word.text in self._lemmas or word.text in premises else word.text.removesuffix(".")
+
+
+def _range(word: Word, line_count: int) -> range:
+    """The labels of `3-6`. Empty for any other word, and for a range that is longer than its proof."""
+    ends = _RANGE.fullmatch(word.text)
+    if ends and 0 < int(ends[2]) - int(ends[1]) < line_count:
+        return range(int(ends[1]), int(ends[2]) + 1)
+    return range(0)
