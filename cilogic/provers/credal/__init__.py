@@ -10,9 +10,9 @@ from cilogic.provers import linear
 from cilogic.provers.bound import Bound
 from cilogic.provers.credal import deciding
 from cilogic.provers.credal.bounds import Bounder
-from cilogic.provers.credal.reading import network_in
 from cilogic.provers.credal.setting import Setting
 from cilogic.provers.models import Model
+from cilogic.provers.networks.recognition import recognise
 from cilogic.provers.problem import NOT_MINE, GaveUp, Problem
 
 __all__ = ["bound", "decide"]
@@ -40,7 +40,7 @@ def bound(problem: Problem, term: Term, upper: bool) -> Bound | Proof | GaveUp:
 
 
 def _setting(problem: Problem, subject: Formula | Term) -> Setting | None:
-    recognised = network_in(problem, variables_of(subject))
+    recognised = recognise(problem, variables_of(subject))
     # A network of single numbers has its own prover, whose proofs need no PROD.
     if recognised is None or all(family.numbers() for family in recognised.families.values()):
         return None

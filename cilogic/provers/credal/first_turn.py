@@ -12,8 +12,8 @@ from cilogic.logic.formulas import Formula, Likelihood, Term, independence
 from cilogic.logic.traversal import variables_of, walk
 from cilogic.provers import credal
 from cilogic.provers.bound import Bound
-from cilogic.provers.credal.reading import network_in
 from cilogic.provers.models import Model
+from cilogic.provers.networks.recognition import recognise
 from cilogic.provers.problem import NOT_MINE, GaveUp, Problem
 
 
@@ -35,7 +35,7 @@ def bound(problem: Problem, term: Term, upper: bool) -> Bound | GaveUp:
 
 def _suits(problem: Problem, subject: Formula | Term) -> bool:
     """Not if a node has no rows or a part of a condition is irrelevant: IND is made for those."""
-    found = network_in(problem, variables_of(subject))
+    found = recognise(problem, variables_of(subject))
     if found is None or not all(family.bounds for family in found.families.values()):
         return False
     for term in walk(subject):

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 from gmpy2 import mpq
 
 from cilogic.logic.variables import Variable
-from cilogic.provers.networks.recognition import Family
+from cilogic.provers.networks.stated_tables import Family
 
 Exact: TypeAlias = Any  # an int or an mpq, which is many times faster than a Fraction
 Cell: TypeAlias = tuple[tuple[int, int], ...]  # an atom: nodes in rising order, each with a value

@@ -159,7 +159,7 @@ class Writer:
         wanted = (row.upper if upper else row.lower)[value]
         stated = self._network.families[row.node].bounds.get(self._network.positions(row.node, row.given), [])
         for bound in stated:
-            if (bound.value, bound.number) == (value, wanted) and bound.relation != (">=" if upper else "<="):
+            if (bound.value, bound.number) == (value, wanted) and bound.limits(upper):
                 line = self._recognised.facts[bound.formula](self.tactics)
                 if same(bound.formula, goal.statement):
                     return Fact(bound.formula, goal.form, line)

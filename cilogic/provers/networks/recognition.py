@@ -1,80 +1,36 @@
-"""Premises that amount to a network, whose entries are numbers or intervals."""
+"""Premises that amount to a network, whose entries are numbers or intervals.
+
+They do if one stated table for each variable gives an acyclic graph, and for some order with parents first they derive
+`I(X, the earlier nodes | parents of X)` for every X. So `P(A)`, `P(B | A)` and `P(C | B)` with `I(C, A | B)` are the
+chain A → B → C, and a bound on `P(A | C)` beside them is one more premise about that chain.
+"""
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import partial
-from itertools import product
-from typing import NamedTuple, TypeAlias
+from graphlib import CycleError, TopologicalSorter
+from itertools import islice, product
 
 from cilogic.elaborate.premises import Facts, Justification, stated_facts
 from cilogic.elaborate.tactics import Tactics
-from cilogic.logic import algebra
-from cilogic.logic.formulas import DEFAULT_AGENT, WEAK, Formula, Independence, Relation
+from cilogic.logic.formulas import WEAK, Formula, Independence
 from cilogic.logic.network import Network, node_from_fractions
-from cilogic.logic.readings import conditional, values_of
 from cilogic.logic.variables import Variable, members, set_of
 from cilogic.provers.independence import graphs
 from cilogic.provers.independence.reasoner import Reasoner
-from cilogic.provers.independence.triples import Triple, mask, reshape
+from cilogic.provers.independence.triples import Triple, reshape
+from cilogic.provers.networks.stated_tables import Family, stated_tables
 from cilogic.provers.problem import Problem
 
-Row: TypeAlias = tuple[int, ...]  # the position of each parent's value
-
-
-class Bound(NamedTuple):
-    """`P(variable = its value at this position | a row)  relation  number`, with `=`, `<=` or `>=`."""
-
-    value: int
-    relation: Relation
-    number: Fraction
-    formula: Formula  # as it was written: a premise or a conjunct of one, and a key of `Recognised.facts`
-
-
-@dataclass(frozen=True, slots=True)
-class Family:
-    variable: Variable
-    parents: tuple[Variable, ...]
-    bounds: dict[Row, list[Bound]]  # a row that is missing is unconstrained
-
-    def rows(self) -> Iterator[Row]:
-        return product(*[range(len(parent.values)) for parent in self.parents])
-
-    def intervals(self, row: Row) -> list[tuple[Fraction, Fraction]]:
-        """The stated ends for each value, within [0, 1]. The row must also sum to 1, which may be impossible."""
-        ends = [[Fraction(0), Fraction(1)] for _ in self.variable.values]
-        for value, relation, number, _ in self.bounds.get(row, ()):
-            if relation != "<=":
-                ends[value][0] = max(ends[value][0], number)
-            if relation != ">=":
-                ends[value][1] = min(ends[value][1], number)
-        return [(lower, upper) for lower, upper in ends]
-
-    def point(self, row: Row) -> list[Fraction] | None:
-        """The one distribution that the row allows, if there is exactly one."""
-        ends = self.intervals(row)
-        least, most = (sum(side) for side in zip(*ends, strict=True))
-        if not least <= 1 <= most:
-            return None
-        reachable = [(max(lower, 1 - (most - upper)), min(upper, 1 - (least - lower))) for lower, upper in ends]
-        return [lower for lower, _ in reachable] if all(lower == upper for lower, upper in reachable) else None
-
-    def numbers(self) -> list[Fraction] | None:
-        """The rows laid end to end, if each is one distribution."""
-        numbers: list[Fraction] = []
-        for row in self.rows():
-            if row not in self.bounds or (point := self.point(row)) is None:
-                return None
-            numbers += point
-        return numbers
+_GRAPHS_TRIED = 4  # for each way to rank the tables
 
 
 @dataclass(frozen=True, slots=True)
 class Recognised:
-    """The premises hold exactly when the graph's independences, the families' bounds and `others` all do."""
+    """The premises hold exactly when the graph's independences, the families' closed intervals and `others` all do."""
 
     families: dict[Variable, Family]  # parents first
     markov: dict[Variable, Justification]  # of I(node, the earlier nodes but its parents | parents), unless trivial
@@ -106,30 +62,39 @@ class Recognised:
         return reshape(tactics, self.markov[members(wanted.left)[0]](tactics), wanted)
 
 
-def recognise(problem: Problem, roots: Iterable[Variable] = (), points: bool = False) -> Recognised | None:
-    """None unless the system derives the Markov statements, and with `points`, each row is one distribution.
+def recognise(problem: Problem, roots: Iterable[Variable] = (), sharp: bool = False) -> Recognised | None:
+    """None unless the system derives the Markov statements, and with `sharp`, each row is one distribution.
 
     `roots` are nodes even if no premise bounds them.
     """
+    tables = stated_tables(problem.context.premises)
+    if sharp:
+        bounded = [variable for variable, own in tables.items() if any(map(_weak_entries, own))]
+        tables = {variable: [family for family in tables[variable] if family.numbers()] for variable in bounded}
+    roots = list(roots)
+    if not (tables or roots) or not all(tables.values()):
+        return None
     facts = stated_facts(problem.context.premises)
-    families = _families(facts)
-    for variable in [*roots, *(parent for family in list(families.values()) for parent in family.parents)]:
-        families.setdefault(variable, Family(variable, (), {}))
-    if not families or (points and not all(family.numbers() for family in families.values())):
-        return None
-    nodes = set_of(families)
-    reasoner = Reasoner(facts, problem.context.system, (Independence(nodes, nodes),), problem.deadline)
-    if (found := _markov_order(families, reasoner)) is None:
-        return None
-    order, markov = found
-    graph = {1 << variable.index: mask(set_of(families[variable].parents)) for variable in order}
-    tabled = {bound.formula for family in families.values() for row in family.bounds.values() for bound in row}
-    others = tuple(
-        fact
-        for fact in facts
-        if fact not in tabled and not (isinstance(fact, Independence) and _separates(graph, fact))
-    )
-    return Recognised({variable: families[variable] for variable in order}, markov, others, facts, graph, reasoner)
+    for families in _choices(tables):
+        for variable in [*roots, *(parent for family in families.values() for parent in family.parents)]:
+            families.setdefault(variable, Family(variable))
+        if sharp and len(families) > len(tables):
+            continue
+        nodes = set_of(families)
+        reasoner = Reasoner(facts, problem.context.system, (Independence(nodes, nodes),), problem.deadline)
+        if (found := _markov_order(families, reasoner)) is not None:
+            order, markov = found
+            graph = {1 << variable.index: set_of(families[variable].parents).mask for variable in order}
+            implied = {fact for fact in facts if isinstance(fact, Independence) and _separates(graph, fact)}
+            tabled = {formula for family in families.values() for formula in _weak_entries(family)}
+            others = tuple(fact for fact in facts if fact not in tabled and fact not in implied)
+            return Recognised({each: families[each] for each in order}, markov, others, facts, graph, reasoner)
+    return None
+
+
+def _weak_entries(family: Family) -> list[Formula]:
+    """A strict bound says more than its closed interval does, so it also stays among the other premises."""
+    return [entry.formula for row in family.bounds.values() for entry in row if entry.relation in WEAK]
 
 
 def _separates(graph: graphs.Graph, statement: Independence) -> bool:
@@ -137,26 +102,31 @@ def _separates(graph: graphs.Graph, statement: Independence) -> bool:
     return not triple.variables & ~sum(graph) and not graphs.active_walk(graph, triple)
 
 
-def _families(formulas: Iterable[Formula]) -> dict[Variable, Family]:
-    """Where a variable is bounded under several sets of conditions, the largest is taken for its parents."""
-    found: dict[Variable, dict[tuple[Variable, ...], dict[Row, list[Bound]]]] = defaultdict(dict)
-    for formula in formulas:
-        claim = conditional(formula)
-        if claim is None or claim.relation not in WEAK or claim.likelihood.agent != DEFAULT_AGENT:
-            continue
-        event, given = values_of(claim.likelihood.event), values_of(claim.likelihood.given)
-        number = algebra.ratio(claim.bound)
-        if not event or len(event) > 1 or given is None or number.divisors or number.numerator.keys() - {algebra.UNIT}:
-            continue
-        ((variable, value),), condition = event, dict(given)
-        if len(condition) == len(given) and variable not in condition:
-            parents = tuple(members(set_of(condition)))
-            row = found[variable].setdefault(parents, {}).setdefault(tuple(map(condition.__getitem__, parents)), [])
-            row.append(Bound(value, claim.relation, Fraction(number.numerator.get(algebra.UNIT, 0)), formula))
-    return {
-        variable: Family(variable, *max(tables.items(), key=lambda table: (len(table[0]), len(table[1]))))
-        for variable, tables in found.items()
-    }
+def _choices(tables: dict[Variable, list[Family]]) -> Iterator[dict[Variable, Family]]:
+    """Guesses at each variable's own table: the one with the most parents, or else the one with the fewest gaps."""
+    tried = set()
+    for rank in (lambda family: (len(family.parents), len(family.bounds)), lambda family: family.fullness):
+        ranked = {variable: sorted(own, key=rank, reverse=True) for variable, own in tables.items()}
+        for choice in islice(_without_cycles(ranked), _GRAPHS_TRIED):
+            if choice not in tried:
+                tried.add(choice)
+                yield {family.variable: family for family in choice}
+
+
+def _without_cycles(ranked: dict[Variable, list[Family]]) -> Iterator[tuple[Family, ...]]:
+    """Each variable's first table. Where those form a cycle, one gives way to the next, the emptiest first."""
+    pending, tries = [ranked], sum(map(len, ranked.values())) + 1
+    while pending and tries:
+        ranked, tries = pending.pop(), tries - 1
+        try:
+            TopologicalSorter({variable: own[0].parents for variable, own in ranked.items()}).prepare()
+        except CycleError as error:
+            _, *cycle = error.args[1]
+            for own in sorted(map(ranked.__getitem__, cycle), key=lambda own: own[0].fullness, reverse=True):
+                if len(own) > 1:
+                    pending.append(ranked | {own[0].variable: own[1:]})
+        else:
+            yield tuple(own[0] for own in ranked.values())
 
 
 def _markov_order(

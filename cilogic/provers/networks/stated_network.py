@@ -40,7 +40,7 @@ def bound(problem: Problem, term: Term, upper: bool, others: Prover) -> Bound | 
 
 
 def _as_network(problem: Problem) -> tuple[Recognised, Problem] | None:
-    recognised = recognise(problem, points=True)
+    recognised = recognise(problem, sharp=True)
     network = recognised and recognised.network()
     if not recognised or not network:
         return None
