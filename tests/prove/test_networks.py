@@ -50,6 +50,33 @@ def test_a_missing_markov_statement_or_a_cycle_is_no_network(premises):
     assert recognised(premises)[0] is None
 
 
+@pytest.mark.parametrize(
+    "further",
+    [
+        "P(A | C) <= 0.5",
+        "P(A | C) <= 0.5; P(A | ~C) >= 0.1",
+        "P(B | C) <= 0.9; P(B | ~C) >= 0.1",
+        "P(A | C) <= 0.5; P(A | ~C) >= 0.1; P(C) <= 0.9",
+        "P(A | B & C) < 0.5; P(B | C) > 0.1",
+    ],
+)
+def test_bounds_against_the_arrows_are_further_premises(further):
+    for premises in (f"{CHAIN}; I(C, A | B); {further}", f"{further}; {CHAIN}; I(C, A | B)"):
+        found, context = recognised(premises)
+        for each in (found, recognise(Problem(context), sharp=True)):
+            assert [[parent.name for parent in family.parents] for family in each.families.values()] == [
+                [],
+                ["A"],
+                ["B"],
+            ]
+            assert each.others == tuple(map(parse_formula, listed(further)))
+
+
+def test_a_large_network_with_a_bound_on_a_cause_given_an_effect():
+    expected = Fraction(1, 3) + (Fraction(3, 10) - Fraction(1, 3)) * Fraction(7, 10) ** 15
+    assert is_range(cilogic.bounds("P(X15)", listed(f"{long_chain(16)}; P(X0 | X15) <= 0.5")), expected, expected)
+
+
 def test_a_rounded_row_is_not_repaired():
     premises = "P(S=a) = 0.333; P(S=b) = 0.333; P(S=c) = 0.333; P(A) = 0.5; I(A, S)"
     result = bounds("P(A & S=a)", premises, variables="S in {a, b, c}")
