@@ -10,7 +10,7 @@ import z3
 import cilogic
 from cilogic.api.prove import smtlib
 from cilogic.errors import LimitError
-from cilogic.logic.formulas import Not
+from cilogic.logic.formulas import ZERO, Comparison, Iff, Not
 from cilogic.logic.traversal import walk
 from cilogic.syntax.parser import parse_formula
 from cilogic.syntax.printer import show
@@ -47,9 +47,27 @@ def possible(subject):
     return [parse_formula(f"P({show(node.given)}) > 0") for node in walk(subject) if getattr(node, "given", None)]
 
 
+def rules_out_its_own(premises, goal):
+    """Set aside the premises with an impossible condition, and take back those for which the rest make it so."""
+    impossible = {each for premise in premises for each in possible(premise) if not satisfiable([*premises, each])}
+    while impossible:
+        rest = [premise for premise in premises if impossible.isdisjoint(presupposed(premise))]
+        if not (excused := {each for each in impossible if not satisfiable([*rest, each])}):
+            break
+        impossible -= excused
+    return impossible and not any(goal and not satisfiable([Iff(goal, each)]) for each in impossible)
+
+
+def presupposed(premise):
+    tested = [node.left for node in walk(premise) if isinstance(node, Comparison) and node.right == ZERO]
+    return [each for each in possible(premise) if each.left not in tested]
+
+
 def vacuity(result, subject):
     if not satisfiable(result.premises):
         return "inconsistent"
+    if rules_out_its_own(result.premises, getattr(result, "goal", None)):
+        return "undefined"
     return None if all(satisfiable([*result.premises, each]) for each in possible(subject)) else "undefined"
 
 

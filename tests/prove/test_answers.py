@@ -172,7 +172,7 @@ def test_a_goal_that_fails_only_at_an_impossible_condition():
 
 
 def test_countermodels_keep_conditions_possible_when_they_can():
-    result = prove("P(A | B) > 0.5", "P(C | D) = 0.5; P(A | E) = 0.3; P(A | E) = 0.7")
+    result = prove("P(A | B) > 0.5", "P(C | D) = 0.5; P(A | E) = 0.3; P(A | E) = 0.7; P(E) = 0")
     assert [value(result.model, parse_term(f"P({name})")) > 0 for name in "BDE"] == [True, True, False]
     assert not result.notes
     assert "vacuously here, as P(E) = 0" in str(sat("P(C | D) = 0.5; P(A | E) = 0.3; P(A | E) = 0.7"))

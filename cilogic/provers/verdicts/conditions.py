@@ -1,0 +1,110 @@
+"""Conditions of probability 0, at which a weak comparison holds whatever it says.
+
+`P(Pos | Ill) = 90` abbreviates `P(Pos & Ill) = 90*P(Ill)`. So it is satisfiable, and all it says is `P(Ill) = 0`:
+it rules out its own condition. Beside `P(Ill) = 0` it would be harmless, like a table's row that never applies.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, TypeAlias
+
+from cilogic.elaborate.premises import stated
+from cilogic.kernel import Proof
+from cilogic.logic.conditions import guards
+from cilogic.logic.formulas import ZERO, Comparison, Formula, Likelihood, Not, disjunction
+from cilogic.logic.traversal import children, leaves, walk
+from cilogic.provers import models
+from cilogic.provers.models import Model, NetworkDistribution
+from cilogic.provers.problem import GaveUp, Problem
+from cilogic.provers.schedule import decide
+
+Needs: TypeAlias = tuple[Formula, ...]  # what must hold together for one comparison to have a value
+
+
+class RuledOut(NamedTuple):
+    proof: Proof  # that a condition has probability 0, or that a divisor is 0
+    premises: tuple[Formula, ...]  # those that it rests on and that need such a condition
+
+
+def denial(conditions: Iterable[Formula]) -> Formula:
+    """That some condition has probability 0, or some divisor is 0."""
+    return disjunction(
+        Comparison(each.left, "=", ZERO) if isinstance(each, Comparison) else Not(each) for each in conditions
+    )
+
+
+def needs_of(formula: Formula) -> list[Needs]:
+    """Each condition alone, then those of each comparison. Conditions of different ones may exclude each other."""
+    together = [tuple(guards(leaf)) for leaf in leaves(formula)]
+    alone = [(condition,) for condition in (*guards(formula), *_inner_guards(formula))]
+    return [needs for needs in dict.fromkeys([*alone, *together]) if needs]
+
+
+def _inner_guards(formula: Formula) -> list[Formula]:
+    """A condition inside a belief must be possible somewhere in it: `K1(K2(q) > 0) > 0` for `K1(K2(p | q) = 1)`."""
+    found: list[Formula] = []
+    pending = [leaf for leaf in leaves(formula) if isinstance(leaf, Comparison)]
+    while pending:
+        if not isinstance(node := pending.pop(), Likelihood):
+            pending += children(node)
+            continue
+        for inner in leaves(*children(node)):
+            if isinstance(inner, Comparison):
+                conditions = (*guards(inner), *_inner_guards(inner))
+                found += [Comparison(Likelihood(each, None, node.agent), ">", ZERO) for each in conditions]
+    return found
+
+
+def ruled_out(problem: Problem, known: Sequence[Model]) -> tuple[list[RuledOut], list[Needs]]:
+    """The conditions that premises about them rule out, and those that were not settled. `known` are models."""
+    parts = stated(problem.context.premises)
+    needed_by: dict[Needs, list[Formula]] = {}
+    for part in parts:
+        # A row that a network's table meets cannot be at fault: whether its condition is possible is up to others.
+        if not any(isinstance(model, NetworkDistribution) and model.has_row(part) for model in known[:1]):
+            for needs in _taken_for_granted(part):
+                needed_by.setdefault(needs, []).append(part)
+    impossible, unsettled = _impossible(problem, needed_by, list(known))
+    # Excuse each condition that is impossible without the suspects. Its premises may then excuse others.
+    while impossible:
+        suspects = {part for needs in impossible for part in needed_by[needs]}
+        blamed = {parts[part] for part in suspects}
+        rest = problem.with_premises(part for part in parts if part not in suspects)
+        excused = [needs for needs, proof in impossible.items() if blamed.isdisjoint(proof.premises_used)]
+        excused = excused or [needs for needs in impossible if isinstance(decide(rest, denial(needs), True), Proof)]
+        if not excused:
+            found = [RuledOut(p, tuple(filter(blamed.__contains__, p.premises_used))) for p in impossible.values()]
+            return _causes_first(found, [{parts[part] for part in needed_by[needs]} for needs in impossible]), unsettled
+        for needs in excused:
+            del impossible[needs]
+    return [], unsettled
+
+
+def _causes_first(found: list[RuledOut], about: list[set[Formula]]) -> list[RuledOut]:
+    """A condition that its own premises rule out comes before one that is impossible as a result."""
+    ranked = sorted(zip(found, about, strict=True), key=lambda pair: pair[1].isdisjoint(pair[0].premises))
+    return [each for each, _ in ranked]
+
+
+def _taken_for_granted(premise: Formula) -> list[Needs]:
+    """`P(B) > 0 -> P(A | B) = 0.3` allows for B being impossible, so it does not take B for granted."""
+    tested = {node.left for node in walk(premise) if isinstance(node, Comparison) and node.right == ZERO}
+    return [needs for needs in needs_of(premise) if not any(children(each)[0] in tested for each in needs)]
+
+
+def _impossible(problem: Problem, asked: Iterable[Needs], known: list[Model]) -> tuple[dict[Needs, Proof], list[Needs]]:
+    """Those that no model meets, with their proofs, and those that were not settled."""
+    proofs: dict[Needs, Proof] = {}
+    unsettled: list[Needs] = []
+    for needs in asked:
+        if any((each,) in proofs for each in needs) or any(models.satisfies(model, needs) for model in known):
+            continue
+        answer = decide(problem, denial(needs), weakest=True)
+        if isinstance(answer, Proof):
+            proofs[needs] = answer
+        elif isinstance(answer, GaveUp):
+            unsettled.append(needs)
+        else:
+            known.insert(0, answer)
+    return proofs, unsettled
