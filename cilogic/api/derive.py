@@ -16,7 +16,7 @@ from cilogic.logic.network import Network
 from cilogic.logic.traversal import children, is_event
 from cilogic.logic.variables import Variable
 from cilogic.provers.networks import OpenPath, likelihoods, separation
-from cilogic.provers.networks.events import forced_values
+from cilogic.solvers.events import forced_values
 from cilogic.syntax.builder import Distribution
 from cilogic.syntax.names import name_text
 from cilogic.syntax.parser import parse_event, parse_query

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import reduce
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 from cilogic.errors import LimitError
 from cilogic.logic.formulas import And, Constant, Formula, Iff, Implies, Is, Not, Or, literal
@@ -17,6 +17,7 @@ from cilogic.solvers.deadline import Deadline
 Event: TypeAlias = int
 Terms: TypeAlias = Mapping[Event, int | Fraction]  # a weighted sum of likelihoods
 World: TypeAlias = dict[int, int]  # a value for each letter, by position; one that is left out has its last value
+Amount = TypeVar("Amount", int, int | Fraction)
 
 NEVER: Event = 0
 ALWAYS: Event = 1
@@ -48,6 +49,14 @@ class Events:
                     self.sizes.append(len(letter.values) if isinstance(letter, Variable) else 2)
             self._known[formula] = self._build(formula)
         return self._known[formula]
+
+    def terms(self, amounts: Mapping[Formula, Amount]) -> dict[Event, Amount]:
+        """A weighted sum of likelihoods, with equivalent events merged and what adds nothing left out."""
+        merged: dict[Event, Amount] = {}
+        for formula, amount in amounts.items():
+            event = self.of(formula)
+            merged[event] = merged.get(event, 0) + amount
+        return {event: amount for event, amount in merged.items() if event != NEVER and amount}
 
     def literal(self, position: int, value: int) -> Formula:
         letter = self.letters[position]
@@ -97,6 +106,15 @@ class Events:
             if event == ALWAYS:
                 yield path
             pending.extend((branch, {**path, position: value}) for value, branch in enumerate(branches) if branch)
+
+    def cells(self, used: Iterable[Event], max_cells: int) -> list[Event] | None:
+        """The sets of worlds that none of these events tells apart, unless they are too many."""
+        cells = [ALWAYS]
+        for event in used:
+            cells = [part for cell in cells for part in (self.both(cell, event), self.without(cell, event)) if part]
+            if len(cells) > max_cells:
+                return None
+        return cells
 
     def parts(self, *events: Event) -> list[Event]:
         """The inner nodes of the diagrams, each after its branches."""

@@ -1,63 +1,93 @@
-"""Square systems of linear equations, solved exactly."""
+"""Gaussian elimination on sparse vectors, in exact numbers.
+
+Each vector that joins the span is stored as  vector = scale * row + sum(factor * earlier row),  where the row is 1
+at its pivot and 0 at all earlier pivots. This is an LU factorization, so it solves a system and its transpose.
+
+    span.add({x: 1, y: 1}, "a"), span.add({y: 2}, "b")
+    span.express({x: 3, y: 4}) == {"a": 3, "b": 1/2}
+"""
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping
 from heapq import heapify, heappop, heappush
-from typing import Any
+from typing import Generic, NamedTuple, TypeVar
 
-from gmpy2 import gcd, lcm, mpq, mpz
+from cilogic.solvers.rationals import Exact, Rational, subtract
 
-from cilogic.solvers.deadline import Deadline
-
-RIGHT = -1  # the column of the right-hand side
-
-
-def solve(equations: list[dict[int, Any]], deadline: Deadline) -> dict[int, Any]:
-    """Sparse Gaussian elimination in whole numbers. If the system is singular, the caller's checks fail."""
-    rows: dict[int, dict[int, Any]] = {}
-    holders: dict[int, set[int]] = defaultdict(set)
-    for index, equation in enumerate(equations):
-        scale = lcm(*[value.denominator for value in equation.values()])
-        rows[index] = {column: mpz(value * scale) for column, value in equation.items() if value}
-        for column in rows[index]:
-            holders[column].add(index)
-    queue = [(len(row), index) for index, row in rows.items()]
-    heapify(queue)
-    pivots = []
-    while queue:
-        length, index = heappop(queue)
-        if index not in rows or len(rows[index]) != length:
-            continue
-        deadline.check()
-        pivot = rows.pop(index)
-        for column in pivot:
-            holders[column].discard(index)
-        if not pivot.keys() - {RIGHT}:
-            continue
-        chosen = min(pivot.keys() - {RIGHT}, key=lambda column: len(holders[column]))
-        pivots.append((chosen, pivot))
-        for other in list(holders[chosen]):
-            before = rows[other]
-            after = rows[other] = _combine(before, pivot, chosen)
-            for column in before.keys() - after.keys():
-                holders[column].discard(other)
-            for column in after.keys() - before.keys():
-                holders[column].add(other)
-            heappush(queue, (len(after), other))
-    solution: dict[int, Any] = {}
-    for chosen, pivot in reversed(pivots):
-        known = sum(value * solution[column] for column, value in pivot.items() if column in solution)
-        if rest := pivot.get(RIGHT, 0) - known:
-            solution[chosen] = mpq(rest) / pivot[chosen]
-    return solution
+Key = TypeVar("Key", bound=Hashable)
+Label = TypeVar("Label", bound=Hashable)
 
 
-def _combine(row: dict[int, Any], pivot: dict[int, Any], chosen: int) -> dict[int, Any]:
-    common = gcd(row[chosen], pivot[chosen])
-    keep, take = pivot[chosen] // common, row[chosen] // common
-    result = {column: value * keep for column, value in row.items()}
-    for column, value in pivot.items():
-        result[column] = result.get(column, 0) - take * value
-    common = gcd(*result.values())
-    return {column: value // common for column, value in result.items() if value}
+class _Reduced(NamedTuple, Generic[Key, Label]):
+    label: Label
+    pivot: Key
+    scale: Rational
+    row: dict[Key, Rational]  # without the 1 at its pivot
+    factors: dict[int, Rational]  # by the place of the earlier row
+
+
+class Span(Generic[Key, Label]):
+    """The linear combinations of some labelled vectors. It stays sparser if it is told the vectors to come."""
+
+    def __init__(self, expected: Iterable[Iterable[Key]] = ()) -> None:
+        self._rows: list[_Reduced[Key, Label]] = []
+        self._places: dict[Key, int] = {}  # of the row that has this pivot
+        self._uses_to_come = Counter(key for vector in expected for key in vector)
+
+    def add(self, vector: Mapping[Key, Exact], label: Label) -> bool:
+        """Whether the vector is no combination of the earlier ones. Only then does it join them."""
+        self._uses_to_come.subtract(vector.keys())
+        rest, factors = self._reduce(vector)
+        if not rest:
+            return False
+        pivot = min(rest, key=self._uses_to_come.__getitem__)
+        scale = rest.pop(pivot)
+        self._places[pivot] = len(self._rows)
+        self._rows.append(_Reduced(label, pivot, scale, {key: value / scale for key, value in rest.items()}, factors))
+        return True
+
+    def express(self, vector: Mapping[Key, Exact]) -> dict[Label, Rational] | None:
+        """The weights, other than 0, with which the labelled vectors add up to this one."""
+        rest, factors = self._reduce(vector)
+        if rest:
+            return None
+        weights = {}
+        for place in reversed(range(len(self._rows))):
+            if place in factors:
+                reduced = self._rows[place]
+                weights[reduced.label] = factors[place] / reduced.scale
+                subtract(factors, weights[reduced.label], reduced.factors)
+        return weights
+
+    def prices(self, costs: Mapping[Label, Rational]) -> dict[Key, Rational]:
+        """A y for which  y . vector = costs[label]  for every labelled vector. What is left out is 0."""
+        of_rows: dict[int, Rational] = {}
+        for place, reduced in enumerate(self._rows):
+            if rest := costs.get(reduced.label, 0) - dot(reduced.factors, of_rows):
+                of_rows[place] = rest / reduced.scale
+        prices: dict[Key, Rational] = {}
+        for place, reduced in reversed(list(enumerate(self._rows))):
+            if price := of_rows.get(place, 0) - dot(reduced.row, prices):
+                prices[reduced.pivot] = price
+        return prices
+
+    def _reduce(self, vector: Mapping[Key, Exact]) -> tuple[dict[Key, Rational], dict[int, Rational]]:
+        """What is left of the vector once every pivot is cleared, and the multiple of each row that was taken."""
+        rest = {key: Rational(value) for key, value in vector.items() if value}
+        factors = {}
+        pending = [self._places[key] for key in rest.keys() & self._places.keys()]
+        heapify(pending)
+        while pending:
+            reduced = self._rows[place := heappop(pending)]
+            if reduced.pivot in rest:
+                for key in (reduced.row.keys() - rest.keys()) & self._places.keys():
+                    heappush(pending, self._places[key])
+                factors[place] = rest.pop(reduced.pivot)
+                subtract(rest, factors[place], reduced.row)
+        return rest, factors
+
+
+def dot(first: Mapping[Key, Rational], second: Mapping[Key, Rational]) -> Rational:
+    return sum([value * second[key] for key, value in first.items() if key in second], Rational(0))

@@ -12,7 +12,7 @@ from cilogic.logic.formulas import FALSE, ZERO, Comparison, Not, number
 from cilogic.logic.measure import Measure
 from cilogic.provers.bound import Bound
 from cilogic.provers.linear import bound, certificates, decide, pricing, spaces, theory
-from cilogic.solvers import decomposition, simplex
+from cilogic.solvers import decomposition, lp
 from cilogic.structures.crosscheck import holds, value
 from tests.linear.instances import Generator, check_by_z3, problem
 from tests.linear.worlds import satisfiable
@@ -24,7 +24,7 @@ COLUMNS = [(spaces, "MAX_CELLS", 0), (theory, "_ENTRIES", 0), (theory, "_ENTRIES
 METHODS = {
     "listed": [],
     "bags": BAGS,
-    "guided": [*BAGS, (simplex, "_MAX_UNGUIDED_WORK", 0)],
+    "guided": [*BAGS, (lp, "_MAX_UNGUIDED_WORK", 0)],
     "flows": [(spaces, "MAX_CELLS", 0), (decomposition, "decompose", lambda *_: None)],
     "columns": COLUMNS,
     "columns priced by Z3": [*COLUMNS, (pricing, "MAX_ENTRIES", 0), (pricing, "_MAX_CUBES", 1)],

@@ -13,7 +13,7 @@ from cilogic.provers.linear import bound, columns, decide, is_linear
 from cilogic.provers.linear.certificates import refute
 from cilogic.provers.linear.theory import Theory
 from cilogic.provers.problem import Cause, GaveUp, Problem
-from cilogic.solvers import simplex
+from cilogic.solvers import lp
 from cilogic.solvers.deadline import Deadline
 from cilogic.structures.crosscheck import holds, value
 from cilogic.syntax.parser import parse_formula, parse_term
@@ -153,8 +153,8 @@ def test_a_long_chain():
 
 
 def test_a_bound_too_small_for_floats_needs_no_exact_pivoting(monkeypatch):
-    monkeypatch.setattr(simplex, "_Tableau", lambda *_: pytest.fail("refinement did not reach the optimum"))
-    monkeypatch.setattr(simplex, "_MAX_UNGUIDED_WORK", 0)
+    monkeypatch.setattr(lp, "Tableau", lambda *_: pytest.fail("refinement did not reach the optimum"))
+    monkeypatch.setattr(lp, "_MAX_UNGUIDED_WORK", 0)
     premises = ";".join(["P(X0) = 1", *[f"P(X{index + 1} | X{index}) >= 0.1" for index in range(35)]])
     assert bound(problem(premises), parse_term("P(X35)"), upper=False).value == Fraction(1, 10**35)
 

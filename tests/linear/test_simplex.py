@@ -4,14 +4,14 @@ from random import Random
 import pytest
 
 from cilogic.errors import LimitError
-from cilogic.solvers import simplex
+from cilogic.solvers import lp
 from cilogic.solvers.deadline import Deadline
-from cilogic.solvers.simplex import Constraint, minimize
+from cilogic.solvers.lp import Constraint, minimize
 
 
 @pytest.fixture(params=["alone", "guided"], autouse=True)
 def method(request, monkeypatch):
-    monkeypatch.setattr(simplex, "_MAX_UNGUIDED_WORK", 0 if request.param == "guided" else 10**18)
+    monkeypatch.setattr(lp, "_MAX_UNGUIDED_WORK", 0 if request.param == "guided" else 10**18)
 
 
 def dot(row, values):

@@ -5,10 +5,9 @@ import signal
 import sys
 from contextlib import contextmanager
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, pairwise
 from threading import Timer
 
-import highspy
 import numpy as np
 import pytest
 import z3
@@ -17,7 +16,8 @@ from scipy import sparse
 import cilogic
 from cilogic.provers.linear.search import Core, Search
 from cilogic.solvers.deadline import Deadline
-from cilogic.solvers.running import highs_optimum, new_highs, z3_answer
+from cilogic.solvers.lp.highs import FloatProgram
+from cilogic.solvers.smt import z3_answer
 from cilogic.syntax.parser import parse_formula
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="a process cannot send itself Ctrl-C")
@@ -34,14 +34,13 @@ def pigeonhole(holes=16):
 
 
 def long_program(rows=2500, columns=6000):
-    random, solver = np.random.default_rng(0), new_highs()
+    random = np.random.default_rng(0)
     places = random.integers(rows, size=150_000), random.integers(columns, size=150_000)
-    matrix = sparse.csr_array((random.random(150_000), places), shape=(rows, columns))
-    bounds = matrix @ random.random(columns)
-    solver.addVars(columns, np.zeros(columns), np.full(columns, highspy.kHighsInf))
-    solver.changeColsCost(columns, np.arange(columns), random.random(columns))
-    solver.addRows(rows, bounds, bounds, matrix.nnz, matrix.indptr[:-1], matrix.indices, matrix.data)
-    return solver
+    matrix = sparse.csc_array((random.random(150_000), places), shape=(rows, columns))
+    program = FloatProgram([("=", bound) for bound in matrix @ random.random(columns)], is_precise=False)
+    entries = list(zip(matrix.indices.tolist(), matrix.data.tolist(), strict=True))
+    program.add_columns(random.random(columns), [dict(entries[start:end]) for start, end in pairwise(matrix.indptr)])
+    return program
 
 
 @contextmanager
@@ -61,7 +60,7 @@ def interrupted():
 @pytest.mark.parametrize("seconds", [0, 0.2])
 def test_time_that_runs_out_is_no_answer(seconds):
     assert z3_answer(pigeonhole(), Deadline(seconds)) is None
-    assert highs_optimum(long_program(), Deadline(seconds)) is False
+    assert long_program().optimize(Deadline(seconds)) is False
 
 
 @posix
@@ -73,10 +72,10 @@ def test_ctrl_c_in_z3_is_not_taken_for_a_timeout():
 
 @posix
 def test_ctrl_c_stops_highs():
-    solver = long_program()
+    program = long_program()
     with interrupted():
-        highs_optimum(solver, Deadline(30))
-    assert solver.getModelStatus() == highspy.HighsModelStatus.kInterrupt
+        program.optimize(Deadline(30))
+    assert program.status == "kInterrupt"
 
 
 def test_z3_out_of_memory_is_a_limit(monkeypatch):

@@ -6,22 +6,19 @@ from contextlib import suppress
 from dataclasses import replace
 from math import floor
 
-from gmpy2 import mpq
-
 from cilogic.errors import LimitError
 from cilogic.kernel import Proof
 from cilogic.logic import algebra
 from cilogic.logic.formulas import ZERO, Comparison, Likelihood, Term
 from cilogic.provers.bound import Bound
 from cilogic.provers.credal.deciding import decide
-from cilogic.provers.credal.forms import Form, combination, form_of, normalised
-from cilogic.provers.credal.intervals import Exact
+from cilogic.provers.credal.forms import Form, form_of, normalised
 from cilogic.provers.credal.points import Point
 from cilogic.provers.credal.relaxed import WIDEST
 from cilogic.provers.credal.search import Plan
 from cilogic.provers.credal.setting import Setting
 from cilogic.provers.problem import NOT_MINE, GaveUp
-from cilogic.solvers.simplex import fraction
+from cilogic.solvers.rationals import Exact, Rational, combination, fraction
 
 _SMALL_PROOF = 1_000  # terms; before a longer one, an outer bound is proved to fall back on
 _NARROWINGS = 3  # of an outer bound, by case splits
@@ -51,7 +48,7 @@ class Bounder:
         try:
             found = self._setting.lowest(self._numerator, self._denominator)
         except LimitError:  # Too wide to evaluate, but a relaxation can forget variables.
-            self._prove(self._outer(mpq(max(self._sign, 0))), Plan())
+            self._prove(self._outer(Rational(max(self._sign, 0))), Plan())
             self._witness(self._setting.point())
             return self.end()
         if found is None:
@@ -110,7 +107,7 @@ class Bounder:
 
         if self._condition is None:
             return relaxed.lowest(self._numerator)
-        starts = (mpq(floor(inner)) + 1 - 2**power for power in range(_BISECTIONS))
+        starts = (Rational(floor(inner)) + 1 - 2**power for power in range(_BISECTIONS))
         if (low := next(filter(is_easy, starts), None)) is None:
             raise LimitError("too-many-atoms", "the interval network is too wide for an outer bound")
         high = inner
@@ -137,7 +134,7 @@ class Bounder:
 
 def _middle(low: Exact, high: Exact) -> Exact:
     """A short decimal near the middle."""
-    unit = mpq(1)
+    unit = Rational(1)
     while 0 < high - low < 5 * unit:
         unit /= 10
     return floor((low + high) / 2 / unit) * unit

@@ -24,12 +24,13 @@ from cilogic.logic.formulas import (
 )
 from cilogic.logic.traversal import CONNECTIVES, children, leaves, variables_of
 from cilogic.provers import linear
-from cilogic.provers.credal.forms import Form, combination, form_of
+from cilogic.provers.credal.forms import Form, form_of
 from cilogic.provers.credal.points import Point, crossing
 from cilogic.provers.credal.search import Plan
 from cilogic.provers.credal.setting import Setting
 from cilogic.provers.models import Model
 from cilogic.provers.problem import NOT_MINE, GaveUp
+from cilogic.solvers.rationals import combination
 
 _SIDES: dict[Relation, tuple[Relation, ...]] = {"=": (">=", "<="), "!=": (">", "<")}
 

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import product
-from math import gcd, lcm, prod
+from math import gcd, prod
 from typing import TypeAlias
-
-from gmpy2 import mpq
 
 from cilogic.errors import LimitError
 from cilogic.logic import algebra
-from cilogic.logic.formulas import And, Constant, Formula, Iff, Implies, Is, Not, Or
-from cilogic.logic.traversal import variables_of
-from cilogic.provers.credal.intervals import Cell, Exact, IntervalNetwork, Row
+from cilogic.logic.formulas import TRUE, Likelihood
+from cilogic.provers.credal.intervals import Cell, IntervalNetwork, Row
+from cilogic.solvers.events import cubes
+from cilogic.solvers.rationals import Exact, Rational, combination, rational, whole_numbers
 
 Form: TypeAlias = dict[Cell, Exact]  # the empty atom is the constant 1. No coefficient is 0
 Key: TypeAlias = frozenset[tuple[Cell, int]]  # a form in coprime whole numbers
@@ -23,20 +22,11 @@ Table: TypeAlias = dict[Cell, list[Exact]]  # for each atom without the row's no
 MAX_CELLS = 2**14
 
 
-def combination(*parts: tuple[Exact, Form]) -> Form:
-    total: Form = {}
-    for weight, form in parts:
-        for cell, coefficient in form.items():
-            total[cell] = total.get(cell, 0) + weight * coefficient
-    return {cell: coefficient for cell, coefficient in total.items() if coefficient}
-
-
 def normalised(form: Form) -> tuple[Exact, Key]:
     """The form is the positive number times the key."""
-    scale = lcm(*[int(coefficient.denominator) for coefficient in form.values()])
-    whole = [int(coefficient * scale) for coefficient in form.values()]
-    common = gcd(*whole) or 1
-    return mpq(common, scale), frozenset(zip(form, [number // common for number in whole], strict=True))
+    scale, whole = whole_numbers(form)
+    common = gcd(*whole.values()) or 1
+    return Rational(common, scale), frozenset([(cell, number // common) for cell, number in whole.items()])
 
 
 def is_nonnegative(form: Form) -> bool:
@@ -60,7 +50,9 @@ def tables(network: IntervalNetwork, form: Form) -> tuple[dict[Row, Table], Form
     for cell in own:
         known = dict(cell)
         values = [[(at, known[at])] if at in known else [(at, v) for v in range(network.sizes[at])] for at in scope]
-        _require_few(count := count + prod(map(len, values)))
+        count += prod(map(len, values))
+        if count > MAX_CELLS:
+            raise LimitError("too-many-atoms", f"the interval network needs a sum over more than {MAX_CELLS:,} atoms")
         for finer in product(*values):
             found[finer][cell[-1][1]] += form[cell]
     rows: dict[Cell, Table] = defaultdict(dict)
@@ -80,55 +72,10 @@ def dot(first: Iterable[Exact], second: Iterable[Exact]) -> Exact:
 
 def form_of(network: IntervalNetwork, polynomial: algebra.Polynomial) -> Form:
     """A linear polynomial in unconditional likelihoods, as a form."""
-    parts = []
+    parts: list[tuple[Exact, Form]] = []
     for monomial, coefficient in polynomial.items():
-        cells = [cell for term, _ in monomial for cell in _cells(network, term.event)] if monomial else [()]  # type: ignore[union-attr]
-        parts.append((mpq(coefficient), dict.fromkeys(cells, 1)))
+        event = next((term.event for term, _ in monomial if isinstance(term, Likelihood)), TRUE)
+        atoms = cubes(event, network.node.__getitem__)
+        cells = [tuple(sorted((network.node[variable], value) for variable, value in each.items())) for each in atoms]
+        parts.append((rational(coefficient), dict.fromkeys(cells, 1)))
     return combination(*parts)
-
-
-def _cells(network: IntervalNetwork, event: Formula) -> Iterator[Cell]:
-    """Disjoint atoms whose union is the event."""
-    pending: list[Cell] = [()]
-    count = 0
-    while pending:
-        _require_few(count := count + 1)
-        cell = pending.pop()
-        if (verdict := truth(network, event, cell)) is None:
-            pending += branches(network, event, cell)
-        elif verdict:
-            yield cell
-
-
-def branches(network: IntervalNetwork, event: Formula, cell: Cell) -> list[Cell]:
-    """The atom, extended by each value of the event's next node."""
-    nodes = (network.node[variable] for variable in variables_of(event))
-    node = min(node for node in nodes if not cell or node > cell[-1][0])
-    return [(*cell, (node, value)) for value in range(network.sizes[node])]
-
-
-def truth(network: IntervalNetwork, event: Formula, cell: Cell) -> bool | None:
-    """None if the atom does not plainly settle the event."""
-    values = {network.variables[node]: value for node, value in cell}
-
-    def at(part: Formula) -> bool | None:
-        match part:
-            case Is(variable, value):
-                return values[variable] == value if variable in values else None
-            case Not(operand):
-                return None if (inner := at(operand)) is None else not inner
-            case And(operands) | Or(operands):
-                found, decisive = set(map(at, operands)), isinstance(part, Or)
-                return decisive if decisive in found else None if None in found else not decisive
-            case Implies(antecedent, consequent):
-                return at(Or(Not(antecedent), consequent))
-            case Iff(left, right):
-                return None if None in (sides := (at(left), at(right))) else sides[0] == sides[1]
-        return isinstance(part, Constant) and part.value
-
-    return at(event)
-
-
-def _require_few(cells: int) -> None:
-    if cells > MAX_CELLS:
-        raise LimitError("too-many-atoms", f"the interval network needs a sum over more than {MAX_CELLS:,} atoms")

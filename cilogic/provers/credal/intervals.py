@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from fractions import Fraction
 from math import prod
-from typing import Any, NamedTuple, TypeAlias
-
-from gmpy2 import mpq
+from typing import NamedTuple, TypeAlias
 
 from cilogic.logic.variables import Variable
 from cilogic.provers.networks.stated_tables import Family
+from cilogic.solvers.rationals import Exact, Rational, rational
 
-Exact: TypeAlias = Any  # an int or an mpq, which is many times faster than a Fraction
 Cell: TypeAlias = tuple[tuple[int, int], ...]  # an atom: nodes in rising order, each with a value
 Distribution: TypeAlias = tuple[Exact, ...]
 
@@ -28,12 +27,12 @@ class Vertex(NamedTuple):
 class Row:
     """The distributions of a node, given one atom of its parents. A row that nothing fits is taken as unconstrained."""
 
-    def __init__(self, node: int, given: Cell, ends: Sequence[tuple[Any, Any]]) -> None:
+    def __init__(self, node: int, given: Cell, ends: Sequence[tuple[Fraction, Fraction]]) -> None:
         self.node, self.given = node, given
-        lower, upper = ([mpq(end) for end in side] for side in zip(*ends, strict=True))
+        lower, upper = ([rational(end) for end in side] for side in zip(*ends, strict=True))
         self.is_empty = any(low > high for low, high in ends) or not sum(lower) <= 1 <= sum(upper)
-        self.lower = [mpq(0)] * len(ends) if self.is_empty else lower
-        self.upper = [mpq(1)] * len(ends) if self.is_empty else upper
+        self.lower = [Rational(0)] * len(ends) if self.is_empty else lower
+        self.upper = [Rational(1)] * len(ends) if self.is_empty else upper
         self.room = [high - low for low, high in zip(self.lower, self.upper, strict=True)]
         self.spare = 1 - sum(self.lower)
         self.free = [value for value, room in enumerate(self.room) if room]

@@ -7,8 +7,6 @@ from collections.abc import Collection
 from functools import cache
 from typing import NamedTuple
 
-from gmpy2 import mpq
-
 from cilogic.elaborate.partitions import partition
 from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import InternalError
@@ -27,9 +25,9 @@ from cilogic.logic.formulas import (
     scaled,
     total,
 )
-from cilogic.provers.credal.forms import Form, combination, form_of, is_nonnegative
-from cilogic.provers.credal.intervals import Cell, Exact, IntervalNetwork
-from cilogic.solvers.simplex import fraction
+from cilogic.provers.credal.forms import Form, form_of, is_nonnegative
+from cilogic.provers.credal.intervals import Cell, IntervalNetwork
+from cilogic.solvers.rationals import Exact, combination, fraction, rational
 
 
 class Fact(NamedTuple):
@@ -86,7 +84,7 @@ class Ledger:
         sign = -1 if comparison.relation in ("<=", "<") else 1
         parts, equations = [], []
         for monomial, coefficient in algebra.difference(comparison).numerator.items():
-            weight = sign * mpq(coefficient)
+            weight = sign * rational(coefficient)
             form: Form = {(): 1}
             for term, _ in monomial:
                 form, line = self._event(term.event)  # type: ignore[union-attr]

@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from random import Random
 
-from gmpy2 import mpq
-
-from cilogic.provers.credal.forms import Form, combination, dot, expectation, last_node, tables
-from cilogic.provers.credal.intervals import Cell, Distribution, Exact, IntervalNetwork, Row
+from cilogic.provers.credal.forms import Form, dot, expectation, last_node, tables
+from cilogic.provers.credal.intervals import Cell, Distribution, IntervalNetwork, Row
 from cilogic.provers.credal.search import Choices
 from cilogic.solvers.deadline import Deadline
+from cilogic.solvers.rationals import Exact, Rational, combination, rational
 
 
 class Point:
@@ -19,7 +18,7 @@ class Point:
     def __init__(self, network: IntervalNetwork, choices: Choices, deadline: Deadline, seed: int | None = None) -> None:
         self.network, self.choices, self.deadline = network, dict(choices), deadline
         self._random = None if seed is None else Random(seed)
-        self._masses: Form = {(): mpq(1)}
+        self._masses: Form = {(): Rational(1)}
 
     def at(self, row: Row) -> Distribution:
         if row not in self.choices:
@@ -39,7 +38,7 @@ class Point:
             self.deadline.check()
             rows, rest = tables(self.network, form)
             form = combination((1, rest), *[(1, expectation(table, self.at(row))) for row, table in rows.items()])
-        return mpq(form.get((), 0))
+        return rational(form.get((), 0))
 
     def ratio(self, numerator: Form, denominator: Form) -> Exact | None:
         mass = self.value(denominator)

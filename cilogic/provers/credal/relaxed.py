@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import NamedTuple
 
-from cilogic.provers.credal.forms import Form, Key, Table, combination, dot, is_nonnegative, last_node, tables
-from cilogic.provers.credal.intervals import Cell, Exact, IntervalNetwork, Row
+from cilogic.provers.credal.forms import Form, Key, Table, dot, is_nonnegative, last_node, tables
+from cilogic.provers.credal.intervals import Cell, IntervalNetwork, Row
 from cilogic.solvers.deadline import Deadline
+from cilogic.solvers.rationals import Exact, combination
 
 WIDEST = 128  # terms
 

@@ -8,14 +8,13 @@ from itertools import permutations, product
 from math import gcd
 from typing import NamedTuple, TypeAlias
 
-from gmpy2 import mpq
-
 from cilogic.errors import LimitError
-from cilogic.provers.credal.forms import Form, Key, Table, combination, expectation, last_node, normalised, tables
-from cilogic.provers.credal.intervals import Distribution, Exact, Row, Vertex
+from cilogic.provers.credal.forms import Form, Key, Table, expectation, last_node, normalised, tables
+from cilogic.provers.credal.intervals import Distribution, Row, Vertex
 from cilogic.provers.credal.relaxed import Relaxed, least
 from cilogic.solvers.deadline import Deadline
-from cilogic.solvers.simplex import Constraint, minimize
+from cilogic.solvers.lp import Constraint, minimize
+from cilogic.solvers.rationals import Exact, combination, rational
 
 Choices: TypeAlias = dict[Row, Distribution]
 Order: TypeAlias = set[tuple[int, int]]  # the first value provably costs no more than the second
@@ -194,7 +193,7 @@ class Planner:
             solution = minimize({}, constraints, self._deadline)
             self._count(key)
             if solution.status == "optimal":
-                parts = [(mpq(weight), keys[others[at]]) for at, weight in solution.primal.items()]
+                parts = [(rational(weight), keys[others[at]]) for at, weight in solution.primal.items()]
                 self._plan.reasons[key], kept, latest = Mixture(parts), others, place
         return [keys[place] for place in kept]
 

@@ -7,8 +7,6 @@ from fractions import Fraction
 from itertools import product
 from math import prod
 
-from gmpy2 import mpq
-
 from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import InternalError, LimitError
 from cilogic.kernel import Context
@@ -19,7 +17,7 @@ from cilogic.logic.traversal import variables_of, walk
 from cilogic.provers import linear, models
 from cilogic.provers.bound import Bound
 from cilogic.provers.credal.forms import Form
-from cilogic.provers.credal.intervals import Exact, IntervalNetwork
+from cilogic.provers.credal.intervals import IntervalNetwork
 from cilogic.provers.credal.points import Point, descents
 from cilogic.provers.credal.relaxed import Relaxed
 from cilogic.provers.credal.search import Choices, Plan, Planner
@@ -28,12 +26,12 @@ from cilogic.provers.models import Model, NetworkDistribution
 from cilogic.provers.networks import given_network
 from cilogic.provers.networks.recognition import Recognised
 from cilogic.provers.problem import Problem, Prover
-from cilogic.solvers.simplex import fraction
+from cilogic.solvers.rationals import Exact, Rational, fraction
 from cilogic.structures.joint import Joint
 
 _TERMS_PER_SECOND = 3_000  # of a proof, with time to check it again
 _RESTARTS = 3
-_NUDGES = (0, mpq(1, 10**3), mpq(1, 10**15))
+_NUDGES = (0, Rational(1, 10**3), Rational(1, 10**15))
 
 
 class Setting:

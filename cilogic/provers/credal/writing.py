@@ -17,12 +17,13 @@ from cilogic.logic.formulas import (
     independence,
     number,
 )
-from cilogic.provers.credal.forms import Form, Key, Table, combination, is_nonnegative, last_node, normalised
+from cilogic.provers.credal.forms import Form, Key, Table, is_nonnegative, last_node, normalised
 from cilogic.provers.credal.intervals import Cell, Row, Vertex
 from cilogic.provers.credal.ledger import Fact, Ledger, Weighted
 from cilogic.provers.credal.relaxed import Descent, Relaxed, groups_of
 from cilogic.provers.credal.search import Mixture, Plan, Reduction, Split, excess, open_signs, ranking
 from cilogic.provers.networks.recognition import Recognised
+from cilogic.solvers.rationals import combination, fraction
 from cilogic.syntax.names import name_text
 
 
@@ -156,7 +157,7 @@ class Writer:
     def _row_end(self, row: Row, value: int, upper: bool) -> Fact:
         """One end of an entry's interval, from the premise that states it."""
         goal = self._ledger.claim(_end_form(row, value, upper, row.given))
-        wanted = (row.upper if upper else row.lower)[value]
+        wanted = fraction((row.upper if upper else row.lower)[value])
         stated = self._network.families[row.node].bounds.get(self._network.positions(row.node, row.given), [])
         for bound in stated:
             if (bound.value, bound.number) == (value, wanted) and bound.limits(upper):

@@ -10,7 +10,7 @@ from itertools import chain, combinations_with_replacement, groupby, pairwise, p
 from operator import xor
 from typing import TypeAlias
 
-from cilogic.logic.formulas import And, Constant, Formula, Iff, Implies, Independence, Not, Or
+from cilogic.logic.formulas import Constant, Formula, Independence
 from cilogic.logic.measure import Measure
 from cilogic.logic.traversal import leaves, variables_of
 from cilogic.logic.variables import Variable
@@ -18,6 +18,7 @@ from cilogic.provers.independence import graphs
 from cilogic.provers.independence.triples import Triple
 from cilogic.provers.problem import Cause, GaveUp
 from cilogic.solvers.deadline import Deadline
+from cilogic.solvers.events import truth
 
 Column: TypeAlias = tuple[int, ...]  # a variable's value at each point
 Columns: TypeAlias = dict[int, Column]  # by the variable's index
@@ -118,28 +119,19 @@ def _functions(points: int, columns: Columns, size: int) -> Iterator[Column]:
 
 def _truth(formula: Formula, columns: Columns) -> bool | None:
     """None while it depends on variables that have no column yet."""
-    match formula:
-        case Independence(left, right, given):
-            if not all(variable.index in columns for variable in given):
-                return None
-            sides = [[columns[each.index] for each in side if each.index in columns] for side in (left, right, given)]
-            if sides[0] and sides[1] and not _independent(*sides):
-                return False
-            return True if len(sides[0]) + len(sides[1]) == len(left) + len(right) else None
-        case Constant(value):
-            return value
-        case Not(operand):
-            truth = _truth(operand, columns)
-            return None if truth is None else not truth
-        case And(operands) | Or(operands):
-            truths, deciding = {_truth(operand, columns) for operand in operands}, isinstance(formula, Or)
-            return deciding if deciding in truths else None if None in truths else not deciding
-        case Implies(antecedent, consequent):
-            return _truth(Or(Not(antecedent), consequent), columns)
-        case Iff(one, other):
-            first, second = _truth(one, columns), _truth(other, columns)
-            return None if first is None or second is None else first == second
-    raise TypeError("only independence statements are expected here")
+
+    def of_statement(statement: Formula) -> bool | None:
+        if not isinstance(statement, Independence):
+            raise TypeError("only independence statements are expected here")
+        left, right, given = statement.left, statement.right, statement.given
+        if not all(variable.index in columns for variable in given):
+            return None
+        sides = [[columns[each.index] for each in side if each.index in columns] for side in (left, right, given)]
+        if sides[0] and sides[1] and not _independent(*sides):
+            return False
+        return True if len(sides[0]) + len(sides[1]) == len(left) + len(right) else None
+
+    return truth(formula, of_statement)
 
 
 def _independent(left: list[Column], right: list[Column], given: list[Column]) -> bool:

@@ -6,13 +6,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from fractions import Fraction
 from itertools import product
-from math import lcm
 from typing import TypeAlias
 
 from cilogic.provers.linear.spaces import Optimum, Weights, by_column
 from cilogic.solvers.decomposition import Bag
 from cilogic.solvers.diagrams import Event, Events, Terms, World
-from cilogic.solvers.simplex import Constraint, minimize
+from cilogic.solvers.lp import Constraint, minimize
+from cilogic.solvers.rationals import whole_numbers
 
 _Counts: TypeAlias = list[tuple[World, int]]
 
@@ -50,8 +50,7 @@ class Bags:
 
     def _glue(self, primal: dict[int, Fraction]) -> Weights:
         """From the root down, pour each bag's weights into the worlds, splitting a world only where one runs out."""
-        scale = lcm(*{weight.denominator for weight in primal.values()})
-        whole = {column: weight.numerator * (scale // weight.denominator) for column, weight in primal.items()}
+        scale, whole = whole_numbers(primal)
         weights: _Counts = [({}, whole[column]) for column in self.atoms[-1]]
         for bag, atoms in zip(reversed(self.bags[:-1]), reversed(self.atoms[:-1]), strict=True):
             self.events.deadline.check()

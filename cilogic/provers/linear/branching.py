@@ -16,7 +16,6 @@ from typing import Any, TypeAlias
 from cilogic.elaborate.ledger import MAX_LAWS, Ledger
 from cilogic.errors import InternalError, LimitError
 from cilogic.logic.formulas import Formula, conjunction
-from cilogic.provers.linear.spaces import combination
 from cilogic.solvers.decomposition import MAX_ENTRIES, Elimination, Table, decompose
 from cilogic.solvers.diagrams import ALWAYS, NEVER, Event, Events
 
@@ -49,7 +48,7 @@ class _Node:
 
 def branch(events: Events, terms: Mapping[Formula, int]) -> Ledger | None:
     """A plan for a sum that is at least 0 in every world, unless its tables would be too large."""
-    merged: dict[Event, Any] = combination(({events.of(formula): 1}, amount) for formula, amount in terms.items())
+    merged = events.terms(terms)
     bags = decompose(events, merged, MAX_ENTRIES)
     if bags is None:
         return None

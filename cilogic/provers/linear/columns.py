@@ -6,23 +6,23 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
-import highspy
 import numpy as np
 from scipy.sparse import csr_array
 
 from cilogic.errors import LimitError
 from cilogic.provers.linear.pricing import LocalSearch, negative_world
-from cilogic.provers.linear.spaces import Optimum, by_column, combination, magnitude
+from cilogic.provers.linear.spaces import Optimum, by_column, magnitude
 from cilogic.solvers.decomposition import MAX_ENTRIES, Elimination, decompose, truth
 from cilogic.solvers.diagrams import ALWAYS, Event, Events, Terms, World
-from cilogic.solvers.float_basis import new_solver, run
-from cilogic.solvers.simplex import Constraint, Solution, minimize
+from cilogic.solvers.lp import Constraint, Solution, minimize
+from cilogic.solvers.lp.highs import FloatProgram
+from cilogic.solvers.lp.programs import Sense
+from cilogic.solvers.rationals import combination
 
 MAX_MATRIX_ENTRIES = 20_000_000
 _TOLERANCE = 1e-8
 _STARTS = 100  # random worlds in a round of local search
 _RESTARTS = 4  # rounds that find nothing before the search is made exhaustive
-_PRIMAL_SIMPLEX = 4  # new columns leave the basis primal feasible
 
 
 class Columns:
@@ -47,8 +47,8 @@ class Columns:
         while True:
             solution = self._exact(objective, constraints)
             dual, feasible = solution.dual[:-1], solution.status == "optimal"
-            priced = [(row.coefficients, -value) for row, value in zip(constraints, dual, strict=True)]
-            reduced = combination([(objective, int(feasible)), *priced])
+            priced = [(-value, row.coefficients) for row, value in zip(constraints, dual, strict=True)]
+            reduced = combination((int(feasible), objective), *priced)
             if feasible and not objective:
                 dual, reduced = [Fraction(0)] * len(dual), {}
             if (world := negative_world(self.events, reduced)) is None:
@@ -95,9 +95,10 @@ class Columns:
         for phase, goal in enumerate(goals):
             if phase:
                 master.pursue(goal, self.marks)
-            while run(master.solver, self.events.deadline):
-                weights, reduced, dual = master.solution()
-                met = not phase and master.solver.getObjectiveValue() < _TOLERANCE
+            while master.program.optimize(self.events.deadline):
+                self.events.deadline.check()
+                value, weights, reduced, dual = master.solution()
+                met = not phase and value < _TOLERANCE
                 keep = weights > 0 if met else reduced < _TOLERANCE
                 if met or not len(found := self._price(self.worlds[weights > 0], goal - dual @ matrix)):
                     break
@@ -162,18 +163,12 @@ class Columns:
 class _Master:
     """The program over the worlds so far. At first it minimizes by how much the constraints are missed."""
 
-    def __init__(self, matrix: Any, bounds: Sequence[tuple[str, float]], likely: Any) -> None:
-        self.solver, self.likely, self.matrix = new_solver(), likely, matrix
+    def __init__(self, matrix: Any, bounds: Sequence[tuple[Sense, float]], likely: Any) -> None:
+        self.program = FloatProgram([*bounds, ("=", 0.0)], is_growing=True)
+        self.likely, self.matrix = likely, matrix
         self.goal = np.zeros(matrix.shape[1])
-        self.solver.setOptionValue("simplex_strategy", _PRIMAL_SIMPLEX)
-        self.solver.setOptionValue("presolve", "off")
-        for relation, bound in (*bounds, ("=", 0.0)):
-            lower = -highspy.kHighsInf if relation == "<=" else bound
-            self.solver.addRow(lower, highspy.kHighsInf if relation == ">=" else bound, 0, [], [])
         self.misses = 2 * len(bounds)
-        for row in range(len(bounds)):
-            for sign in (1.0, -1.0):
-                self.solver.addCol(1.0, 0.0, highspy.kHighsInf, 1, [row], [sign])
+        self.program.add_columns([1.0] * self.misses, [{row: sign} for row in range(len(bounds)) for sign in (1, -1)])
         self._add_columns(np.zeros(1), np.append(self._of_total(matrix), -1.0)[None])
 
     def add(self, marks: Any) -> None:
@@ -182,19 +177,14 @@ class _Master:
 
     def pursue(self, goal: Any, marks: Any) -> None:
         """Allow no more misses, and minimize the goal."""
-        self.goal, zeros = goal, np.zeros(self.misses)
-        self.solver.changeColsBounds(self.misses, np.arange(self.misses), zeros, zeros)
-        costs = np.concatenate([zeros, [self._of_total(goal)], self._of_worlds(goal, marks)])
-        self.solver.changeColsCost(len(costs), np.arange(len(costs)), costs)
+        self.goal, zeros = goal, [0.0] * self.misses
+        self.program.set_ranges(zeros, upper=0.0)
+        self.program.set_costs([*zeros, self._of_total(goal), *self._of_worlds(goal, marks).tolist()])
 
-    def solution(self) -> tuple[Any, Any, Any]:
-        """The weights and reduced costs of the worlds, and the dual values of the constraints."""
-        solution, first = self.solver.getSolution(), self.misses + 1
-        return (
-            np.array(solution.col_value[first:]),
-            np.array(solution.col_dual[first:]),
-            np.array(solution.row_dual[:-1]),
-        )
+    def solution(self) -> tuple[float, Any, Any, Any]:
+        """The value, the weights and reduced costs of the worlds, and the dual values of the constraints."""
+        (value, primal, reduced, dual), first = self.program.solution(), self.misses + 1
+        return value, np.array(primal[first:]), np.array(reduced[first:]), np.array(dual[:-1])
 
     def _of_total(self, rows: Any) -> Any:
         return rows[..., -1] + rows[..., :-1] @ self.likely
@@ -203,6 +193,6 @@ class _Master:
         return csr_array(marks * np.where(self.likely, -1.0, 1.0)) @ rows[..., :-1].T
 
     def _add_columns(self, costs: Any, columns: Any) -> None:
-        count, (owners, rows) = len(costs), np.nonzero(columns)
-        starts, uppers = np.searchsorted(owners, np.arange(count)), np.full(count, highspy.kHighsInf)
-        self.solver.addCols(count, costs, np.zeros(count), uppers, len(rows), starts, rows, columns[owners, rows])
+        entries = [(column, np.flatnonzero(column)) for column in columns]
+        sparse = [dict(zip(rows.tolist(), column[rows].tolist(), strict=True)) for column, rows in entries]
+        self.program.add_columns(costs.tolist(), sparse)

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 from cilogic.provers.linear.spaces import Optimum, Weights, by_column
 from cilogic.solvers.diagrams import ALWAYS, Event, Events, Terms, World
-from cilogic.solvers.simplex import Constraint, minimize
+from cilogic.solvers.lp import Constraint, minimize
 
 _State: TypeAlias = tuple[tuple[Event, Event], ...]  # each event that is begun and undecided, with what is left of it
 

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import islice
-from math import lcm
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from cilogic.logic.numbers import fraction_text
-from cilogic.provers.linear.search import is_satisfiable
 from cilogic.solvers.decomposition import MAX_ENTRIES, Elimination, decompose
 from cilogic.solvers.diagrams import ALWAYS, NEVER, Event, Events, Terms, World
+from cilogic.solvers.rationals import whole_numbers
+from cilogic.solvers.smt import is_satisfiable
 
 _MAX_CUBES = 256  # of one event; local search is blind to an event that has more
 
@@ -75,8 +75,7 @@ class LocalSearch:
 
 def negative_world(events: Events, terms: Terms) -> World | None:
     """A world in which the sum is below 0, if there is one. Exact."""
-    scale = lcm(*[value.denominator for value in terms.values()])
-    whole = {event: int(value * scale) for event, value in terms.items()}
+    _, whole = whole_numbers(terms)
     if bags := decompose(events, whole, MAX_ENTRIES):
         value, world = Elimination(events, bags, whole, object).minimum()
         return world if value < 0 else None

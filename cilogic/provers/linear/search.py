@@ -9,12 +9,11 @@ from collections.abc import Hashable, Iterable, Sequence
 from functools import cache
 from typing import Any, NamedTuple, TypeAlias
 
-from cilogic.errors import LimitError
 from cilogic.kernel.core.abbreviations import unfold
 from cilogic.logic.formulas import NEGATED, WEAK, And, Comparison, Constant, Formula, Iff, Implies, Is, Not, Or
 from cilogic.logic.traversal import CONNECTIVES, children
 from cilogic.solvers.deadline import Deadline
-from cilogic.solvers.running import z3_answer
+from cilogic.solvers.smt import is_satisfiable
 
 Literals: TypeAlias = tuple[Formula, ...]  # comparisons not by `!=`; other leaves, perhaps under one Not
 
@@ -45,15 +44,6 @@ def split_off(formula: Formula, truth: bool = True) -> tuple[list[Formula], bool
         case _:
             return ([], False) if isinstance(formula, CONNECTIVES) else ([formula if truth else Not(formula)], True)
     return [each for literals, _ in parts for each in literals], all(whole for _, whole in parts)
-
-
-def is_satisfiable(solver: Any, deadline: Deadline, *assumptions: Any) -> bool:
-    """Ask a Z3 solver. If it does not know, neither do we."""
-    answer = z3_answer(solver, deadline, *assumptions)
-    if answer is None:
-        deadline.check()
-        raise LimitError("solver-unknown", f"the search over cases stopped ({solver.reason_unknown()})")
-    return answer
 
 
 class Search:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple, Protocol, TypeAlias
 
 from cilogic.solvers.diagrams import ALWAYS, Event, Events, Terms, World
-from cilogic.solvers.simplex import Constraint, minimize
+from cilogic.solvers.lp import Constraint, minimize
 
 Weights: TypeAlias = list[tuple[World, Fraction]]
 
@@ -26,14 +25,6 @@ class Optimum(NamedTuple):
 class Space(Protocol):
     def minimize(self, objective: Terms, constraints: Sequence[Constraint]) -> Optimum:
         """The columns of the constraints are events. The objective must be bounded."""
-
-
-def combination(parts: Iterable[tuple[Terms, int | Fraction]]) -> dict[Event, int | Fraction]:
-    result: dict[Event, int | Fraction] = defaultdict(int)
-    for terms, factor in parts:
-        for event, coefficient in terms.items() if factor else ():
-            result[event] += coefficient * factor
-    return {event: coefficient for event, coefficient in result.items() if event and coefficient}
 
 
 def magnitude(values: Iterable[int | Fraction]) -> int | Fraction:
@@ -69,9 +60,5 @@ class Listed:
 
 def listed(events: Events, used: Sequence[Event]) -> Listed | None:
     """One world from each cell into which the events divide all worlds, if the cells are few."""
-    cells = [ALWAYS]
-    for event in used:
-        cells = [part for cell in cells for part in (events.both(cell, event), events.without(cell, event)) if part]
-        if len(cells) > MAX_CELLS:
-            return None
-    return Listed(events, used, [next(events.cubes(cell)) for cell in cells])
+    cells = events.cells(used, MAX_CELLS)
+    return None if cells is None else Listed(events, used, [next(events.cubes(cell)) for cell in cells])

@@ -11,10 +11,10 @@ from cilogic.errors import InternalError
 from cilogic.logic import algebra
 from cilogic.logic.formulas import TRUE, Comparison, Formula
 from cilogic.provers.linear.flows import Flows, arcs_of
-from cilogic.provers.linear.spaces import Listed, Optimum, Space, Weights, combination, listed, magnitude
+from cilogic.provers.linear.spaces import Listed, Optimum, Space, Weights, listed, magnitude
 from cilogic.solvers.deadline import Deadline
 from cilogic.solvers.diagrams import ALWAYS, Event, Events, Terms
-from cilogic.solvers.simplex import Constraint
+from cilogic.solvers.lp import Constraint
 
 _MAX_POLISHED = 30  # comparisons or worlds; past this nobody reads the answer, and polishing takes long
 _MAX_ROUNDED_DENOMINATOR = 24
@@ -57,8 +57,7 @@ class Theory:
 
     def terms(self, comparison: Comparison) -> Terms:
         if comparison not in self._rows:
-            parts = sum_of(comparison).items()
-            self._rows[comparison] = combination(({self.events.of(event): 1}, value) for event, value in parts)
+            self._rows[comparison] = self.events.terms(sum_of(comparison))
         return self._rows[comparison]
 
     def solve(self, comparisons: Sequence[Comparison]) -> Weights | Conflict:

@@ -2,33 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from operator import is_
 from typing import Any
 
 from cilogic.kernel import System
 from cilogic.logic import algebra
 from cilogic.logic.formulas import (
     DEFAULT_AGENT,
-    FALSE,
     ONE,
-    TRUE,
-    And,
     Announcement,
     CommonBelief,
     Comparison,
-    Constant,
     Formula,
-    Iff,
-    Implies,
     Independence,
     Likelihood,
-    Not,
     Parameter,
-    conjunction,
-    disjunction,
 )
-from cilogic.logic.traversal import CONNECTIVES, Syntax, children, leaves, rebuild, walk
+from cilogic.logic.traversal import Syntax, children, leaves, walk
 
 _OPAQUE = {Announcement: "announcements", CommonBelief: "common belief", Independence: "`I`", Parameter: "parameters"}
 
@@ -79,29 +68,3 @@ def opaque_kinds(*parts: Syntax) -> list[str]:
         elif isinstance(node, Comparison) and algebra.linear(node) is None and not parameters_of(node):
             kinds.append("products, ratios and comparisons of different conditionals")
     return list(dict.fromkeys(kinds))
-
-
-def assigned(formula: Formula, truths: Mapping[Formula, bool]) -> Formula:
-    """The formula with these leaves replaced by their truth values, and with the constants worked out."""
-    if not isinstance(formula, CONNECTIVES):
-        return Constant(truths[formula]) if formula in truths else formula
-    parts = [assigned(part, truths) for part in children(formula)]
-    if all(map(is_, parts, children(formula))):
-        return formula
-    if not any(isinstance(part, Constant) for part in parts):
-        return rebuild(formula, parts)
-    match formula:
-        case Not():
-            return _denied(parts[0])
-        case And():
-            return FALSE if FALSE in parts else conjunction(part for part in parts if part != TRUE)
-        case Iff():
-            constant, other = sorted(parts, key=lambda part: not isinstance(part, Constant))
-            return other if constant == TRUE else _denied(other)
-        case Implies():
-            parts[0] = _denied(parts[0])
-    return TRUE if TRUE in parts else disjunction(part for part in parts if part != FALSE)
-
-
-def _denied(formula: Formula) -> Formula:
-    return Constant(not formula.value) if isinstance(formula, Constant) else Not(formula)

@@ -27,9 +27,10 @@ from cilogic.logic.traversal import leaves
 from cilogic.logic.variables import Variable
 from cilogic.provers.linear.spaces import Weights
 from cilogic.provers.linear.theory import Conflict, Theory
-from cilogic.provers.modal.language import assigned, certain, owners
+from cilogic.provers.modal.language import certain, owners
 from cilogic.solvers.deadline import Deadline
 from cilogic.solvers.diagrams import Terms, World
+from cilogic.solvers.events import simplified
 
 _WHOSE = "\0agent"  # a name that no text can spell
 _Reading: TypeAlias = Callable[[Likelihood], Formula]  # the event that stands for a likelihood's
@@ -138,7 +139,7 @@ class Program:
         if not (constants := self._constants[term.agent]):
             return term.event
         if term not in self._events:
-            self._events[term] = assigned(term.event, constants)
+            self._events[term] = simplified(term.event, constants.get)
         return self._events[term]
 
     def _holds(self, event: Formula, world: World) -> bool:

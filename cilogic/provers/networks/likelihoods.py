@@ -29,9 +29,9 @@ from cilogic.logic.scopes import Scope
 from cilogic.logic.traversal import variables_of
 from cilogic.logic.variables import EMPTY, Assignment, Variable, set_of
 from cilogic.provers.networks.contraction import Known
-from cilogic.provers.networks.events import decision_tree, forced_values
 from cilogic.provers.networks.planning import Advance, joint_table
 from cilogic.provers.networks.separation import network_of
+from cilogic.solvers.events import cubes, forced_values
 
 # One table with all the open variables costs about as much as this many entries for each separate derivation.
 _ENTRIES_PER_CASE = 8
@@ -84,9 +84,7 @@ class _Prover:
         mentioned = variables_of(*events)
         network_of(self.tactics, mentioned)
         free = [variable for variable in mentioned if variable not in self.evidence]
-        self.cubes = {
-            event: [values for values, outcome in decision_tree(event) if outcome is True] for event in events
-        }
+        self.cubes = {event: cubes(event) for event in events}
         cases = sum(map(len, self.cubes.values()))
         self.table, self.sums = None, {}
         self.advance = lambda part: advance(part / cases)

@@ -10,8 +10,6 @@ from itertools import islice
 from math import ceil
 from typing import Any
 
-from gmpy2 import mpq
-
 from cilogic.errors import LimitError
 from cilogic.kernel import Proof
 from cilogic.kernel.extensions.polynomial import suits_solver
@@ -22,11 +20,12 @@ from cilogic.provers.bound import Bound
 from cilogic.provers.polynomial.cases import Case
 from cilogic.provers.polynomial.deciding import completed, premises_of, settle
 from cilogic.provers.polynomial.engine import Engine
-from cilogic.provers.polynomial.exact import Form, approximate, combine, near, simplest, times
+from cilogic.provers.polynomial.forms import Form, times
 from cilogic.provers.polynomial.numerical import Numerical
 from cilogic.provers.polynomial.reals import Reals
 from cilogic.provers.problem import GaveUp, Problem
 from cilogic.solvers.deadline import Deadline
+from cilogic.solvers.rationals import approximate, combination, near, rational, simplest
 
 _PRECISION = Fraction(1, 10**6)  # to which an end is enclosed if it is not found exactly
 _NEAR = Fraction(1, 1000)  # how close a witness should come to an end that is only approached
@@ -108,7 +107,7 @@ class Bounder:
             if not case.suits_solver or not suits_solver(self._claim("=", Fraction(0))):
                 return
             numerator, denominator, *conditions = map(case.coordinates.form, parts)
-            yield case, actual, combine([(self._sign, numerator)]), reduce(times, conditions, denominator)
+            yield case, actual, combination((self._sign, numerator)), reduce(times, conditions, denominator)
 
     def _guesses(self) -> list[Fraction]:
         """Climb from random points. The highest summit gives a witness and the values to try first."""
@@ -147,7 +146,7 @@ class Bounder:
             return self.best.witnessed == self.best.value
         deadline = Deadline(min(_LIMIT_SECONDS, self._deadline.remaining / 5))
         if not any(
-            Reals(case).approaches(combine([(1, top), (-mpq(value), bottom)]), bottom, deadline.share(0.5))
+            Reals(case).approaches(combination((1, top), (-rational(value), bottom)), bottom, deadline.share(0.5))
             for case, _, top, bottom in self._cases()
         ):
             return False

@@ -10,7 +10,7 @@ from cilogic.kernel.core.inequalities import assumptions
 from cilogic.kernel.extensions.polynomial import suits_solver
 from cilogic.logic import algebra
 from cilogic.logic.formulas import Comparison, Likelihood, Relation
-from cilogic.provers.polynomial.exact import Form
+from cilogic.provers.polynomial.forms import Form
 from cilogic.provers.polynomial.space import Coordinates, Space, unknowns_of
 from cilogic.solvers.deadline import Deadline
 

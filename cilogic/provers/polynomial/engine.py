@@ -35,13 +35,14 @@ from cilogic.logic.variables import Assignment, Variable
 from cilogic.provers.linear.certificates import negation
 from cilogic.provers.linear.search import Core, Literals, Search, split_off
 from cilogic.provers.polynomial.cases import Case, reading
-from cilogic.provers.polynomial.exact import Form, fraction, monic
+from cilogic.provers.polynomial.forms import Form, monic
 from cilogic.provers.polynomial.identities import Identity, find_identity
 from cilogic.provers.polynomial.refutations import Refutation, Writer, by_identity, by_solver
 from cilogic.provers.polynomial.space import Coordinates
 from cilogic.provers.problem import Cause, GaveUp
 from cilogic.solvers.deadline import Deadline
 from cilogic.solvers.diagrams import Events
+from cilogic.solvers.rationals import fraction
 
 Derive: TypeAlias = Callable[[Tactics], int]
 

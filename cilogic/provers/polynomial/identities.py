@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import combinations, combinations_with_replacement
 from math import comb
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from cilogic.logic import algebra
 from cilogic.logic.formulas import (
@@ -25,10 +25,12 @@ from cilogic.logic.formulas import (
     total,
 )
 from cilogic.provers.polynomial.cases import Case, Constraint, reading
-from cilogic.provers.polynomial.exact import UNITY, Form, Span, approximate, degree, fraction, monic, times
+from cilogic.provers.polynomial.forms import UNITY, Form, Monomial, degree, monic, times
 from cilogic.provers.polynomial.space import Coordinates
 from cilogic.solvers.deadline import Deadline
-from cilogic.solvers.running import highs_optimum, new_highs
+from cilogic.solvers.equations import Span
+from cilogic.solvers.lp import likely_columns
+from cilogic.solvers.rationals import Rational, fraction
 
 _MAX_DEGREE = 8  # unless the comparisons themselves have more
 _MAX_TARGETS = 40
@@ -78,12 +80,12 @@ class _Language:
         kinds = {monic(self._constraints[index].form): index for index in self._with("!=")}
         absurd = kinds.get(monic({}))
         self._nonzero = sorted(kinds.values()) if absurd is None else [absurd]
-        spanned = Span()
-        self._equations = [i for i in self._with("=") if spanned.add(self._constraints[i].form, i) is None]
-        distinct: dict[Any, int] = {}
+        spanned = Span[Monomial, int]()
+        self._equations = [i for i in self._with("=") if spanned.add(self._constraints[i].form, i)]
+        distinct: dict[frozenset[tuple[Monomial, Rational]], int] = {}
         for index in self._with(">") + self._with(">="):
             form = self._constraints[index].form
-            if degree(form) or form.get((), 0) < (self._constraints[index].relation == ">"):
+            if degree(form) or form.get((), 0) < int(self._constraints[index].relation == ">"):
                 distinct.setdefault(frozenset(form.items()), index)
         self._inequalities = sorted(distinct.values())
 
@@ -131,7 +133,7 @@ class _Language:
         while pending:
             form, factors, first, room = pending.pop()
             strict = all(self._constraints[index].relation == ">" for index in factors)
-            yield _Column({**form, _STRICT: 1} if strict else form, factors)
+            yield _Column({**form, _STRICT: Rational(1)} if strict else form, factors)
             for position, index in enumerate(self._inequalities[first:], first):
                 if self._degrees[index] <= room:
                     longer = times(form, self._constraints[index].form)
@@ -139,9 +141,9 @@ class _Language:
         for index in self._equations:
             for length in range(top - self._degrees[index] + 1):
                 for monomial in combinations_with_replacement(range(len(self._coordinates.basis)), length):
-                    yield _Column(times(self._constraints[index].form, {monomial: 1}), (index,), monomial)
+                    yield _Column(times(self._constraints[index].form, {monomial: Rational(1)}), (index,), monomial)
 
-    def _identity(self, targets: tuple[int, ...], weighted: list[tuple[_Column, Any]]) -> Identity:
+    def _identity(self, targets: tuple[int, ...], weighted: list[tuple[_Column, Rational]]) -> Identity:
         def value(index: int) -> Term:
             return algebra.term_of(reading(self._comparisons[index])[0])
 
@@ -164,33 +166,21 @@ class _Language:
         return {self._comparisons[index]: multipliers[index] for index in sorted(multipliers)}
 
 
-def _solve(columns: list[_Column], costs: list[float], deadline: Deadline) -> dict[int, Any] | None:
-    """Exact weights, negative for equations only, under which only the strict row is left. HiGHS picks the columns."""
-    import highspy
-
-    signed = [(i, sign) for i, column in enumerate(columns) for sign in ((1,) if column.monomial is None else (1, -1))]
-    rows: dict[Any, int] = {_STRICT: 0}
-    starts, indices, values = [0], [], []
-    for index, sign in signed:
-        for key, value in sorted(columns[index].form.items()):
-            indices.append(rows.setdefault(key, len(rows)))
-            values.append(sign * approximate(value))
-        starts.append(len(indices))
-    program = highspy.HighsLp()
-    program.num_col_, program.num_row_ = len(signed), len(rows)
-    program.col_cost_ = [costs[index] for index, _ in signed]
-    program.col_lower_, program.col_upper_ = [0.0] * len(signed), [highspy.kHighsInf] * len(signed)
-    program.row_lower_ = program.row_upper_ = [1.0] + [0.0] * (len(rows) - 1)
-    program.a_matrix_.start_, program.a_matrix_.index_, program.a_matrix_.value_ = starts, indices, values
-    solver = new_highs()
-    # It refuses a program with an entry of 1e15 or more.
-    if solver.passModel(program) == highspy.HighsStatus.kError or not highs_optimum(solver, deadline):
-        return None
-    span = Span()
-    for weight, (index, _) in sorted(zip(solver.getSolution().col_value, signed, strict=True), reverse=True):
-        if weight > 0 and deadline.remaining:
+def _solve(columns: list[_Column], costs: list[float], deadline: Deadline) -> dict[int, Rational] | None:
+    """Exact weights, negative for equations only, under which only the strict row is left."""
+    signed = []
+    for index, column in enumerate(columns):
+        signed.append((index, dict(sorted(column.form.items()))))
+        if column.monomial is not None:
+            signed.append((index, {key: -value for key, value in signed[-1][1].items()}))
+    span = Span[Monomial, int]()
+    for chosen in likely_columns(
+        [costs[index] for index, _ in signed], [form for _, form in signed], _STRICT, deadline
+    ):
+        if deadline.remaining:
+            index = signed[chosen][0]
             span.add(columns[index].form, index)
-    weights = span.add({_STRICT: 1}, None)
+    weights = span.express({_STRICT: 1})
     if weights is None or any(weight < 0 and columns[index].monomial is None for index, weight in weights.items()):
         return None
     return weights

@@ -12,9 +12,10 @@ from cilogic.logic.formulas import Likelihood
 from cilogic.logic.measure import Measure
 from cilogic.logic.variables import Assignment
 from cilogic.provers.polynomial.cases import Case
-from cilogic.provers.polynomial.exact import Form, approximate, degree, near
+from cilogic.provers.polynomial.forms import Form, degree
 from cilogic.provers.polynomial.reals import Reals
 from cilogic.solvers.deadline import Deadline
+from cilogic.solvers.rationals import approximate, near
 
 _MARGINS = (1e-2, 1e-4, 1e-3, 1e-6)  # by which an inequality should hold, so that it survives rounding
 _TOLERANCES = (2e-2, 1e-3, 1e-5, 1e-8)

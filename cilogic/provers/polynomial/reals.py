@@ -14,15 +14,12 @@ from cilogic.logic.measure import Measure
 from cilogic.logic.numbers import fraction_text, read_decimal
 from cilogic.logic.variables import Assignment
 from cilogic.provers.polynomial.cases import Case
-from cilogic.provers.polynomial.exact import Form, fraction, simplest
+from cilogic.provers.polynomial.forms import Form
 from cilogic.solvers.deadline import Deadline
-from cilogic.solvers.running import z3_answer
+from cilogic.solvers.rationals import fraction, simplest
+from cilogic.solvers.smt import z3_answer
 
 _COMPARE = {"=": eq, "!=": ne, ">=": ge, ">": gt}
-
-
-def answer(solver: Any, deadline: Deadline) -> bool | None:
-    return z3_answer(solver, deadline) if deadline.remaining else None
 
 
 class Reals:
@@ -72,12 +69,12 @@ class Reals:
         """Whether, for every value above 0 of this number, some model is as wanted."""
         solver, never = z3.Tactic("nlqsat", self._context).solver(), z3.Not(z3.And(*self._system, wanted))
         solver.add(positive > 0, z3.ForAll(self._point, never) if self._point else never)
-        return answer(solver, deadline) is False
+        return z3_answer(solver, deadline) is False
 
     def _solution(self, fixed: Mapping[int, Fraction], deadline: Deadline) -> Any:
         solver = z3.SolverFor("QF_NRA", ctx=self._context)
         solver.add(*[self._point[index] == self._number(value) for index, value in fixed.items()], *self._system)
-        found = answer(solver, deadline)
+        found = z3_answer(solver, deadline)
         return solver.model() if found else found is None
 
     def _more_rational(self, model: Any, fixed: dict[int, Fraction], deadline: Deadline) -> Any:

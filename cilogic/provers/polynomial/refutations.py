@@ -25,7 +25,7 @@ from cilogic.logic.formulas import (
 from cilogic.provers.linear.certificates import negation, refute
 from cilogic.provers.linear.theory import Conflict
 from cilogic.provers.polynomial.cases import Case, reading
-from cilogic.provers.polynomial.exact import degree
+from cilogic.provers.polynomial.forms import degree
 from cilogic.provers.polynomial.identities import Identity
 from cilogic.provers.polynomial.space import Coordinates, Space, unknowns_of
 from cilogic.solvers.deadline import Deadline

@@ -17,9 +17,9 @@ from cilogic.logic.formulas import NEGATED, WEAK, Comparison, Formula, Independe
 from cilogic.logic.measure import Measure
 from cilogic.logic.traversal import leaves, variables_of
 from cilogic.logic.variables import Assignment
-from cilogic.provers.polynomial.exact import approximate
 from cilogic.provers.polynomial.space import Space, truth, unknowns_of
 from cilogic.solvers.deadline import Deadline
+from cilogic.solvers.rationals import approximate
 
 _BATCH = 4096
 _ENTRIES = 2**21  # in one batch's table of likelihoods

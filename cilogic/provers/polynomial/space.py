@@ -11,7 +11,6 @@ from operator import and_, or_
 from typing import Any
 
 import numpy as np
-from gmpy2 import mpq
 
 from cilogic.errors import LimitError
 from cilogic.logic import algebra
@@ -32,8 +31,10 @@ from cilogic.logic.formulas import (
 from cilogic.logic.measure import Measure
 from cilogic.logic.traversal import variables_of, walk
 from cilogic.logic.variables import Assignment, Variable
-from cilogic.provers.polynomial.exact import UNITY, Form, Span, combine, fraction, times
+from cilogic.provers.polynomial.forms import UNITY, Form, Monomial, times
 from cilogic.solvers.deadline import Deadline
+from cilogic.solvers.equations import Span
+from cilogic.solvers.rationals import Rational, combination, fraction, rational
 
 MAX_WORLDS = 4096
 
@@ -143,7 +144,7 @@ class Coordinates:
     def __init__(self, space: Space, preferred: Iterable[algebra.Unknown]) -> None:
         self.space = space
         self.basis: list[algebra.Unknown] = []
-        self._span = Span()
+        self._span = Span[int, Monomial]()
         self._span.add(dict.fromkeys(range(space.size), 1), ())
         self._forms: dict[algebra.Unknown, Form] = {}
         for symbol in (*space.parameters, *preferred):
@@ -154,10 +155,11 @@ class Coordinates:
             self.space.deadline.check()
             own, form = (len(self.basis),), None
             if isinstance(symbol, Likelihood):
-                form = self._span.add(dict.fromkeys(np.flatnonzero(self.space.cells_in(symbol.event)).tolist(), 1), own)
+                cells = dict.fromkeys(np.flatnonzero(self.space.cells_in(symbol.event)).tolist(), 1)
+                form = None if self._span.add(cells, own) else self._span.express(cells)
             if form is None:
                 self.basis.append(symbol)
-            self._forms[symbol] = {own: mpq(1)} if form is None else form
+            self._forms[symbol] = {own: Rational(1)} if form is None else form
         return self._forms[symbol]
 
     def form(self, polynomial: algebra.Polynomial) -> Form:
@@ -168,8 +170,8 @@ class Coordinates:
             for symbol in [symbol for symbol, power in monomial for _ in range(power)]:
                 self.space.deadline.check()
                 term = times(term, self.unknown(symbol))
-            terms.append((mpq(value), term))
-        return combine(terms)
+            terms.append((rational(value), term))
+        return combination(*terms)
 
     def polynomial(self, form: Form) -> algebra.Polynomial:
         return {
