@@ -7,7 +7,6 @@ import pytest
 import cilogic
 from cilogic.elaborate.tables import without_tables
 from cilogic.provers.networks import planning
-from cilogic.provers.networks.elimination import eliminate
 from tests.networks.examples import random_network
 from tests.networks.test_derive import random_query
 
@@ -27,7 +26,7 @@ end
 def test_random_derivations(on_tree, monkeypatch):
     if on_tree:  # the only method that divides, also by 0
         monkeypatch.setattr(planning, "_CHEAP_IN_BN", -1)
-        monkeypatch.setattr(planning, "_better_tree", lambda graph, plan: eliminate(graph, observed_too=True))
+        monkeypatch.setattr(planning, "_better_tree", lambda graph, plan: graph.eliminate(observed_too=True))
     for seed in range(12):
         random = Random(seed)
         network = random_network(random, 5, zeros=0.4, most_parents=2)

@@ -12,7 +12,7 @@ from cilogic.logic.formulas import FALSE, ZERO, Comparison, Not, number
 from cilogic.logic.measure import Measure
 from cilogic.provers.bound import Bound
 from cilogic.provers.linear import bound, certificates, decide, pricing, spaces, theory
-from cilogic.solvers import decomposition, lp
+from cilogic.solvers import lp
 from cilogic.structures.crosscheck import holds, value
 from tests.linear.instances import Generator, check_by_z3, problem
 from tests.linear.worlds import satisfiable
@@ -25,7 +25,7 @@ METHODS = {
     "listed": [],
     "bags": BAGS,
     "guided": [*BAGS, (lp, "_MAX_UNGUIDED_WORK", 0)],
-    "flows": [(spaces, "MAX_CELLS", 0), (decomposition, "decompose", lambda *_: None)],
+    "flows": [(spaces, "MAX_CELLS", 0), (theory, "decompose", lambda *_: None)],
     "columns": COLUMNS,
     "columns priced by Z3": [*COLUMNS, (pricing, "MAX_ENTRIES", 0), (pricing, "_MAX_CUBES", 1)],
 }

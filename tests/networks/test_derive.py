@@ -14,7 +14,6 @@ from cilogic.logic.network import Network, node_from_fractions
 from cilogic.logic.variables import Variable
 from cilogic.provers.networks import planning
 from cilogic.provers.networks.clusters import greedy_plan, ordered_plan
-from cilogic.provers.networks.elimination import eliminate
 from cilogic.syntax.names import quote
 from cilogic.systems import system
 from tests.networks.examples import brute_force, hidden_chain, ladder, random_event, random_network
@@ -31,9 +30,9 @@ def method(request, monkeypatch):
     if request.param == "greedy":
         monkeypatch.setattr(planning, "_best_clusters", lambda graph, best: greedy_plan(graph))
     if request.param == "ordered":
-        monkeypatch.setattr(planning, "_best_clusters", lambda graph, best: ordered_plan(graph, eliminate(graph).order))
+        monkeypatch.setattr(planning, "_best_clusters", lambda graph, best: ordered_plan(graph, graph.eliminate()))
     if request.param == "tree":
-        monkeypatch.setattr(planning, "_better_tree", lambda graph, plan: eliminate(graph, observed_too=True))
+        monkeypatch.setattr(planning, "_better_tree", lambda graph, plan: graph.eliminate(observed_too=True))
     return request.param
 
 

@@ -9,8 +9,8 @@ from itertools import product
 from typing import TypeAlias
 
 from cilogic.provers.linear.spaces import Optimum, Weights, by_column
-from cilogic.solvers.decomposition import Bag
 from cilogic.solvers.diagrams import Event, Events, Terms, World
+from cilogic.solvers.graphs import Bag
 from cilogic.solvers.lp import Constraint, minimize
 from cilogic.solvers.rationals import whole_numbers
 
@@ -28,12 +28,12 @@ class Bags:
         width = 0
         for bag in bags:
             events.deadline.check()
-            letters = sorted(bag.letters)
+            letters = sorted(bag.nodes)
             choices = product(*[range(events.sizes[letter]) for letter in letters])
             atoms = {column: dict(zip(letters, values, strict=True)) for column, values in enumerate(choices, width)}
             width += len(atoms)
             self.atoms.append(atoms)
-            for event in bag.events:
+            for event in bag.cliques:
                 self.members[event] = [column for column, atom in atoms.items() if events.holds(event, atom)]
             for child in bag.children:
                 rows: dict[tuple[int, ...], dict[int, int]] = defaultdict(dict)

@@ -16,8 +16,9 @@ from typing import Any, TypeAlias
 from cilogic.elaborate.ledger import MAX_LAWS, Ledger
 from cilogic.errors import InternalError, LimitError
 from cilogic.logic.formulas import Formula, conjunction
-from cilogic.solvers.decomposition import MAX_ENTRIES, Elimination, Table, decompose
+from cilogic.solvers.decomposition import MAX_ENTRIES, decompose
 from cilogic.solvers.diagrams import ALWAYS, NEVER, Event, Events
+from cilogic.solvers.minima import Factor, Minima
 
 Cube: TypeAlias = frozenset[tuple[int, int]]  # letters with their values
 
@@ -31,7 +32,7 @@ class _Case:
     cube: Cube
     low: int
     letter: int | None = None
-    table: Table | None = None  # until the branches are made
+    table: Factor | None = None  # until the branches are made
     branches: list[_Case] = field(default_factory=list)
     drawn: int = 0  # how much of its gain the search uses; for the whole table, `low`
     mirror: _Case | None = None
@@ -57,14 +58,14 @@ def branch(events: Events, terms: Mapping[Formula, int]) -> Ledger | None:
         for letter in events.scope(event):
             influence[letter] += abs(amount)
     planner = _Planner(events, sorted(influence, key=lambda letter: -influence[letter]))
-    tables = Elimination(events, bags, merged, object, planner.rank.__getitem__)
+    tables = Minima(events, bags, merged, object, planner.rank.__getitem__)
     for formula, amount in terms.items():
         planner.ledger.add(planner.key(events.of(formula)), formula, amount)
     if NEVER in planner.ledger.balances:
         planner.ledger.drop(NEVER, planner.ledger.balances[NEVER])
     promises: dict[int, _Case] = {}
     for index, bag in reversed(list(enumerate(bags))):
-        own = {event: _case(_EVERYWHERE, tables.terms[event]) for event in bag.events}
+        own = {event: _case(_EVERYWHERE, tables.terms[event]) for event in bag.cliques}
         promises.update({child: _case(_EVERYWHERE, tables.messages[child]) for child in bag.children})
         owed = [_mirror(promises[index], 0)] if index in promises else []
         planner.cover([*own.values(), *[promises[child] for child in bag.children], *owed])
@@ -75,20 +76,20 @@ def branch(events: Events, terms: Mapping[Formula, int]) -> Ledger | None:
     return planner.ledger
 
 
-def _case(cube: Cube, table: Table) -> _Case:
+def _case(cube: Cube, table: Factor) -> _Case:
     letters, values = table
     while letters and (values == values[0]).all():
         letters, values = letters[1:], values[0, ...]
     if not letters:
         return _Case(cube, values.item())
-    return _Case(cube, values.min(), letters[0], Table(letters[1:], values))
+    return _Case(cube, values.min(), letters[0], Factor(letters[1:], values))
 
 
 def _branches(case: _Case) -> list[_Case]:
     if case.table is not None and case.letter is not None:
         (letters, values), case.table = case.table, None
         case.branches = [
-            _case(case.cube | {(case.letter, value)}, Table(letters, values[value, ...]))
+            _case(case.cube | {(case.letter, value)}, Factor(letters, values[value, ...]))
             for value in range(len(values))
         ]
     return case.branches

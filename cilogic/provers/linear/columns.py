@@ -12,11 +12,12 @@ from scipy.sparse import csr_array
 from cilogic.errors import LimitError
 from cilogic.provers.linear.pricing import LocalSearch, negative_world
 from cilogic.provers.linear.spaces import Optimum, by_column, magnitude
-from cilogic.solvers.decomposition import MAX_ENTRIES, Elimination, decompose, truth
+from cilogic.solvers.decomposition import MAX_ENTRIES, decompose
 from cilogic.solvers.diagrams import ALWAYS, Event, Events, Terms, World
 from cilogic.solvers.lp import Constraint, Solution, minimize
 from cilogic.solvers.lp.highs import FloatProgram
 from cilogic.solvers.lp.programs import Sense
+from cilogic.solvers.minima import Minima, truths
 from cilogic.solvers.rationals import combination
 
 MAX_MATRIX_ENTRIES = 20_000_000
@@ -123,18 +124,18 @@ class Columns:
                 return found
         terms = {event: cost for event, cost in zip(self.used, costs[:-1], strict=True) if abs(cost) > _TOLERANCE / 100}
         if bags := decompose(self.events, terms, MAX_ENTRIES):
-            best = self._row(Elimination(self.events, bags, terms, float).minimum()[1])
+            best = self._row(Minima(self.events, bags, terms, float).least()[1])
             return self._improving(best, costs, descend=False)
         return found
 
     def _improving(self, starts: Any, costs: Any, descend: bool = True) -> Any:
         """New worlds of negative cost, best first. The last cost is that of `true`."""
         worlds = self.local.descend(starts, costs[:-1]) if descend else starts
-        truths = self._truths(worlds)
-        values = (truths * costs[:-1]).sum(axis=1) + costs[-1]
+        holding = self._truths(worlds)
+        values = (holding * costs[:-1]).sum(axis=1) + costs[-1]
         seen, chosen = {marks.tobytes() for marks in self.marks}, []
         for index in np.argsort(values)[: np.count_nonzero(values < -_TOLERANCE)]:
-            if (marks := (truths[index] ^ self.likely).tobytes()) not in seen:
+            if (marks := (holding[index] ^ self.likely).tobytes()) not in seen:
                 seen.add(marks)
                 chosen.append(index)
         return worlds[chosen[: max(20, len(self.used) // 2)]]
@@ -157,7 +158,7 @@ class Columns:
         return self.random.integers(self.local.sizes, size=(count, len(self.local.sizes)))
 
     def _truths(self, worlds: Any) -> Any:
-        return np.column_stack([truth(self.events, event, worlds.T) for event in self.used])
+        return np.column_stack([truths(self.events, event, worlds.T) for event in self.used])
 
 
 class _Master:

@@ -10,8 +10,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from cilogic.logic.numbers import fraction_text
-from cilogic.solvers.decomposition import MAX_ENTRIES, Elimination, decompose
+from cilogic.solvers.decomposition import MAX_ENTRIES, decompose
 from cilogic.solvers.diagrams import ALWAYS, NEVER, Event, Events, Terms, World
+from cilogic.solvers.minima import Minima
 from cilogic.solvers.rationals import whole_numbers
 from cilogic.solvers.smt import is_satisfiable
 
@@ -77,7 +78,7 @@ def negative_world(events: Events, terms: Terms) -> World | None:
     """A world in which the sum is below 0, if there is one. Exact."""
     _, whole = whole_numbers(terms)
     if bags := decompose(events, whole, MAX_ENTRIES):
-        value, world = Elimination(events, bags, whole, object).minimum()
+        value, world = Minima(events, bags, whole, object).least()
         return world if value < 0 else None
     return _by_solver(events, whole)
 

@@ -10,9 +10,11 @@ from typing import NamedTuple
 from cilogic.errors import InternalError
 from cilogic.logic import algebra
 from cilogic.logic.formulas import TRUE, Comparison, Formula
+from cilogic.provers.linear.bags import Bags
 from cilogic.provers.linear.flows import Flows, arcs_of
 from cilogic.provers.linear.spaces import Listed, Optimum, Space, Weights, listed, magnitude
 from cilogic.solvers.deadline import Deadline
+from cilogic.solvers.decomposition import decompose
 from cilogic.solvers.diagrams import ALWAYS, Event, Events, Terms
 from cilogic.solvers.lp import Constraint
 
@@ -137,16 +139,12 @@ class Theory:
 
 
 def _large_space(events: Events, used: list[Event]) -> Space:
-    # These need NumPy, which takes longer to import than a small problem does to solve.
-    from cilogic.provers.linear.bags import Bags
-    from cilogic.solvers.decomposition import decompose
-
     limit = _ENTRIES + _ENTRIES_PER_EVENT * len(used)
     if bags := decompose(events, [ALWAYS, *used], limit):
         return Bags(events, bags)
     if arcs := arcs_of(events, used, limit):
         return Flows(events, arcs)
-    from cilogic.provers.linear.columns import Columns  # and this needs SciPy
+    from cilogic.provers.linear.columns import Columns  # NumPy and SciPy are slow to import
 
     return Columns(events, used)
 

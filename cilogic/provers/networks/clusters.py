@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from heapq import heappop, heappush
 from itertools import islice
 from math import log
 from random import Random
 
-from cilogic.provers.networks.graph import Graph, Plan, bits
+from cilogic.provers.networks.ancestry import Ancestry, Plan
+from cilogic.solvers.graphs import bits
 
 _SIBLINGS_TRIED = 12
 
@@ -15,7 +17,7 @@ _SIBLINGS_TRIED = 12
 class _Clusters:
     """The graph of clusters. A set of clusters is a mask over the one node that stands for each."""
 
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Ancestry) -> None:
         self.graph = graph
         count = len(graph)
         self.merges: list[tuple[int, int]] = []
@@ -92,7 +94,7 @@ class _Clusters:
         return Plan(self.merges, self.entries)
 
 
-def ordered_plan(graph: Graph, order: list[int]) -> Plan:
+def ordered_plan(graph: Ancestry, order: Iterable[int]) -> Plan:
     """Follow an elimination order as closely as acyclicity allows."""
     clusters = _Clusters(graph)
     for node in order:
@@ -100,7 +102,7 @@ def ordered_plan(graph: Graph, order: list[int]) -> Plan:
     return clusters.plan()
 
 
-def greedy_plan(graph: Graph, random: Random | None = None) -> Plan:
+def greedy_plan(graph: Ancestry, random: Random | None = None) -> Plan:
     """Always merge the pair whose table is smallest beside the two that it replaces."""
     clusters = _Clusters(graph)
     axes, size, number, users = clusters.axes, clusters.size, clusters.number, clusters.users

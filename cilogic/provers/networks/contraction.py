@@ -13,7 +13,7 @@ from cilogic.logic.formulas import Independence
 from cilogic.logic.network import Network
 from cilogic.logic.scopes import Scope
 from cilogic.logic.variables import EMPTY, VariableSet, members, set_of
-from cilogic.provers.networks.graph import Graph, Plan
+from cilogic.provers.networks.ancestry import Ancestry, Plan
 
 # Tables under one evidence that have been derived and not freed, by their event and condition.
 Known = dict[tuple[VariableSet, VariableSet], int]
@@ -33,7 +33,12 @@ class _Cluster:
 
 
 def contract(
-    tactics: Tactics, network: Network, graph: Graph, plan: Plan, known: Known | None, advance: Callable[[float], None]
+    tactics: Tactics,
+    network: Network,
+    graph: Ancestry,
+    plan: Plan,
+    known: Known | None,
+    advance: Callable[[float], None],
 ) -> int:
     """The line of the joint table of the kept variables. With `known`, tables are shared and not freed."""
     clusters = _clusters(network, graph, plan)
@@ -81,7 +86,7 @@ def contract(
     return under(prepare(len(clusters) - 1), EMPTY)
 
 
-def _clusters(network: Network, graph: Graph, plan: Plan) -> list[_Cluster]:
+def _clusters(network: Network, graph: Ancestry, plan: Plan) -> list[_Cluster]:
     variables = graph.variables
     clusters = [_Cluster(scope.event, scope.given) for scope in map(network.scopes.__getitem__, variables)]
     # For each cluster, how many of each node's family (itself and its children) it holds, while not all.
@@ -104,7 +109,7 @@ def _clusters(network: Network, graph: Graph, plan: Plan) -> list[_Cluster]:
     return clusters
 
 
-def _require_room(network: Network, graph: Graph, plan: Plan, clusters: list[_Cluster]) -> None:
+def _require_room(network: Network, graph: Ancestry, plan: Plan, clusters: list[_Cluster]) -> None:
     """Exact numbers grow with the nodes that a table covers, so few entries can still be too many."""
     bits = [network.nodes[variable].scale.bit_length() for variable in graph.variables]
     if table_bytes(plan.entries, sum(bits)) <= MAX_TABLE_BYTES:

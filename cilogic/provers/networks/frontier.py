@@ -5,10 +5,10 @@ from __future__ import annotations
 from heapq import heapify, heappop, heappush
 from random import Random
 
-from cilogic.provers.networks.graph import Graph, Plan
+from cilogic.provers.networks.ancestry import Ancestry, Plan
 
 
-def frontier_plan(graph: Graph, random: Random | None = None) -> Plan:
+def frontier_plan(graph: Ancestry, random: Random | None = None) -> Plan:
     """Greedily take the node that grows the frontier least. `random` varies the choices."""
     parents, children, sizes, kept = graph.parents, graph.children, graph.sizes, graph.kept
     count = len(graph)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection
+from math import prod
 from random import Random
 
 from cilogic.elaborate.tactics import Tactics
@@ -10,12 +11,12 @@ from cilogic.errors import LimitError
 from cilogic.logic.network import Network
 from cilogic.logic.numbers import decimal_text
 from cilogic.logic.variables import Assignment, Variable
+from cilogic.provers.networks.ancestry import Ancestry, Plan
 from cilogic.provers.networks.clusters import greedy_plan, ordered_plan
 from cilogic.provers.networks.contraction import Known, contract
-from cilogic.provers.networks.elimination import Elimination, eliminate
 from cilogic.provers.networks.frontier import frontier_plan
-from cilogic.provers.networks.graph import Graph, Plan
 from cilogic.provers.networks.tree import derive_on_tree
+from cilogic.solvers.graphs import Elimination
 
 MAX_ENTRIES = 100_000_000
 
@@ -42,7 +43,7 @@ def joint_table(
     advance: Advance,
 ) -> int:
     """The line of the table of `P(kept & evidence)`."""
-    graph = Graph(network, evidence, kept)
+    graph = Ancestry(network, evidence, kept)
     system = tactics.context.system
     plan = frontier_plan(graph)
     if not {"WU", "CON"} <= system.rules:
@@ -51,13 +52,15 @@ def joint_table(
     elif plan.entries > _CHEAP_IN_BN * len(graph):
         plan = _best_clusters(graph, plan)
         tree = None if network.parameters else _better_tree(graph, plan)
-        _require_affordable(_tree_cost(graph, tree) if tree else plan.entries, system.name, "observe fewer nodes")
-        if tree:
+        _require_affordable(
+            plan.entries if tree is None else _tree_cost(graph, tree), system.name, "observe fewer nodes"
+        )
+        if tree is not None:
             return derive_on_tree(tactics, network, graph, tree, advance)
     return contract(tactics, network, graph, plan, known, advance)
 
 
-def _best_frontier(graph: Graph, best: Plan) -> Plan:
+def _best_frontier(graph: Ancestry, best: Plan) -> Plan:
     random = Random(0)
     for tries in range(1, min(_MAX_FRONTIERS, 20_000 // len(graph)) + 1):
         if best.entries < tries * _WORTH_ANOTHER_FRONTIER * len(graph):
@@ -66,10 +69,10 @@ def _best_frontier(graph: Graph, best: Plan) -> Plan:
     return best
 
 
-def _best_clusters(graph: Graph, best: Plan) -> Plan:
+def _best_clusters(graph: Ancestry, best: Plan) -> Plan:
     best = _cheaper(best, greedy_plan(graph))
     if best.entries > _WORTH_ELIMINATION * len(graph):
-        best = _cheaper(best, ordered_plan(graph, eliminate(graph).order))
+        best = _cheaper(best, ordered_plan(graph, graph.eliminate()))
     random = Random(0)
     for tries in range(1, min(_MAX_RESTARTS, 6000 // len(graph)) + 1):
         if best.entries < tries * _WORTH_RESTART * len(graph):
@@ -77,19 +80,21 @@ def _best_clusters(graph: Graph, best: Plan) -> Plan:
         if tries % 2:
             best = _cheaper(best, greedy_plan(graph, random))
         else:
-            best = _cheaper(best, ordered_plan(graph, eliminate(graph, random=random).order))
+            best = _cheaper(best, ordered_plan(graph, graph.eliminate(random=random)))
     return best
 
 
-def _better_tree(graph: Graph, plan: Plan) -> Elimination | None:
+def _better_tree(graph: Ancestry, plan: Plan) -> Elimination | None:
     if plan.entries <= _ENTRIES_PER_PAIR * len(graph) ** 2:
         return None
-    tree = eliminate(graph, observed_too=True)
+    tree = graph.eliminate(observed_too=True)
     return tree if _tree_cost(graph, tree) < plan.entries else None
 
 
-def _tree_cost(graph: Graph, tree: Elimination) -> int:
-    return _TREE_FACTOR * tree.entries + _ENTRIES_PER_PAIR * len(graph) ** 2
+def _tree_cost(graph: Ancestry, tree: Elimination) -> int:
+    bags = [graph.asked, *[around | {node} for node, around in tree.items()]]
+    entries = sum(prod([len(graph.variables[node].values) for node in bag]) for bag in bags)
+    return _TREE_FACTOR * entries + _ENTRIES_PER_PAIR * len(graph) ** 2
 
 
 def _cheaper(first: Plan, second: Plan) -> Plan:

@@ -13,9 +13,9 @@ from cilogic.logic.frozen import Frozen
 from cilogic.logic.network import Network
 from cilogic.logic.scopes import Scope
 from cilogic.logic.variables import EMPTY, Assignment, Variable, VariableSet, set_of
-from cilogic.provers.networks.elimination import Elimination
-from cilogic.provers.networks.graph import Graph
+from cilogic.provers.networks.ancestry import Ancestry
 from cilogic.provers.networks.separation import separate
+from cilogic.solvers.graphs import Elimination, junction_tree
 
 _NO_EVIDENCE: Assignment = Frozen()
 
@@ -32,7 +32,7 @@ class _Bag:
 
 
 def derive_on_tree(
-    tactics: Tactics, network: Network, graph: Graph, elimination: Elimination, advance: Callable[[float], None]
+    tactics: Tactics, network: Network, graph: Ancestry, elimination: Elimination, advance: Callable[[float], None]
 ) -> int:
     """The line of the joint table of the kept variables."""
     bags = _bags(graph, elimination)
@@ -57,30 +57,19 @@ def _shared(bag: _Bag) -> VariableSet:
     return bag.variables & bag.parent.variables if bag.parent else EMPTY
 
 
-def _bags(graph: Graph, elimination: Elimination) -> list[_Bag]:
-    """Children first. A bag that adds nothing to its child is merged into it."""
-    rank = {node: position for position, node in enumerate(elimination.order)}
-    root = len(rank)
-    contents = [{node, *elimination.neighbours[node]} for node in elimination.order] + [graph.asked]
-    above = [min([rank.get(other, root) for other in elimination.neighbours[node]], default=root) for node in rank]
-    stands_for = list(range(root + 1))
-    for position, parent in enumerate(above):
-        if parent != root and contents[parent] <= contents[position]:
-            contents[parent], stands_for[position] = contents[position], parent
-    for position in reversed(range(root)):
-        stands_for[position] = stands_for[stands_for[position]]
-    bags = {
-        position: _Bag(set_of(graph.variables[node] for node in contents[position]))
-        for position in range(root + 1)
-        if stands_for[position] == position
-    }
-    for position, bag in bags.items():
-        if position != root:
-            bag.parent = bags[stands_for[above[position]]]
-            bag.parent.children.append(bag)
-    for node, parents in enumerate(graph.parents):
-        bags[stands_for[min(rank.get(member, root) for member in (node, *parents))]].families.add(graph.variables[node])
-    return list(bags.values())
+def _bags(graph: Ancestry, elimination: Elimination) -> list[_Bag]:
+    """Children first."""
+    families = {node: (node, *parents) for node, parents in enumerate(graph.parents)}
+    bags: list[_Bag] = []
+    for nodes, _, children, owned in junction_tree(elimination, families, graph.asked):
+        bag = _Bag(
+            set_of(graph.variables[node] for node in nodes), children=[bags[child] for child in sorted(children)]
+        )
+        bag.families = {graph.variables[node] for node in owned}
+        for child in bag.children:
+            child.parent = bag
+        bags.append(bag)
+    return bags
 
 
 class _Tree:

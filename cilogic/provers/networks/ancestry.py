@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
+from random import Random
 from typing import NamedTuple
 
 from cilogic.logic.frozen import Frozen
 from cilogic.logic.network import Network
 from cilogic.logic.variables import Assignment, Variable
+from cilogic.solvers.graphs import Elimination, minimum_fill
 
 
-class Graph:
+class Ancestry:
     """The ancestors of the evidence and of the kept variables, numbered parents first."""
 
     def __init__(self, network: Network, evidence: Assignment, kept: Collection[Variable]) -> None:
@@ -30,6 +32,13 @@ class Graph:
     def __len__(self) -> int:
         return len(self.variables)
 
+    def eliminate(self, observed_too: bool = False, random: Random | None = None) -> Elimination:
+        """Of the moral graph, but for the query's variables. Observed nodes may be left out."""
+        sizes = [len(variable.values) for variable in self.variables] if observed_too else self.sizes
+        nodes = {node for node, size in enumerate(sizes) if observed_too or size > 1}
+        families = [{node, *parents} & nodes for node, parents in enumerate(self.parents)]
+        return dict(minimum_fill(families, sizes, nodes & self.asked, random))
+
 
 class Plan(NamedTuple):
     """Clusters are merged two at a time. The nodes are the first clusters, and each merge makes the next.
@@ -40,10 +49,3 @@ class Plan(NamedTuple):
 
     merges: list[tuple[int, int]]
     entries: int  # in all its tables
-
-
-def bits(mask: int) -> Iterator[int]:
-    while mask:
-        lowest = mask & -mask
-        yield lowest.bit_length() - 1
-        mask ^= lowest
