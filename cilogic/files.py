@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import os
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from unicodedata import normalize
 
 from cilogic.errors import InputError, LimitError, Place
 
 MAX_FILE_BYTES = 256 * 2**20
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # the first that fits is right
 
 
 def shipped(folder: str) -> Path:
@@ -37,16 +36,17 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
     return data
 
 
-def decode(data: bytes, file: str | None = None) -> str:
-    """The tidied text in `data`."""
+def decode(data: bytes, file: str | None = None, encodings: Sequence[str] = ("UTF-8", "UTF-16", "Windows-1252")) -> str:
+    """The tidied text in `data`, in the first of the encodings that fits. UTF-16 needs a byte order mark."""
     from charset_normalizer import from_bytes
 
-    # The library lists the encodings that fit. Its own ranking is not used: it takes the symbols
-    # of formulas for noise, and would read the UTF-8 for `½` as the Windows-1252 for `Â½`.
-    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
-    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
-    if match is None or "\0" in str(match):
-        message = "the file is not text in UTF-8, Windows-1252, or UTF-16 with a byte order mark"
+    # Only the encodings' own rules are to decide. Given more than one character to judge by, the library
+    # takes the symbols of formulas for noise, and reads the UTF-8 for `½` as the Windows-1252 for `Â½`.
+    found = from_bytes(
+        data, steps=1, chunk_size=1, threshold=100, cp_isolation=[*encodings], preemptive_behaviour=False
+    )
+    if (match := found.best()) is None or "\0" in str(match):
+        message = f"the file is not text in {' or '.join(encodings)}"
         raise InputError("not-text", message, Place(file), "save it as UTF-8")
     return tidy(str(match))
 
@@ -73,6 +73,8 @@ def write_text(path: Path, text: str, inputs: Iterable[Path] = ()) -> None:
         partial = target.with_name(f".{target.name}.{os.urandom(4).hex()}.partial")
         try:
             with partial.open("x", encoding="utf-8", newline="") as stream:
+                if target.exists():  # a private file stays private
+                    partial.chmod(target.stat().st_mode)
                 stream.write(text)
             partial.replace(target)
         finally:

@@ -1,29 +1,32 @@
-"""Networks from files, from text and from other libraries' objects. Each reader is imported when it is needed."""
+"""Networks from files, from text and from other libraries' objects."""
 
 from __future__ import annotations
 
 import os
 import re
-from importlib import import_module
 from pathlib import Path
 
 from cilogic import files
 from cilogic.errors import InputError, LimitError, Place, nearest
-from cilogic.formats.source import Source, shown
-from cilogic.logic.network import Network, Node
+from cilogic.formats import bif, hugin, objects, uai
+from cilogic.formats.builder import NetworkBuilder
+from cilogic.formats.scanner import MANY, shown
+from cilogic.logic.network import Network
 
 MAX_NETWORK_BYTES = 32 * 2**20
 _OPENING = re.compile(
-    r"""(?: \s++ | (?:[%#]|//)[^\n]*+ )*+
+    rf"""\s* (?: (?:[%#]|//) [^\n]* \n \s* ){MANY}
     (?: (?P<xml> < )
-      | (?P<bif> (?:network|variable) [^{\n]*+ \s*+ \{ )
-      | (?P<hugin> net \s*+ \{ | (?:class|node|discrete|continuous|decision|utility) \s [^{\n]*+ \s*+ \{ )
-      | (?P<uai> (?:bayes|markov) \s++ [0-9\#] )
-      | (?P<dne> bnet \s++ \w++ \s*+ \{ )
-      | (?P<dsc> belief \s network \s++ " )
+      | (?P<bif> (?:network|variable) [^{{\n]* (?:\n\s*)? \{{ )
+      | (?P<hugin> net \s* \{{ | (?:class|node|discrete|continuous|decision|utility) \s [^{{\n]* (?:\n\s*)? \{{ )
+      | (?P<uai> (?:bayes|markov) \s+ [0-9\#] )
+      | (?P<dne> bnet \s+ \w+ \s* \{{ )
+      | (?P<dsc> belief \s network \s+ " )
     )""",
     re.VERBOSE | re.IGNORECASE,
 )
+# Programs declare UTF, ASCII and Latin-1 whatever they write, so those say nothing.
+_XML_ENCODING = re.compile(rb"""\s*<\?xml[^>]{,99}encoding ?= ?["'](?!utf|us-ascii|iso-8859-1\b)([\w.-]{1,40})""", re.I)
 EXTENSIONS = {".bif": "bif", ".net": "hugin", ".uai": "uai", ".xml": "xml", ".bifxml": "xml", ".xdsl": "xml"}
 _FORMATS = "cilogic reads BIF, XMLBIF, Hugin NET, XDSL and UAI"
 
@@ -37,50 +40,64 @@ def load_network(source: object, folder: Path | None = None) -> Network:
     if isinstance(source, Network):
         return source
     if not isinstance(source, str | os.PathLike):
-        from cilogic.formats import objects
-
-        return Network(objects.read(source))
+        builder = NetworkBuilder(f"<{type(source).__name__}>")
+        objects.read(source, builder)
+        return builder.network()
     name = os.fsdecode(source)
     path = Path(folder or "", name)
-    if os.path.isfile(path) or name not in example_networks():
-        if not os.path.lexists(path):
-            raise InputError("unreadable-file", "there is no such file", Place(str(path)), _missing_file_hint(path))
-        origin = os.path.abspath(path)
-    else:
-        path, origin = files.shipped("proofs") / "networks" / f"{name}.bif", name
-    return Network(_nodes(Source(files.read_text(path, MAX_NETWORK_BYTES), str(path))), source=origin)
+    if not os.path.isfile(path) and name in example_networks():
+        return load_example(name)
+    if not os.path.lexists(path):
+        raise InputError("unreadable-file", "there is no such file", Place(str(path)), _missing_file_hint(path))
+    text = decode_file(files.read_bytes(path, MAX_NETWORK_BYTES), str(path))
+    return _read(text, str(path)).network(os.path.abspath(path))
+
+
+def load_example(name: str) -> Network:
+    """One of `example_networks()`, whatever the working directory holds."""
+    path = files.shipped("proofs") / "networks" / f"{name}.bif"
+    return _read(files.read_text(path), str(path)).network(name)
 
 
 def read_network(text: str, name: str) -> Network:
     """The network in `text`. Errors give `name` as the file."""
     if len(text) > MAX_NETWORK_BYTES:
         raise LimitError("file-too-large", f"the text holds more than {MAX_NETWORK_BYTES >> 20} MiB", Place(name))
-    return Network(_nodes(Source(files.tidy(text), name)))
+    return _read(files.tidy(text), name).network()
 
 
-def _nodes(source: Source) -> list[Node]:
+def decode_file(data: bytes, file: str | None = None) -> str:
+    """The text of a file that may be XML, which names its own encoding."""
+    declared = _XML_ENCODING.match(data)
+    return files.decode(data, file, [declared[1].decode()]) if declared else files.decode(data, file)
+
+
+def _read(text: str, file: str) -> NetworkBuilder:
     """The opening tells the format, since tools disagree on extensions. Failing that, the extension does."""
-    opening = _OPENING.match(source.text)
-    kind = opening.lastgroup if opening else None
-    kind = kind or EXTENSIONS.get(os.path.splitext(source.file.lower().removesuffix(".gz"))[1])
+    opening, builder = _OPENING.match(text), NetworkBuilder(file)
+    kind = opening.lastgroup if opening else EXTENSIONS.get(os.path.splitext(file.lower().removesuffix(".gz"))[1])
     if kind == "xml":
-        return _xml_nodes(source)
-    if kind in ("dne", "dsc") or (kind is None and "variable" not in source.text.lower()):
+        _read_xml(text, builder)
+    elif kind == "hugin":
+        hugin.read(text, builder)
+    elif kind == "uai":
+        uai.read(text, builder)
+    elif kind == "bif" or (kind is None and "variable" in text.lower()):
+        bif.read(text, builder)
+    else:
         found = f"is in the {kind.upper()} format" if kind else "holds no network in a known format"
-        raise InputError("unknown-format", f"the file {found}", Place(source.file), _FORMATS)
-    nodes: list[Node] = import_module(f"cilogic.formats.{kind or 'bif'}").read(source)
-    return nodes
+        raise InputError("unknown-format", f"the file {found}", Place(file), _FORMATS)
+    return builder
 
 
-def _xml_nodes(source: Source) -> list[Node]:
+def _read_xml(text: str, builder: NetworkBuilder) -> None:
     from cilogic.formats import markup, xdsl, xmlbif
 
-    root = markup.parse(source)
+    root = markup.parse(text, builder.file)
     if root.tag not in ("bif", "smile"):
-        raise InputError(
-            "unknown-format", f"XML that starts with {shown(f'<{root.tag}>')} is not read", root.place, _FORMATS
-        )
-    return xmlbif.read(root) if root.tag == "bif" else xdsl.read(root)
+        message = f"XML that starts with {shown(f'<{root.tag}>')} is not read"
+        raise InputError("unknown-format", message, root.place, _FORMATS)
+    (xmlbif.read if root.tag == "bif" else xdsl.read)(root, builder)
 
 
 def _missing_file_hint(path: Path) -> str:

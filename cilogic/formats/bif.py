@@ -11,29 +11,31 @@ from math import prod
 import numpy as np
 
 from cilogic.errors import InputError, Place, nearest
-from cilogic.formats.source import STRING, Scanner, Source, shown, unquote
-from cilogic.formats.tables import Tables, check_count, unsupported
-from cilogic.logic.network import Network, Node
-from cilogic.logic.numbers import decimal_text, fraction_text
+from cilogic.formats.builder import NetworkBuilder, check_count, read_number, unsupported
+from cilogic.formats.scanner import MANY, STRING, Scanner, shown, unquote
+from cilogic.logic.network import Network, Node, row_name
+from cilogic.logic.numbers import fraction_text
 from cilogic.logic.variables import Variable
 
 # Commas and bars are blanks in this format. Real values look like `>=7.5`, `Asy/Patch` and `_35_45]`.
-_WORD = r'(?:[^\s,|;(){}"/]++|/(?![/*]))++'
-_TOKEN = re.compile(rf"(?:[\s,|]++|//[^\n]*+|/\*[\s\S]*?\*/)*+({STRING}|{_WORD}|/\*|.?)")
+_WORD = rf'(?:[^\s,|;(){{}}"/]|/(?![/*]))(?:[^\s,|;(){{}}"/]+|/(?![/*])){MANY}'
+_TOKEN = re.compile(rf"[\s,|]*(?://[^\n]*|/\*[\s\S]*?\*/|({STRING}|{_WORD}|/\*|.?))")
 _NOT_WORDS = frozenset(["", ";", "(", ")", "{", "}", '"', "/*"])
-# A run of words with no comment in it is taken whole, which is much quicker than token by token.
-_PLAIN = re.compile(rf'(?:[^;(){{}}"/|]++|{STRING}|/(?![/*]))*+')
-_PLAIN_ROW = re.compile(rf"\s*+(?://[^\n]*+\s*+)?+\(({_PLAIN.pattern})\)({_PLAIN.pattern});")
-_SIZE = re.compile(r"discrete\s*+(?:\[\s*+([0-9]{1,18})\s*+\])?", re.IGNORECASE)
+_BIN = re.compile(r"[(\[][-+.\w]+, ?[-+.\w]+[)\]]")  # pgmpy writes pandas' bins, such as `(0, 5]`, without quotes
+# A run of words with no comment or bin in it is taken whole, which is much quicker than token by token.
+_PLAIN = re.compile(rf'[^;(){{}}"/|\[]*(?:(?:{STRING}|/(?![/*]))[^;(){{}}"/|\[]*){MANY}')
+_PLAIN_ROW = re.compile(rf"\s*(?://[^\n]*\n\s*)?\(({_PLAIN.pattern})\)({_PLAIN.pattern});")
+_SIZE = re.compile(r"discrete\s*(?:\[\s*([0-9]{1,18})\s*\])?", re.IGNORECASE)
 # A property also ends with its line, so that a forgotten semicolon cannot swallow a row.
-_PROPERTY = re.compile(rf'(?:{STRING}|"[^"{{}}\n]*+\n[^"{{}}]*+"(?=\s*+;)|"[^\n]*+|[^;"\n]++)*+;?')
-_FUNCTION = re.compile(r'[\s"]*+function[\s=]++(\w+)')
-_REMARK = re.compile(r"(?:[^{};\n/]++|/(?![/*]))++(?=[\n/]|\Z)")
+_PROPERTY = re.compile(rf'(?:{STRING}|"[^"{{}}\n]*\n[^"{{}}]*"(?=\s*;)|"[^\n]*|[^;"\n]+){MANY};?')
+_FUNCTION = re.compile(r'[\s"]*function[\s=]+(\w+)')
+_REMARK = re.compile(rf"(?!/\*|\Z)[^{{}};\n/]*(?:/(?![/*])[^{{}};\n/]*){MANY}(?=\n|/[/*]|\Z)")
+_ROUNDED = re.compile(r" ([0-9][-0-9.e]{1,24}) /\* = ([0-9]+/[1-9][0-9]*) \*/")  # as `write_bif` writes it
 
 
 @dataclass(slots=True)
-class _Block:
-    """A `probability` block. It is resolved at the end, since variables may be declared after it."""
+class _ProbabilityBlock:
+    """It is resolved at the end, since variables may be declared after it."""
 
     place: Place
     names: str
@@ -41,26 +43,33 @@ class _Block:
     lists: dict[str, str] = field(default_factory=dict)  # the numerals after `table` and `default`
 
 
-def read(source: Source) -> list[Node]:
-    scanner, tables, blocks = Scanner(source, _TOKEN), Tables(), []
+def read(text: str, builder: NetworkBuilder) -> None:
+    if "/* = " in text:
+        text = _ROUNDED.sub(lambda rounded: _unrounded(rounded, builder.file), text)
+    scanner, blocks = Scanner(text, builder.file, _TOKEN), []
     while scanner.token:
         place = scanner.place()
         if scanner.accept("variable"):
-            _variable(scanner, tables, place)
+            _variable(scanner, builder, place)
         elif scanner.accept("probability"):
             blocks.append(_probability(scanner, place))
         elif scanner.accept("network"):
             _run(scanner, "{")
             while not scanner.accept("}"):
                 _property(scanner, "`property` or `}`")
-        elif remark := _REMARK.match(source.text, scanner.start):
+        elif remark := _REMARK.match(text, scanner.start):
             scanner.move(remark.end())  # The format allows prose between blocks.
         elif not scanner.accept(";"):
             keywords = ("network", "variable", "probability")
             raise scanner.unexpected("`network`, `variable` or `probability`", nearest(scanner.token, keywords))
     for block in blocks:
-        _add_table(block, tables, source)
-    return tables.nodes(Place(source.file))
+        _add_table(block, builder, scanner)
+
+
+def _unrounded(rounded: re.Match[str], file: str) -> str:
+    """The fraction in the comment, unless somebody has changed the decimal since it was written."""
+    exact = read_number(rounded[2], Place(file))
+    return f" {rounded[2]}" if exact <= 1 and repr(float(exact)) == rounded[1] else rounded[0]
 
 
 def _run(scanner: Scanner, closer: str) -> str:
@@ -71,21 +80,24 @@ def _run(scanner: Scanner, closer: str) -> str:
         return plain[0]
     words = []
     while not scanner.accept(closer):
-        if scanner.token in _NOT_WORDS:
+        if closer != ";" and (found := _BIN.match(scanner.text, scanner.start)):
+            word, end = f'"{found[0]}"', found.end()
+        elif scanner.token in _NOT_WORDS:
             raise scanner.unexpected(f"`{closer}`")
-        words.append(scanner.token + ("," if scanner.text.startswith((",", "|", " |"), scanner.end) else ""))
-        scanner.take()
+        else:
+            word, end = scanner.token, scanner.end
+        words.append(word + ("," if scanner.text.startswith((",", "|", " |"), end) else ""))
+        scanner.move(end)
     return " ".join(words)
 
 
 def _names(run: str, count: int | None = None) -> list[str]:
     """Unquoted names may hold spaces where commas alone give the right count."""
-    if '"' in run:
-        return [unquote(token) for token in re.findall(rf"{STRING}|{_WORD}", run)]
-    names = run.replace(",", " ").split()
-    if count is not None and len(names) != count and run.count(",") == count - 1:
-        return [" ".join(name.split()) for name in run.split(",")]
-    return names
+    names = list(map(unquote, re.findall(rf"{STRING}|{_WORD}", run))) if '"' in run else run.replace(",", " ").split()
+    if count is None or len(names) == count:
+        return names
+    fields = re.findall(rf'(?:^|,)(?:\s*({STRING})\s*|([^,"]*))(?=,|\Z)', run)
+    return [unquote(quoted) or " ".join(bare.split()) for quoted, bare in fields] if len(fields) == count else names
 
 
 def _property(scanner: Scanner, expected: str) -> str:
@@ -98,7 +110,7 @@ def _property(scanner: Scanner, expected: str) -> str:
     return match[0]
 
 
-def _variable(scanner: Scanner, tables: Tables, place: Place) -> None:
+def _variable(scanner: Scanner, builder: NetworkBuilder, place: Place) -> None:
     names = _names(_run(scanner, "{"), 1)
     if len(names) != 1:
         raise InputError("network-syntax", "a variable needs one name", place)
@@ -117,14 +129,14 @@ def _variable(scanner: Scanner, tables: Tables, place: Place) -> None:
         values = _names(_run(scanner, "}"), count)
         if count not in (None, len(values)):
             raise InputError("value-count", f"{shown(name)} declares {count} values, but lists {len(values)}", place)
-        tables.declare(name, values, place)
-    if name not in tables.variables:
+        builder.declare(name, values, place)
+    if name not in builder.variables:
         raise InputError("no-values", f"{shown(name)} has no `type discrete` line", place)
 
 
-def _probability(scanner: Scanner, place: Place) -> _Block:
+def _probability(scanner: Scanner, place: Place) -> _ProbabilityBlock:
     scanner.expect("(")
-    block = _Block(place, _run(scanner, ")"))
+    block = _ProbabilityBlock(place, _run(scanner, ")"))
     scanner.expect("{")
     while not scanner.accept("}"):
         start = position = scanner.start
@@ -148,26 +160,28 @@ def _probability(scanner: Scanner, place: Place) -> _Block:
     return block
 
 
-def _add_table(block: _Block, tables: Tables, source: Source) -> None:
+def _add_table(block: _ProbabilityBlock, builder: NetworkBuilder, scanner: Scanner) -> None:
     place = block.place
     names = _names(block.names)
-    if not all(name in tables.variables for name in names):
+    if not all(name in builder.variables for name in names):
         spaced = _names(block.names, block.names.count(",") + 1)
-        names = spaced if spaced[0] in tables.variables else names
+        names = spaced if spaced[0] in builder.variables else names
     if not names:
         raise InputError("network-syntax", "the block names no variable", place)
-    variable, *parents = (tables.variable(name, place) for name in names)
+    variable, *parents = (builder.variable(name, place) for name in names)
     if "table" not in block.lists:
-        tables.add(_from_rows(block, variable, parents, tables, source))
+        builder.add(_from_rows(block, variable, parents, builder, scanner))
     elif block.rows:
         message = f"{variable.name} has both a whole `table` and a row of its own"
-        raise InputError("repeated-row", message, source.place(block.rows[0][0]))
+        raise InputError("repeated-row", message, scanner.place(block.rows[0][0]))
     else:
-        tables.add_flat(variable, parents, _names(block.lists["table"]), place, child_first=True)
+        builder.add_flat(variable, parents, _names(block.lists["table"]), place, child_first=True)
 
 
-def _from_rows(block: _Block, variable: Variable, parents: list[Variable], tables: Tables, source: Source) -> Node:
-    shape = tables.reserve(variable, parents, block.place)
+def _from_rows(
+    block: _ProbabilityBlock, variable: Variable, parents: list[Variable], builder: NetworkBuilder, scanner: Scanner
+) -> Node:
+    shape = builder.reserve(variable, parents, block.place)
     width = shape[-1]
     positions = [{value: position for position, value in enumerate(parent.values)} for parent in parents]
     listed: dict[int, int] = {}  # a row of the table, and where the block lists it
@@ -176,21 +190,21 @@ def _from_rows(block: _Block, variable: Variable, parents: list[Variable], table
         values = _names(label, len(parents))
         if len(values) != len(parents):
             message = f"a row of {variable.name} needs a value for each of its {len(parents)} parents"
-            raise InputError("row-label", f"{message}, but has {len(values)}", source.place(offset))
+            raise InputError("row-label", f"{message}, but has {len(values)}", scanner.place(offset))
         row = 0
         for parent, position, value in zip(parents, positions, values, strict=True):
             if value not in position:
                 message = f"{shown(value)} is not a value of {parent.name}"
-                raise InputError("unknown-value", message, source.place(offset), nearest(value, position))
+                raise InputError("unknown-value", message, scanner.place(offset), nearest(value, position))
             row = row * len(position) + position[value]
         if row in listed:
             raise InputError(
-                "repeated-row", f"{variable.name} has the row ({', '.join(values)}) twice", source.place(offset)
+                "repeated-row", f"{variable.name} has the row ({', '.join(values)}) twice", scanner.place(offset)
             )
         listed[row] = len(listed)
         found = run.replace(",", " ").split()
         if len(found) != width:
-            check_count(f"the row ({', '.join(values)}) of {variable.name}", len(found), width, source.place(offset))
+            check_count(f"the row ({', '.join(values)}) of {variable.name}", len(found), width, scanner.place(offset))
         numerals += found
     order = np.full(prod(shape[:-1]), len(listed))
     order[list(listed)] = range(len(listed))
@@ -199,14 +213,13 @@ def _from_rows(block: _Block, variable: Variable, parents: list[Variable], table
         check_count(f"the default row of {variable.name}", len(default), width, block.place)
         numerals += default
     elif len(listed) < len(order):
-        blank = Node(variable, tuple(parents), np.broadcast_to(np.array(None), shape), 1)
-        raise InputError("missing-row", f"{blank.row_name(int(order.argmax()))} is missing", block.place)
-    entries, scale = tables.scaled(numerals, block.place, prod(shape))
+        raise InputError("missing-row", f"{row_name(variable, parents, int(order.argmax()))} is missing", block.place)
+    entries, scale = builder.scaled(numerals, block.place, prod(shape))
     return Node(variable, tuple(parents), entries.reshape(-1, width)[order].reshape(shape), scale, block.place)
 
 
 def write_bif(network: Network) -> str:
-    """Text that `read` reads back exactly. An entry that no decimal equals is written as a fraction."""
+    """Text that other tools read to double precision, and that `read` reads back exactly."""
     if network.parameters:
         raise InputError("symbolic-network", "BIF cannot hold a network with parameters")
     lines = ["network unknown {", "}"]
@@ -220,7 +233,7 @@ def write_bif(network: Network) -> str:
         lines.append(f"probability ( {_quoted(variable.name)}{given} ) {{")
         numerals = {entry: _numeral(Fraction(entry, node.scale)) for entry in set(node.entries.ravel().tolist())}
         labels = product(*(map(_quoted, parent.values) for parent in node.parents))
-        for label, row in zip(labels, node.entries.reshape(-1, len(variable.values)).tolist(), strict=True):
+        for label, row in zip(labels, node.rows.tolist(), strict=True):
             start = f"({', '.join(label)})" if label else "table"
             lines.append(f"  {start} {', '.join(map(numerals.__getitem__, row))};")
         lines.append("}")
@@ -232,6 +245,6 @@ def _quoted(name: str) -> str:
 
 
 def _numeral(value: Fraction) -> str:
-    """A decimal wherever one is exact, even if longer, because other tools read no fractions."""
-    digits = value.denominator.bit_length()
-    return fraction_text(value) if pow(10, digits, value.denominator) else decimal_text(value, digits + 1)
+    """Other tools read no fractions, so the exact value follows in a comment."""
+    decimal = repr(float(value))
+    return decimal if Fraction(decimal) == value else f"{decimal} /* = {fraction_text(value)} */"

@@ -6,18 +6,17 @@ import re
 from itertools import pairwise
 
 from cilogic.errors import InputError, Place
-from cilogic.formats.source import Scanner, Source, shown, unquote
-from cilogic.formats.tables import Tables, unsupported
-from cilogic.logic.network import Node
+from cilogic.formats.builder import NetworkBuilder, unsupported
+from cilogic.formats.scanner import MANY, Scanner, shown, unquote
 
-_STRING = r'"(?:[^"\\]++|\\[\s\S])*+"'  # Descriptions run over several lines.
-_TOKEN = re.compile(rf'(?:\s++|%[^\n]*+)*+({_STRING}|[^\s(){{}}=;|,"%]++|.?)')
-_NAME = re.compile(r'[^(){}=;|,"]++')
-_COMMENT = re.compile(r"%[^\n]*+")
+_STRING = rf'"[^"\\]*(?:\\[\s\S][^"\\]*){MANY}"'  # Descriptions run over several lines.
+_TOKEN = re.compile(rf'\s*(?:%[^\n]*|({_STRING}|[^\s(){{}}=;|,"%]+|.?))')
+_NAME = re.compile(r'[^(){}=;|,"]+')
+_COMMENT = re.compile(r"%[^\n]*")
 # A value ends at `;`. aGrUM leaves states unquoted, so an interval such as `[1;2[` does not end it.
-_VALUE = re.compile(rf'(?:{_STRING}|%[^\n]*+|[\[\]][-+.\w]++;[-+.\w]++[\[\]]|[^;{{}}"%\[\]]++|[\[\]])*+')
-_ITEM = re.compile(rf'%[^\n]*+|({_STRING}|[^\s(),"%]++)')
-_NEXT_ATTRIBUTE = re.compile(r"\n[ \t]*+\w++\s*+=")
+_VALUE = re.compile(rf'(?:[^;{{}}"%\[\]]+|{_STRING}|%[^\n]*|[\[\]][-+.\w]+;[-+.\w]+[\[\]]|[\[\]]){MANY}')
+_ITEM = re.compile(rf'%[^\n]*|({_STRING}|[^\s(),"%]+)')
+_NEXT_ATTRIBUTE = re.compile(r"\n[ \t]*\w+\s*=")
 _KINDS = {
     "continuous": "a continuous node",
     "decision": "a decision node",
@@ -28,8 +27,9 @@ _KINDS = {
 }
 
 
-def read(source: Source) -> list[Node]:
-    scanner, tables = Scanner(source, _TOKEN), Tables()
+def read(text: str, builder: NetworkBuilder) -> None:
+    scanner = Scanner(text, builder.file, _TOKEN)
+    builder.holds_weights = True
     potentials = []
     in_class = scanner.accept("class")
     if in_class:
@@ -44,7 +44,7 @@ def read(source: Source) -> list[Node]:
             raise unsupported(scanner.token, kind, place)
         if scanner.accept("node"):
             name = _name(scanner)
-            tables.declare(name, _states(name, _attributes(scanner), place), place)
+            builder.declare(name, _states(name, _attributes(scanner), place), place)
         elif scanner.accept("potential"):
             potentials.append((*_family(scanner), _attributes(scanner), place))
         elif scanner.accept("net"):
@@ -63,8 +63,7 @@ def read(source: Source) -> list[Node]:
         if "data" not in attributes:
             raise InputError("missing-table", f"the potential of {shown(name)} has no `data`", place)
         numerals = _COMMENT.sub("", attributes["data"]).replace("(", " ").replace(")", " ").split()
-        tables.add_flat(tables.variable(name, place), [tables.variable(p, place) for p in parents], numerals, place)
-    return tables.nodes(Place(source.file))
+        builder.add_flat(builder.variable(name, place), [builder.variable(p, place) for p in parents], numerals, place)
 
 
 def _name(scanner: Scanner) -> str:
@@ -91,7 +90,7 @@ def _attributes(scanner: Scanner) -> dict[str, str]:
         start = scanner.start
         name, value = _attribute(scanner)
         if name in attributes and name in ("states", "state_values", "data", "model_data"):
-            raise InputError("network-syntax", f"`{name}` is given twice", scanner.source.place(start))
+            raise InputError("network-syntax", f"`{name}` is given twice", scanner.place(start))
         attributes[name] = value
     return attributes
 
@@ -99,8 +98,10 @@ def _attributes(scanner: Scanner) -> dict[str, str]:
 def _attribute(scanner: Scanner) -> tuple[str, str]:
     name = _name(scanner).lower()
     scanner.expect("=")
-    value = scanner.span(_VALUE)
-    bare = re.sub(rf"{_STRING}|%[^\n]*+", "", value)
+    value = ""
+    while piece := scanner.span(_VALUE):  # more than one only for a huge table with comments
+        value += piece + "\n"
+    bare = re.sub(rf"{_STRING}|%[^\n]*", "", value)
     if scanner.token != ";" or bare.count("(") != bare.count(")") or _NEXT_ATTRIBUTE.search(bare):
         raise scanner.unexpected(f"{shown(name)} to end with balanced brackets and one `;`")
     scanner.take()

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from xml.parsers import expat
 
 from cilogic.errors import InputError, LimitError, Place
-from cilogic.formats.source import Source, shown
+from cilogic.formats.scanner import shown
 
 MAX_ELEMENTS = 1_000_000
 MAX_DEPTH = 100
 # The text is decoded already, and JavaBayes writes a declaration that XML forbids: `<?XML VERSION="1.0"?>`.
-_DECLARATION = re.compile(r"\s*+<\?xml\s[^>]*+>", re.IGNORECASE)
+_DECLARATION = re.compile(r"\s*<\?xml\s[^>]*>", re.IGNORECASE)
 
 
 @dataclass(slots=True)
@@ -54,18 +54,17 @@ class Element:
         return InputError("network-syntax", message, self.place)
 
 
-def parse(source: Source) -> Element:
+def parse(text: str, file: str) -> Element:
     """The root element."""
-    text = source.text
     if declaration := _DECLARATION.match(text):
         text = "\n" * declaration[0].count("\n") + text[declaration.end() :]
     parser = expat.ParserCreate("utf-8")
     parser.buffer_text = parser.specified_attributes = True
-    stack = [Element("", {}, Place(source.file))]
+    stack = [Element("", {}, Place(file))]
     count = 0
 
     def here() -> Place:
-        return Place(source.file, parser.CurrentLineNumber, parser.CurrentColumnNumber + 1)
+        return Place(file, parser.CurrentLineNumber, parser.CurrentColumnNumber + 1)
 
     def start(tag: str, attributes: dict[str, str]) -> None:
         nonlocal count
@@ -87,6 +86,6 @@ def parse(source: Source) -> Element:
     try:
         parser.Parse(text.encode(errors="surrogatepass"), True)
     except expat.ExpatError as error:
-        place = Place(source.file, error.lineno, error.offset + 1)
+        place = Place(file, error.lineno, error.offset + 1)
         raise InputError("network-syntax", f"the XML is broken: {expat.ErrorString(error.code)}", place) from None
     return stack[0].children[0]

@@ -7,10 +7,11 @@ from math import prod
 import numpy as np
 
 from cilogic.errors import InputError, nearest
+from cilogic.formats.builder import NetworkBuilder, check_count, refuse_agrum_order, unsupported
 from cilogic.formats.markup import Element
-from cilogic.formats.source import shown
-from cilogic.formats.tables import Tables, check_count, refuse_agrum_order, unsupported
-from cilogic.logic.network import ROW_TOLERANCE, Entries, Node
+from cilogic.formats.repair import NOISE, first_stray_sum
+from cilogic.formats.scanner import shown
+from cilogic.logic.network import Entries, Node
 from cilogic.logic.variables import Variable
 
 _KINDS = {
@@ -22,32 +23,31 @@ _KINDS = {
 }
 
 
-def read(root: Element) -> list[Node]:
-    nodes, tables = root.one("nodes"), Tables()
+def read(root: Element, builder: NetworkBuilder) -> None:
+    nodes = root.one("nodes")
     for element in nodes.children:
         name = element.attribute("id")
         if element.tag not in ("cpt", "deterministic", "noisymax"):
             raise unsupported(name, _KINDS.get(element.tag, f"a node of type {shown(element.tag)}"), element.place)
         if "dynamic" in element.attributes:
             raise unsupported(name, "a temporal node of a dynamic network", element.place)
-        tables.declare(name, [state.attribute("id") for state in element.all("state")], element.place)
+        builder.declare(name, [state.attribute("id") for state in element.all("state")], element.place)
     writers = [genie.attributes.get("app", "") for part in root.all("extensions") for genie in part.all("genie")]
     by_agrum = any("agrum" in writer.lower() for writer in writers)
-    for element, variable in zip(nodes.children, tables.variables.values(), strict=True):
-        parents = [tables.variable(name, element.place) for name in element.optional_text("parents").split()]
+    for element, variable in zip(nodes.children, builder.variables.values(), strict=True):
+        parents = [builder.variable(name, element.place) for name in element.optional_text("parents").split()]
         if by_agrum:
             refuse_agrum_order(variable, parents, "the `app` of `<genie>`", element.place)
         if element.tag == "cpt":
             table = element.one("probabilities")
-            tables.add_flat(variable, parents, table.text.split(), table.place)
+            builder.add_flat(variable, parents, table.text.split(), table.place)
         else:
-            shape = tables.reserve(variable, parents, element.place)
+            shape = builder.reserve(variable, parents, element.place)
             if element.tag == "noisymax":
-                entries, scale = _noisy_max(element, variable, parents, tables)
+                entries, scale = _noisy_max(element, variable, parents, builder)
             else:
                 entries, scale = _deterministic(element.one("resultingstates"), variable, prod(shape[:-1])), 1
-            tables.add(Node(variable, tuple(parents), entries.reshape(shape), scale, element.place))
-    return tables.nodes(nodes.place)
+            builder.add(Node(variable, tuple(parents), entries.reshape(shape), scale, element.place))
 
 
 def _deterministic(element: Element, variable: Variable, rows: int) -> Entries:
@@ -64,8 +64,13 @@ def _deterministic(element: Element, variable: Variable, rows: int) -> Entries:
     return entries
 
 
-def _noisy_max(element: Element, variable: Variable, parents: list[Variable], tables: Tables) -> tuple[Entries, int]:
+def _noisy_max(
+    element: Element, variable: Variable, parents: list[Variable], builder: NetworkBuilder
+) -> tuple[Entries, int]:
     """Each parent, and the leak, draws a state on its own, and the node takes the earliest one drawn.
+
+    So P(state k or later | parents) is the product, over the draws, of P(the draw is k or later). With states
+    (on, off), two causes of 0.8 and 0.5 and a leak of 0.1, P(off) is 0.2 * 0.5 * 0.9.
 
     The parameters hold a distribution for each state of each parent, strongest first, and then the leak's.
     They are Díez's net parameters, so a parent's distribution leaves the leak out.
@@ -74,17 +79,15 @@ def _noisy_max(element: Element, variable: Variable, parents: list[Variable], ta
     parameters = element.one("parameters")
     place, numerals = parameters.place, parameters.text.split()
     check_count(f"the noisy-max node {variable.name}", len(numerals), (sum(sizes) + 1) * width, place)
-    flat, scale = tables.scaled(numerals, place, len(numerals))
+    flat, scale = builder.scaled(numerals, place, len(numerals))
     draws = flat.reshape(-1, width)
-    for position, draw in enumerate(draws.tolist(), 1):
-        if min(draw) < 0:
-            raise InputError(
-                "negative-entry", f"distribution {position} of {variable.name} has a negative entry", place
-            )
-        if abs(sum(draw) - scale) > ROW_TOLERANCE * scale:
-            raise InputError("row-sum", f"distribution {position} of {variable.name} does not sum to 1", place)
-    tables.charge(scale, prod(sizes) * width, place, power=len(parents) + 1)
-    tails = draws[:, ::-1].cumsum(axis=1)[:, ::-1]  # P(this state or a later one), which multiplies across causes
+    if -min(flat) > NOISE * scale:
+        message = f"distribution {flat.argmin() // width + 1} of {variable.name} has a negative entry"
+        raise InputError("negative-entry", message, place)
+    if (stray := first_stray_sum(draws.sum(axis=1).tolist(), scale)) is not None:
+        raise InputError("row-sum", f"distribution {stray + 1} of {variable.name} does not sum to 1", place)
+    builder.charge(scale, prod(sizes) * width, place, power=len(parents) + 1)
+    tails = draws[:, ::-1].cumsum(axis=1)[:, ::-1]  # P(this state or a later one)
     strengths = element.optional_text("strengths").split() or [str(state) for size in sizes for state in range(size)]
     check_count(f"`<strengths>` of {variable.name}", len(strengths), sum(sizes), element.place)
     table, start = tails[-1], 0

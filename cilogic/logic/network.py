@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from math import gcd, lcm, prod
+from graphlib import CycleError, TopologicalSorter
+from math import lcm, prod
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -26,8 +26,8 @@ from cilogic.logic.formulas import (
     atom,
     literal,
 )
-from cilogic.logic.numbers import decimal_text
-from cilogic.logic.scopes import scope_of
+from cilogic.logic.frozen import Frozen
+from cilogic.logic.scopes import Scope, scope_of
 from cilogic.logic.variables import Assignment, Variable, VariableSet, set_of
 
 # Python objects, so nothing overflows: ints, or in a network with parameters, SymPy's polynomials.
@@ -38,7 +38,6 @@ MAX_TABLE_ENTRIES = 2**24
 MAX_TABLE_VARIABLES = 30
 MAX_SCALE_BITS = 2**18
 MAX_TABLE_BITS = 2**32
-ROW_TOLERANCE = Fraction(1, 100)
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
@@ -56,12 +55,13 @@ def common_scale(denominators: Iterable[int], entries: int, place: Place | None 
     scale = 1
     for denominator in denominators:
         scale = lcm(scale, denominator)
-        check_digits(scale.bit_length() * max(entries, MAX_TABLE_BITS // MAX_SCALE_BITS), place)
+        check_digits(scale.bit_length() * entries, place, longest=scale.bit_length())
     return scale
 
 
-def check_digits(bits: int, place: Place | None) -> None:
-    if bits > MAX_TABLE_BITS:
+def check_digits(bits: int, place: Place | None = None, longest: int = 0) -> None:
+    """Refuse entries that take so many `bits` in all, or of which the `longest` takes so many."""
+    if bits > MAX_TABLE_BITS or longest > MAX_SCALE_BITS:
         message = "the exact entries need a common denominator too long to work with"
         raise LimitError("table-too-large", message, place, "use fewer digits, in rows that sum to exactly 1")
 
@@ -81,47 +81,67 @@ class Node:
     scale: int
     place: Place = field(default_factory=Place)
 
-    def row_name(self, row: int) -> str:
-        values = np.unravel_index(row, self.entries.shape[:-1]) if self.parents else ()
-        pairs = [f"{parent.name}={parent.values[value]}" for parent, value in zip(self.parents, values, strict=True)]
-        return f"the row ({', '.join(pairs)}) of {self.variable.name}" if pairs else f"the row of {self.variable.name}"
+    @property
+    def rows(self) -> Entries:
+        """A row for each assignment to the parents, the last parent changing fastest."""
+        return self.entries.reshape(-1, len(self.variable.values))
+
+    def refusal(self, code: str, row: int, problem: str, hint: str | None = None) -> InputError:
+        return InputError(code, f"{row_name(self.variable, self.parents, row)} {problem}", self.place, hint)
 
 
+def row_name(variable: Variable, parents: Sequence[Variable], row: int) -> str:
+    values = np.unravel_index(row, [len(parent.values) for parent in parents]) if parents else ()
+    pairs = [f"{parent.name}={parent.values[value]}" for parent, value in zip(parents, values, strict=True)]
+    return f"the row ({', '.join(pairs)}) of {variable.name}" if pairs else f"the row of {variable.name}"
+
+
+@dataclass(frozen=True, eq=False, init=False)
 class Network:
-    """A directed acyclic graph of nodes. A row within 0.01 of 1 is divided by its exact sum."""
+    """A directed acyclic graph of nodes, in which no entry is negative and each row sums to exactly 1."""
 
-    def __init__(self, nodes: Iterable[Node], parameters: Sequence[Parameter] = (), source: str | None = None) -> None:
-        self.parameters = tuple(parameters)  # the generators of the polynomials in the tables
-        self.source = source  # the absolute path of its file, or the name of a shipped example
-        listed = list(nodes)
+    nodes: Mapping[Variable, Node]  # parents come before their children
+    parameters: tuple[Parameter, ...]  # the generators of the polynomials in the tables
+    source: str | None  # the absolute path of its file, or the name of a shipped example
+    notices: tuple[str, ...]  # what its reader has to tell the user; they mean nothing to the kernel
+    variables: tuple[Variable, ...]  # in the order given
+    by_name: Mapping[str, Variable]
+    rank: Mapping[Variable, int]  # the position in `nodes`
+    children: Mapping[Variable, tuple[Variable, ...]]
+    scopes: Mapping[Variable, Scope]  # `P(X | Pa(X))`, the scope of each node's own table
+    _markov: Mapping[Variable, Independence]
+
+    def __init__(
+        self,
+        nodes: Iterable[Node],
+        parameters: Sequence[Parameter] = (),
+        source: str | None = None,
+        notices: Sequence[str] = (),
+    ) -> None:
+        listed, parameters = list(nodes), tuple(parameters)
         _check_names(listed, Place(source))
-        self.variables = tuple(node.variable for node in listed)  # in the file's order
-        self.by_name = {variable.name: variable for variable in self.variables}
-        errors: Counter[Fraction] = Counter()
-        self.nodes: dict[Variable, Node] = {}  # parents come before their children
-        bits = 0
-        for given in _parents_first(listed):
-            self.nodes[given.variable] = node = _normalise(given, self.parameters, errors)
-            bits += node.entries.size * node.scale.bit_length()
-            check_digits(bits, node.place)
-        self.rank = {variable: position for position, variable in enumerate(self.nodes)}
-        self.notices = _rounding_notices(errors)
-        self.children: dict[Variable, list[Variable]] = {variable: [] for variable in self.nodes}
-        for variable, node in self.nodes.items():
+        checked = {node.variable: _checked_copy(node, parameters) for node in _parents_first(listed)}
+        check_digits(sum(node.entries.size * node.scale.bit_length() for node in checked.values()), Place(source))
+        children: dict[Variable, list[Variable]] = {variable: [] for variable in checked}
+        for variable, node in checked.items():
             for parent in node.parents:
-                self.children[parent].append(variable)
-        # The scope `P(X | Pa(X))` of each node's own table.
-        self.scopes = {variable: scope_of([variable], node.parents, {}) for variable, node in self.nodes.items()}
-        everything = set_of(self.nodes)
-        self._markov: dict[Variable, Independence] = {}
-        for variable in reversed(self.nodes):
-            scope, rest = self.scopes[variable], everything
-            for child in self.children[variable]:  # what descends from none of its children
-                rest &= self._markov[child].right
-            self._markov[variable] = Independence(scope.event, rest - scope.event, scope.given)
+                children[parent].append(variable)
+        scopes = {variable: scope_of([variable], node.parents, {}) for variable, node in checked.items()}
+        vars(self).update(
+            nodes=Frozen(checked),
+            parameters=parameters,
+            source=source,
+            notices=tuple(notices),
+            variables=tuple(node.variable for node in listed),
+            by_name=Frozen({node.variable.name: node.variable for node in listed}),
+            rank=Frozen({variable: position for position, variable in enumerate(checked)}),
+            children=Frozen({variable: tuple(found) for variable, found in children.items()}),
+            scopes=Frozen(scopes),
+            _markov=Frozen(_markov_axioms(scopes, children)),
+        )
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Network, (tuple(map(self.nodes.get, self.variables)), self.parameters, self.source)
+        return Network, (tuple(map(self.nodes.get, self.variables)), self.parameters, self.source, self.notices)
 
     def __repr__(self) -> str:
         return f"<Network of {len(self.nodes)} nodes>"
@@ -201,8 +221,6 @@ def _check_names(nodes: list[Node], file: Place) -> None:
 
 
 def _parents_first(nodes: list[Node]) -> list[Node]:
-    from graphlib import CycleError, TopologicalSorter
-
     by_variable = {node.variable: node for node in nodes}
     try:
         order = TopologicalSorter({node.variable: node.parents for node in nodes}).static_order()
@@ -213,58 +231,46 @@ def _parents_first(nodes: list[Node]) -> list[Node]:
         raise InputError("cycle", f"the network has a cycle: {names}", by_variable[cycle[0]].place) from None
 
 
-def _normalise(node: Node, parameters: Sequence[Parameter], errors: Counter[Fraction]) -> Node:
-    """The node with every row summing to exactly 1. `errors` counts the other rows, under the worst one's error."""
+def _markov_axioms(
+    scopes: dict[Variable, Scope], children: dict[Variable, list[Variable]]
+) -> dict[Variable, Independence]:
+    """Each node is independent of its non-descendants, given its parents. `scopes` has parents first."""
+    everything, axioms = set_of(scopes), dict[Variable, Independence]()
+    for variable, scope in reversed(scopes.items()):
+        rest = everything
+        for child in children[variable]:  # what descends from none of its children
+            rest &= axioms[child].right
+        axioms[variable] = Independence(scope.event, rest - scope.event, scope.given)
+    return axioms
+
+
+def _checked_copy(given: Node, parameters: Sequence[Parameter]) -> Node:
+    node = replace(given, parents=tuple(given.parents), entries=np.array(given.entries, order="C"))
+    node.entries.flags.writeable = False
     shape = table_shape(node.variable, node.parents, node.place)
     if node.entries.shape != shape or node.entries.dtype != object or type(node.scale) is not int or node.scale < 1:
         raise ValueError(f"the table of {node.variable.name} must hold Python objects in the shape {shape}")
-    rows, scale = node.entries.reshape(-1, shape[-1]), node.scale
-    flat = rows.ravel().tolist()
-    numeric = set(map(type, flat)) == {int}
-
-    def refuse(code: str, problem: str, row: int, hint: str | None = None) -> InputError:
-        return InputError(code, f"{node.row_name(row)} {problem}", node.place, hint)
-
-    if not numeric:
-        _check_symbolic(rows, scale, [parameter.name for parameter in parameters], refuse)
-    elif min(flat) < 0:
-        raise refuse("negative-entry", "has a negative entry", flat.index(min(flat)) // shape[-1])
-    elif set(sums := rows.sum(axis=1).tolist()) != {scale}:
-        counts, slack = Counter(sums), int(ROW_TOLERANCE * scale)
-        for value in counts:
-            if abs(value - scale) > slack:
-                hint = "only a row within 0.01 of 1 is rescaled" if value else "the row was left without probabilities"
-                raise refuse(
-                    "row-sum", f"sums to {decimal_text(Fraction(value, scale))}, not 1", sums.index(value), hint
-                )
-        errors[Fraction(max(abs(value - scale) for value in counts), scale)] += len(sums) - counts[scale]
-        scale = common_scale(counts, len(flat), node.place)
-        factors = {value: scale // value for value in counts}
-        rows = rows * np.fromiter(map(factors.__getitem__, sums), object, len(sums))[:, None]
-        flat = rows.ravel().tolist()
-    common = gcd(*set(flat)) if numeric and scale.bit_length() < 4096 else 1  # Longer ones take too long to cancel.
-    entries = (rows // common if common > 1 else rows.copy()).reshape(shape)
-    entries.flags.writeable = False
-    return Node(node.variable, node.parents, entries, scale // common, node.place)
+    constants = node.entries.ravel().tolist()
+    if set(map(type, constants)) != {int}:
+        constants = [_constant_or_zero(entry, parameters) for entry in constants]
+    if (least := min(constants)) < 0:
+        raise node.refusal("negative-entry", constants.index(least) // shape[-1], "has a negative entry")
+    sums = node.rows.sum(axis=1).tolist()
+    if sums.count(node.scale) != len(sums):
+        row = next(row for row, total in enumerate(sums) if total != node.scale)
+        raise node.refusal(
+            "row-sum", row, "does not sum to 1" + (" for all values of the parameters" if parameters else "")
+        )
+    return node
 
 
-def _check_symbolic(rows: Entries, scale: int, names: list[str], refuse: Callable[[str, str, int], InputError]) -> None:
+def _constant_or_zero(entry: object, parameters: Sequence[Parameter]) -> int:
+    """The sign of a polynomial that is not constant is left to Ax(B)."""
     from sympy import ZZ
     from sympy.polys.rings import PolyElement
 
-    for position, row in enumerate(rows):
-        if not all(isinstance(entry, PolyElement) and entry.ring.domain == ZZ for entry in row):
-            raise ValueError("a table holds ints, or polynomials with whole coefficients")
-        if any([symbol.name for symbol in entry.ring.symbols] != names for entry in row):
-            raise ValueError("a table's polynomials are in the network's parameters, in their order")
-        if sum(row) != scale:
-            raise refuse("row-sum", "does not sum to 1 for all values of the parameters", position)
-        if any(entry.is_ground and entry.LC < 0 for entry in row):
-            raise refuse("negative-entry", "has a negative entry", position)
-
-
-def _rounding_notices(errors: Counter[Fraction]) -> tuple[str, ...]:
-    if not errors:
-        return ()
-    rows = "1 row does" if errors.total() == 1 else f"{errors.total():,} rows do"
-    return (f"{rows} not sum to 1 (off by at most {decimal_text(max(errors), 3)}); each was divided by its sum",)
+    if not isinstance(entry, PolyElement) or entry.ring.domain != ZZ:
+        raise ValueError("a table holds ints, or polynomials with whole coefficients")
+    if [symbol.name for symbol in entry.ring.symbols] != [parameter.name for parameter in parameters]:
+        raise ValueError("a table's polynomials are in the network's parameters, in their order")
+    return int(entry.LC) if entry.is_ground else 0

@@ -48,7 +48,7 @@ class FileLoader:
             return None
 
     def network(self, name: str, script: Script) -> Network:
-        from cilogic.formats import example_networks, load_network
+        from cilogic.formats import example_networks, load_example, load_network
 
         path = self.local(name, script)
         if path is not None:
@@ -57,10 +57,7 @@ class FileLoader:
         if name not in example_networks():
             hint = nearest(name, example_networks()) or "the path is read from the script's folder"
             raise InputError("missing-network", f"there is no network `{name}`", hint=hint)
-        # By its path, since a file of the same name in the working directory must not stand in for it.
-        network = load_network(shipped("proofs") / "networks" / f"{name}.bif")
-        network.source = name
-        return network
+        return load_example(name)
 
     def imported(self, name: str, script: Script) -> Script:
         names = [name] if name.lower().endswith(".cil") else [name, name + ".cil"]

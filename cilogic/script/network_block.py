@@ -9,6 +9,7 @@ from math import lcm, prod
 import numpy as np
 
 from cilogic.errors import InputError, Place
+from cilogic.formats.repair import repaired_network
 from cilogic.logic import algebra
 from cilogic.logic.algebra import UNIT, Polynomial
 from cilogic.logic.formulas import WEAK, Comparison, Formula, Parameter, atom, conjuncts
@@ -30,7 +31,8 @@ def define_network(script: Script, rows: list[tuple[Formula, Source]], block: So
     if all(entry.relation == "=" for entry in entries):
         symbols = {symbol for entry in entries for monomial in _polynomial(entry) for symbol, _ in monomial}
         parameters = sorted((each for each in symbols if isinstance(each, Parameter)), key=lambda each: each.name)
-        graph = script.network = Network([_node(*table, parameters) for table in tables.values()], parameters)
+        nodes = [_node(*table, parameters) for table in tables.values()]
+        graph = script.network = Network(nodes, parameters) if parameters else repaired_network(nodes)
     else:
         graph = Network([_interval_node(*table) for table in tables.values()])
         bounds = [Comparison(entry.likelihood, entry.relation, entry.bound) for entry in entries]

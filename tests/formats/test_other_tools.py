@@ -6,9 +6,12 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
+import cilogic
 from cilogic.errors import InputError
-from cilogic.formats import load_network
-from tests.formats.samples import TABLES, tables
+from cilogic.files import shipped
+from cilogic.formats import load_network, read_network
+from cilogic.formats.bif import write_bif
+from tests.formats.samples import BIF, TABLES, edited, tables
 
 STATES = {"Frost": ["yes", "no"], "Lane": ["left", "mid", "right"], "Late": ["yes", "no"]}
 LATE = np.array(TABLES[2], dtype=float).reshape(2, 3, 2)
@@ -70,6 +73,45 @@ def test_a_pyagrum_node_with_no_stored_table():
     assert tables(load_network(model))[2] == [1, 0, 0, 1, 0, 1, 0, 1]
 
 
+def test_a_network_that_pyagrum_loaded_keeps_its_decimals_when_a_table_or_a_row_is_edited():
+    gum = pytest.importorskip("pyagrum")
+    model = gum.loadBN(str(shipped("proofs") / "networks" / "asia.bif"))
+    model.cpt("smoke").fillWith([0.123456789012, 0.876543210988])
+    model.cpt("tub")[{"asia": "no"}] = [0.02, 0.98]
+    network = load_network(model)
+    queries = {"P(tub=yes | asia=yes)": "0.05", "P(tub=yes | asia=no)": "0.02", "P(smoke=yes)": "0.123456789012"}
+    for query, value in queries.items():
+        assert cilogic.derive(network, query).value == Fraction(value)
+    assert network.notices == ()
+
+
+def test_single_precision_that_happens_to_sum_to_1():
+    gum = pytest.importorskip("pyagrum")
+    coin = gum.fastBN("A")
+    coin.cpt("A").fillWith(np.float32([0.3, 0.7]).tolist())
+    assert tables(load_network(coin)) == [[Fraction(3, 10), Fraction(7, 10)]]
+
+
+AWKWARD = edited(BIF, "0.7, 0.2, 0.1", "1/3, 1/7, 11/21").replace("0.25, 0.75", f"1e-60, 0.{'9' * 60}")
+
+
+def test_pyagrum_reads_written_bif(tmp_path):
+    gum = pytest.importorskip("pyagrum")
+    network = read_network(AWKWARD, "x")
+    (tmp_path / "x.bif").write_text(write_bif(network))
+    assert difference(load_network(gum.loadBN(str(tmp_path / "x.bif"))), network) < 1e-7
+
+
+def test_pgmpy_reads_written_bif_and_its_uai_is_read_back():
+    with warnings.catch_warnings(action="ignore"):
+        readwrite = pytest.importorskip("pgmpy.readwrite")
+    network = read_network(AWKWARD, "x")
+    model = readwrite.BIFReader(string=write_bif(network)).get_model()
+    assert difference(load_network(model), network) < 1e-15
+    nameless = read_network(str(readwrite.UAIWriter(model)), "x")  # pgmpy numbers them Frost, Late, Lane
+    assert cilogic.derive(nameless, "P(X1=0 | X0=0, X2=1)").value == Fraction(8, 10)
+
+
 def table(network, name, parents):
     node = network.nodes[network.by_name[name]]
     own = [parent.name for parent in node.parents]
@@ -92,7 +134,6 @@ def test_every_real_file_is_read_or_refused_for_its_cause(shared):
     assert refused == {
         "carpo.bif": "unsupported-node",
         "carpo.bifxml": "row-sum",
-        "test1.net": "row-sum",
         "dog.uai": "ambiguous-order",
     }
 

@@ -14,7 +14,7 @@ from cilogic.formats import example_networks, load_network, read_network
 from cilogic.formats.bif import write_bif
 from cilogic.logic.network import Network, node_from_fractions
 from cilogic.logic.variables import Variable
-from tests.formats.samples import BIF, HUGIN, SAMPLES, TABLES, XDSL, edited, refusal, tables
+from tests.formats.samples import BIF, COLUMNS, HUGIN, ROWS, SAMPLES, TABLES, UAI, XDSL, XMLBIF, edited, refusal, tables
 
 
 @pytest.mark.parametrize("name", SAMPLES)
@@ -43,6 +43,34 @@ def test_short_texts_decode_rightly(text, encoding):
     assert files.decode(text.encode(encoding)) == text
 
 
+@pytest.mark.parametrize(
+    ("name", "declared"), [("Дождь", "windows-1251"), ("Дождь", "KOI8-R"), ("Déšť", "ISO-8859-2"), ("雨", "Shift_JIS")]
+)
+def test_xml_is_read_in_the_encoding_that_it_declares_unless_it_has_a_byte_order_mark(tmp_path, name, declared):
+    for encoding in (declared, "utf-8-sig", "utf-16"):
+        (tmp_path / "x.xml").write_bytes(XMLBIF.replace("US-ASCII", declared).replace("Frost", name).encode(encoding))
+        network = load_network("x.xml", tmp_path)
+        assert (network.variables[0].name, tables(network)) == (name, TABLES)
+
+
+def test_an_unknown_declared_encoding_is_named(tmp_path):
+    (tmp_path / "x.xml").write_bytes(XMLBIF.replace("US-ASCII", "klingon").replace("Frost", "é").encode("cp1252"))
+    with pytest.raises(InputError, match="klingon"):
+        load_network("x.xml", tmp_path)
+
+
+@given(st.text(st.characters(codec="cp1252", categories=["L", "N", "P", "S", "Z"]), max_size=30))
+def test_utf_8_is_never_taken_for_a_code_page(text):
+    assert files.decode(text.encode()) == files.decode(text.encode("utf-16")) == files.tidy(text)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such modes")
+def test_a_private_file_stays_private_when_it_is_written_again(tmp_path):
+    (path := tmp_path / "marks.csv").touch(0o600)
+    files.write_text(path, "new")
+    assert (path.stat().st_mode & 0o777, path.read_text()) == (0o600, "new")
+
+
 @pytest.mark.parametrize("data", [BIF.encode("utf-16-le"), gzip.compress(BIF.encode(), mtime=0), b"\x81\x8d"])
 def test_other_bytes_are_not_text(data):
     with pytest.raises(InputError) as caught:
@@ -56,6 +84,9 @@ def test_other_bytes_are_not_text(data):
         ("(no, right) 0.0, 1.0;", "default 0, 1;"),
         ("0.25, 0.75", "1/4, 3/4"),
         ("0.25, 0.75", "+.25 /* ; */ 75E-2"),
+        ("0.25, 0.75", "0.25/**/, 0.75/* rest */"),
+        ("0.25, 0.75;", "0.25, 0.75// rest\n;"),
+        ("0.25, 0.75", "0.25 /* = 1/3 */, 0.75 /* = 2/3 */"),  # decimals that were edited after `write_bif`
         ("(no, mid)", '( "no" "mid" )'),
         ("variable Lane", "Some prose between blocks. /* and\nvariable X { */\nVARIABLE Lane"),
         ("  (no, mid)", "  property url = http://example.org/a\n  (no, mid)"),
@@ -70,6 +101,35 @@ def test_unquoted_names_with_spaces_and_symbols():
     network = read_network(BIF.replace("mid", "in the middle").replace("left", ">=7.5/h]"), "x.bif")
     assert network.variables[1].values == (">=7.5/h]", "in the middle", "right")
     assert tables(network) == TABLES
+
+
+@pytest.mark.parametrize(
+    "bins",
+    [("(0, 5]", "(5, 10]", "(10, inf]"), ("[-inf, -0.5)", "[-0.5, 1e+16)", "no answer"), ("[0, 1]", "(1, 2)", "2")],
+)
+def test_unquoted_bins(bins):
+    text = BIF.replace("yes", "very cold").replace("(very", "( very")
+    for old, new in zip(("left", "mid", "right"), bins, strict=True):
+        text = text.replace(f"{old})", f"{new} )").replace(old, new)
+    network = read_network(text, "x.bif")
+    assert (network.variables[1].values, tables(network)) == (bins, TABLES)
+
+
+RING = "BAYES 2 3 3 2 1 0 2 0 1  3 0.5 0.3 0.2  9 0.8 0 0.2 0.2 0.8 0 0 0.2 0.8"
+
+
+def test_uai_that_is_valid_in_two_orders_follows_the_specification_and_says_so():
+    network = read_network(RING, "x")
+    assert tables(network)[1][:3] == [Fraction(4, 5), 0, Fraction(1, 5)]
+    assert "also valid in pgmpy's order" in network.notices[0]
+    assert read_network("BAYES 2 2 2 2 1 0 2 0 1  2 0.3 0.7  4 0.9 0.1 0.1 0.9", "x").notices == ()
+
+
+def test_uai_that_is_valid_in_pgmpys_order_alone():
+    network = read_network(edited(UAI, ROWS, COLUMNS).replace("3 0 1 2", "3 1 0 2"), "x")
+    late = network.nodes[network.variables[2]]
+    assert [Fraction(entry, late.scale) for entry in late.entries.transpose(1, 0, 2).flat] == TABLES[2]
+    assert len(network.notices) == 1 and "read in pgmpy's order" in network.notices[0]
 
 
 def test_rounded_rows_are_divided_by_their_sums_with_one_notice():

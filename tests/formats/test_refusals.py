@@ -7,7 +7,7 @@ import pytest
 
 from cilogic.errors import CilogicError, LimitError
 from cilogic.formats import MAX_NETWORK_BYTES, load_network, read_network
-from cilogic.formats.source import MAX_TOKENS
+from cilogic.formats.scanner import MAX_TOKENS
 from tests.formats.samples import BIF, HUGIN, ROWS, SAMPLES, UAI, XDSL, XMLBIF, edited, refusal
 
 FROST = "probability ( Frost ) {\n  table 0.2, 0.8;\n}"
@@ -49,7 +49,10 @@ CASES = [
     (HUGIN, "data = (0.2", "model_data = (Binomial (1, 0.5)); data = (0.2", "unsupported-node", 6, "expression"),
     (HUGIN, "data = (0.2 0.8);", "", "missing-table", 6, "`Frost`"),
     (HUGIN, "(0.2 0.8);", "(0.2 0.8); data = (1 0);", "network-syntax", 6, "twice"),
-    (HUGIN, "(0.2 0.8)", "(20 80)", "row-sum", 6, "sums to 100"),
+    (HUGIN, "(0.2 0.8)", "(0 0)", "row-sum", 6, "sums to 0"),
+    (HUGIN, "(0.2 0.8)", "(101 -1)", "negative-entry", 6, "row of Frost"),
+    (BIF, "0.2, 0.8", "20, 80", "row-sum", 12, "sums to 100"),
+    (BIF, "0.2, 0.8", "1.00001, -0.00001", "negative-entry", 12, "row of Frost"),
     (HUGIN, "(0.2 0.8)", "(0.2 0.8", "network-syntax", 6, "brackets"),
     (HUGIN, "(0.2 0.8)", "(0.2 0.7 0.1)", "table-size", 6, "needs 2"),
     (XMLBIF, "nature", "decision", "unsupported-node", 3, "`Frost` is a decision"),
@@ -121,7 +124,7 @@ LIMITS = {
     "many tokens": (lambda: BIF + ";" * MAX_TOKENS, "network-too-large"),
     "long entries": (lambda: wide(20, "1e-9999 1"), "table-too-large"),
     "long numbers": (lambda: long_table([f"{n}e-9999 1" for n in range(1000)]), "number-too-large"),
-    "distinct sums": (lambda: long_table([f"0.5 0.5{n:020}" for n in range(20_000)]), "table-too-large"),
+    "distinct denominators": (lambda: long_table([f"1/{10**20 + n} 1" for n in range(20_000)]), "table-too-large"),
 }
 
 

@@ -1,4 +1,8 @@
-"""A network file's text, the places in it, and a cursor for the formats that are made of tokens."""
+"""A cursor over the formats that are made of tokens, and how a piece of a file is shown.
+
+The readers' patterns match a text in one way only, so backtracking stays linear. Python 3.11.2 gets
+possessive quantifiers wrong, and each repeat of a plain group takes memory, so groups repeat `MANY` times at most.
+"""
 
 from __future__ import annotations
 
@@ -6,7 +10,8 @@ import re
 
 from cilogic.errors import InputError, LimitError, Place
 
-STRING = r'"(?:[^"\\\n]|\\.)*+"'
+MANY = "{0,100000}"
+STRING = rf'"[^"\\\n]*(?:\\.[^"\\\n]*){MANY}"'
 MAX_TOKENS = 2_000_000  # A table's numbers and rows are taken whole, so they do not count.
 _LONGEST_SHOWN_LINE = 300
 
@@ -23,43 +28,26 @@ def unquote(token: str) -> str:
     return re.sub(r'\\(["\\])', r"\1", token[1:-1]) if "\\" in token else token[1:-1]
 
 
-class Source:
-    def __init__(self, text: str, file: str) -> None:
-        self.text = text
-        self.file = file
-        self._last = (0, 1, 0)  # an offset, its line and that line's start: counting on from it keeps reading linear
-
-    def place(self, offset: int) -> Place:
-        text = self.text
-        known, line, start = self._last if offset >= self._last[0] else (0, 1, 0)
-        line += text.count("\n", known, offset)
-        start = text.rfind("\n", known, offset) + 1 or start
-        self._last = offset, line, start
-        whole = text[start : start + _LONGEST_SHOWN_LINE + 1].partition("\n")[0]
-        return Place(self.file, line, offset - start + 1, whole if len(whole) <= _LONGEST_SHOWN_LINE else None)
-
-
 class Scanner:
     """`token` is the next token, or "" at the end, and it stands from `start` to `end`."""
 
-    def __init__(self, source: Source, pattern: re.Pattern[str]) -> None:
-        """`pattern` skips blanks and comments, then captures a token. It matches everywhere."""
-        self.source = source
-        self.text = source.text
-        self._match = pattern.match
+    def __init__(self, text: str, file: str | None, pattern: re.Pattern[str]) -> None:
+        """`pattern` matches everywhere: it skips blanks, and then skips a comment or captures a token."""
+        self.text, self._file, self._match = text, file, pattern.match
         self._moves = 0
+        self._last = (0, 1, 0)  # an offset, its line and that line's start: counting on from it keeps reading linear
         self.move(0)
 
     def move(self, offset: int) -> None:
-        match = self._match(self.text, offset)
-        if match is None:
-            raise ValueError("a token pattern must match everywhere")
-        self.token: str = match[1]
-        self.start, self.end = match.span(1)
-        self._moves += 1
-        if self._moves > MAX_TOKENS:
-            message = f"the file has more than {MAX_TOKENS:,} words and symbols outside its tables"
-            raise LimitError("network-too-large", message, self.place())
+        while (match := self._match(self.text, offset)) and self._moves < MAX_TOKENS:
+            self._moves += 1
+            if match.lastindex:
+                self.token: str = match[1]
+                self.start, self.end = match.span(1)
+                return
+            offset = match.end()
+        message = f"the file has more than {MAX_TOKENS:,} words, symbols and comments outside its tables"
+        raise LimitError("network-too-large", message, self.place(offset))
 
     def take(self) -> str:
         token = self.token
@@ -82,8 +70,15 @@ class Scanner:
         if not self.accept(token):
             raise self.unexpected(f"`{token}`")
 
-    def place(self) -> Place:
-        return self.source.place(self.start)
+    def place(self, offset: int | None = None) -> Place:
+        """Of an offset in the text, or else of the next token."""
+        text, offset = self.text, self.start if offset is None else offset
+        known, line, start = self._last if offset >= self._last[0] else (0, 1, 0)
+        line += text.count("\n", known, offset)
+        start = text.rfind("\n", known, offset) + 1 or start
+        self._last = offset, line, start
+        whole = text[start : start + _LONGEST_SHOWN_LINE + 1].partition("\n")[0]
+        return Place(self._file, line, offset - start + 1, whole if len(whole) <= _LONGEST_SHOWN_LINE else None)
 
     def unexpected(self, expected: str, hint: str | None = None) -> InputError:
         found = shown(self.token) if self.token else "the end of the file"

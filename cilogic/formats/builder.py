@@ -11,19 +11,10 @@ from math import prod
 import numpy as np
 
 from cilogic.errors import InputError, LimitError, Place, nearest
-from cilogic.formats.source import shown
-from cilogic.logic.network import (
-    MAX_NODES,
-    MAX_SCALE_BITS,
-    MAX_TABLE_BITS,
-    MAX_TABLE_ENTRIES,
-    Entries,
-    Node,
-    check_digits,
-    check_name,
-    common_scale,
-    table_shape,
-)
+from cilogic.formats.repair import repaired_network
+from cilogic.formats.scanner import shown
+from cilogic.logic import network as limits
+from cilogic.logic.network import Entries, Network, Node, check_digits, check_name, common_scale, table_shape
 from cilogic.logic.numbers import read_decimal
 from cilogic.logic.variables import Variable
 
@@ -31,7 +22,7 @@ MAX_VALUES = 1_000_000
 MAX_NUMERAL_LENGTH = 20_000
 MAX_LONG_DIGITS = 2_000_000
 _POWERS = [10**power for power in range(40)]
-_DECIMAL = re.compile(r"[-+]?(?:[0-9]++\.?+[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?")
+_DECIMAL = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 
 
 def unsupported(name: str, kind: str, place: Place) -> InputError:
@@ -39,7 +30,7 @@ def unsupported(name: str, kind: str, place: Place) -> InputError:
     return InputError("unsupported-node", f"{shown(name)} is {kind}", place, hint)
 
 
-def _read_number(numeral: str, place: Place) -> Fraction:
+def read_number(numeral: str, place: Place) -> Fraction:
     """A decimal, or a fraction of two."""
     if len(numeral) > MAX_NUMERAL_LENGTH:
         raise LimitError("number-too-large", f"a number has more than {MAX_NUMERAL_LENGTH:,} characters", place)
@@ -56,21 +47,24 @@ def _read_number(numeral: str, place: Place) -> Fraction:
         raise LimitError(error.code, error.message, place) from None
 
 
-class Tables:
+class NetworkBuilder:
     """Collects the variables and the nodes of one network."""
 
-    def __init__(self) -> None:
+    def __init__(self, file: str) -> None:
+        self.file = file  # as errors name it
         self.variables: dict[str, Variable] = {}
+        self.nodes: dict[Variable, Node] = {}
+        self.notices: list[str] = []
+        self.holds_weights = False  # whether a row may have any positive sum
         self._places: dict[str, Place] = {}
-        self._nodes: dict[Variable, Node] = {}
         self._values = self._entries = self._bits = self._long_digits = 0
 
     def declare(self, name: str, values: Sequence[str], place: Place) -> Variable:
         if name in self.variables:
             raise InputError("repeated-variable", f"{shown(name)} is declared twice", place)
         self._values += len(values)
-        if len(self.variables) >= MAX_NODES or self._values > MAX_VALUES:
-            limit = f"{MAX_NODES:,} nodes and {MAX_VALUES:,} values in all"
+        if len(self.variables) >= limits.MAX_NODES or self._values > MAX_VALUES:
+            limit = f"{limits.MAX_NODES:,} nodes and {MAX_VALUES:,} values in all"
             raise LimitError("network-too-large", f"the network is past the limit of {limit}", place)
         if not values:
             raise InputError("no-values", f"{shown(name)} has no values", place)
@@ -92,19 +86,21 @@ class Tables:
         """The shape of a table that is about to be built. A few bytes can ask for a huge one."""
         shape = table_shape(variable, parents, place)
         self._entries += prod(shape)
-        if self._entries > MAX_TABLE_ENTRIES:
-            raise LimitError("network-too-large", f"the tables hold more than {MAX_TABLE_ENTRIES:,} entries", place)
+        if self._entries > limits.MAX_TABLE_ENTRIES:
+            raise LimitError(
+                "network-too-large", f"the tables hold more than {limits.MAX_TABLE_ENTRIES:,} entries", place
+            )
         return shape
 
     def charge(self, scale: int, entries: int, place: Place, power: int = 1) -> None:
         """Count entries over `scale ** power` against the memory that a network may take, before building them."""
         bits = scale.bit_length() * power
         self._bits += bits * entries
-        check_digits(max(self._bits, bits * (MAX_TABLE_BITS // MAX_SCALE_BITS)), place)
+        check_digits(self._bits, place, longest=bits)
 
     def scaled(self, numerals: Sequence[str], place: Place, entries: int) -> tuple[Entries, int]:
         """The numerals as whole numbers over one denominator, for a table of so many `entries`."""
-        # Tables repeat few numerals, so each is read once.
+        # NetworkBuilder repeat few numerals, so each is read once.
         ratios = {numeral: self._ratio(numeral, place) for numeral in dict.fromkeys(numerals)}
         scale = common_scale({denominator for _, denominator in ratios.values()}, entries, place)
         whole = {numeral: numerator * (scale // denominator) for numeral, (numerator, denominator) in ratios.items()}
@@ -116,7 +112,7 @@ class Tables:
         digits = whole + decimals
         if len(digits) < len(_POWERS) and digits.isdigit() and digits.isascii():
             return int(digits), _POWERS[len(decimals)]
-        numerator, denominator = _read_number(numeral, place).as_integer_ratio()
+        numerator, denominator = read_number(numeral, place).as_integer_ratio()
         # Long numbers are slow to read, and `1e-9999` is a long number.
         self._long_digits += max(0, max(len(numeral), (numerator * denominator).bit_length() // 3) - 400)
         if self._long_digits > MAX_LONG_DIGITS:
@@ -124,9 +120,9 @@ class Tables:
         return numerator, denominator
 
     def add(self, node: Node) -> None:
-        if node.variable in self._nodes:
+        if node.variable in self.nodes:
             raise InputError("repeated-table", f"{node.variable.name} has two tables", node.place)
-        self._nodes[node.variable] = node
+        self.nodes[node.variable] = node
 
     def add_flat(
         self,
@@ -143,14 +139,15 @@ class Tables:
         rows = entries.reshape(shape[-1], -1).T if child_first else entries
         self.add(Node(variable, tuple(parents), rows.reshape(shape), scale, place))
 
-    def nodes(self, file: Place) -> list[Node]:
-        """In the order of their declarations."""
+    def network(self, source: str | None = None) -> Network:
+        """With its variables in the order of their declarations."""
         if not self.variables:
-            raise InputError("empty-network", "the network has no variables", file)
+            raise InputError("empty-network", "the network has no variables", Place(self.file))
         for name, variable in self.variables.items():
-            if variable not in self._nodes:
+            if variable not in self.nodes:
                 raise InputError("missing-table", f"{name} has no table", self._places[name])
-        return [self._nodes[variable] for variable in self.variables.values()]
+        nodes = [self.nodes[variable] for variable in self.variables.values()]
+        return repaired_network(nodes, source, self.notices, self.holds_weights)
 
 
 def check_count(what: str, found: int, needed: int, place: Place) -> None:
