@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping, Sequence, Sized
+from collections.abc import Container, Iterable, Mapping, Sequence, Sized
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
@@ -12,23 +12,26 @@ import numpy as np
 from cilogic.api.evaluation import Estimation, Evaluation, EvaluationEverywhere, unused_notices, vacuity_notices
 from cilogic.errors import InputError, LimitError, Place, nearest
 from cilogic.files import read_text, shipped
-from cilogic.logic.formulas import CommonBelief, Comparison, Formula, Term
-from cilogic.logic.traversal import Syntax, leaves, variables_of, walk
+from cilogic.logic.formulas import CommonBelief, Formula, Term
+from cilogic.logic.traversal import Syntax, variables_of, walk
 from cilogic.structures import explanation
 from cilogic.structures.bottom_up import BottomUp
-from cilogic.structures.building import knowledge, kripke
+from cilogic.structures.from_arrays import knowledge, kripke
 from cilogic.structures.implicit import MAX_SUCCESSORS, SAMPLING_HINT, ImplicitStructure, reachable
 from cilogic.structures.methods import Evaluator, agents_in, choose
-from cilogic.structures.structure import StateSpace, Structure
-from cilogic.structures.toml_format import MAX_TOML_BYTES, read_structure
+from cilogic.structures.sampled_tree import DEFAULT_SAMPLES, SampledTree
+from cilogic.structures.structure import State, StateSpace, Structure
+from cilogic.structures.toml_reading import MAX_TOML_BYTES, read_structure
 from cilogic.structures.toml_writing import structure_text
 from cilogic.structures.top_down import TopDown, modal_depth
+from cilogic.structures.vacuity import vacuous_parts
 from cilogic.syntax.parser import parse_formula_or_term
 
 if TYPE_CHECKING:
     from cilogic.logic.network import Network
 
 __all__ = [
+    "DEFAULT_SAMPLES",
     "evaluate",
     "evaluate_everywhere",
     "example_structures",
@@ -45,7 +48,6 @@ __all__ = [
 
 METHODS = ("auto", "todo", "kbu", "gbu", "area")
 INFERENCES = ("auto", "exact", "sampling")
-DEFAULT_SAMPLES = 100
 
 implicit_structure = ImplicitStructure
 
@@ -69,7 +71,7 @@ def network_structure(
     network: Network | str | os.PathLike[str],
     observes: Mapping[Any, Iterable[str]],
     about: Iterable[str] | None = None,
-    parameters: Mapping[str, Any] | None = None,
+    parameters: Mapping[str, object] | None = None,
 ) -> Structure:
     """The knowledge structure in which a network is the common prior, and each agent observes some variables."""
     from cilogic.formats import load_network
@@ -82,7 +84,7 @@ def network_structure(
 def evaluate(
     model: StateSpace | str | os.PathLike[str],
     formula: str | Formula | Term,
-    state: Any = None,
+    state: State = None,
     *,
     method: str = "auto",
     samples: int | None = None,
@@ -116,9 +118,7 @@ def evaluate(
         method, evaluator = "todo", TopDown(space)
     value = evaluator.value_at(query, state) if isinstance(query, Term) else evaluator.holds_at(query, state)
     result = Evaluation(query, space.state_name(state), value, method, space.notices, structure)
-    if not isinstance(query, Term):
-        result.notices += vacuity_notices(explanation.vacuous_parts(evaluator, query, state), "this state")
-    result.notices += unused_notices(samples, seed)
+    result.notices += _vacuity_notices(evaluator, query, state) + unused_notices(samples, seed)
     if explain:
         result.explanation = explanation.explain(space, evaluator, query, state)
     return result
@@ -141,12 +141,7 @@ def evaluate_everywhere(
     else:
         values = np.fromiter(map(evaluator.predicate(query), states), dtype=bool)
     result = EvaluationEverywhere(query, space, values, method)
-    if not isinstance(query, Term):
-        sides = [side for leaf in leaves(query) if isinstance(leaf, Comparison) for side in (leaf.left, leaf.right)]
-        exact = evaluator if isinstance(evaluator, BottomUp) else BottomUp(space)
-        doubtful = filter(explanation.may_be_undefined, sides)
-        undefined = [side for side in doubtful if np.any(exact.value(side).denominator == 0)]
-        result.notices += vacuity_notices(undefined, "some states")
+    result.notices += _vacuity_notices(evaluator, query)
     return result
 
 
@@ -183,7 +178,9 @@ def holdem_structure(board: str) -> Structure:
     return poker.Showdown(shown)
 
 
-def _prepare(model: StateSpace | str | os.PathLike[str], formula: Any, method: str) -> tuple[StateSpace, Syntax]:
+def _prepare(
+    model: StateSpace | str | os.PathLike[str], formula: str | Formula | Term, method: str
+) -> tuple[StateSpace, Syntax]:
     _one_of(method, METHODS, "method")
     space = load_structure(model) if isinstance(model, str | os.PathLike) else model
     if not isinstance(space, StateSpace):
@@ -196,18 +193,31 @@ def _prepare(model: StateSpace | str | os.PathLike[str], formula: Any, method: s
 
 
 def _estimate(
-    space: StateSpace, query: Syntax, state: Any, samples: int | None, seed: int | None, inference: str, explain: bool
+    space: StateSpace, query: Syntax, state: State, samples: int | None, seed: int | None, inference: str, explain: bool
 ) -> Estimation:
     from cilogic.structures.area import infer
-    from cilogic.structures.sampled_tree import SampledTree
 
     _one_of(inference, INFERENCES, "inference")
-    samples, seed = (
-        _at_least(DEFAULT_SAMPLES if samples is None else samples, 1, "samples"),
-        _at_least(seed or 0, 0, "seed"),
-    )
-    tree = SampledTree(space, query, state, samples, seed)
-    return Estimation(query, space.state_name(state), tree, infer(tree, inference, seed), seed, explain)
+    seed = _at_least(seed or 0, 0, "seed")
+    tree = SampledTree(space, query, state, None if samples is None else _at_least(samples, 1, "samples"), seed)
+    result = Estimation(query, space.state_name(state), tree, infer(tree, inference, seed), seed, explain)
+    if isinstance(query, Term) and min(result.value, 1 - result.value) * (tree.samples + 2) < 1.5:
+        end = round(result.value)
+        result.notices += (f"{tree.samples:,} samples give no estimate nearer to {end}; the value may be far nearer",)
+    return result
+
+
+def _vacuity_notices(evaluator: Evaluator, query: Syntax, state: State = None) -> tuple[str, ...]:
+    """For a query that has just been evaluated at the state, or with none, at all states."""
+    parts: Iterable[tuple[Syntax, Container[State]]]
+    if isinstance(evaluator, TopDown):
+        parts = evaluator.vacuous.items()
+    else:
+        asked = np.zeros(evaluator.structure.size, dtype=bool)
+        asked[slice(None) if state is None else state] = True
+        parts = vacuous_parts(evaluator, query, asked)
+    places = {part: "this state" if state is not None and state in states else "some states" for part, states in parts}
+    return tuple(notice for part, place in places.items() for notice in vacuity_notices([part], place))
 
 
 def _one_of(given: str, choices: tuple[str, ...], what: str) -> None:
@@ -215,7 +225,7 @@ def _one_of(given: str, choices: tuple[str, ...], what: str) -> None:
         raise InputError("usage", f"there is no {what} `{given}`", hint="choose from " + ", ".join(choices))
 
 
-def _at_least(given: Any, least: int, what: str) -> int:
+def _at_least(given: object, least: int, what: str) -> int:
     if isinstance(given, bool) or not isinstance(given, int | np.integer) or given < least:
         raise InputError("usage", f"`{what}` must be a whole number, at least {least}")
     return int(given)

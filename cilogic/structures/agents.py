@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from cilogic.structures.integers import Array, Limbs, Whole, type_for
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 _SCIPY_PAYS_FROM = 500_000  # edges; importing it takes as long as NumPy needs for some millions
 
@@ -26,7 +29,16 @@ class Agent(ABC):
             return state if self.rows > 1 else 0
         return int(self.row_index[state])
 
-    def spread(self, by_row: Any) -> Any:
+    def row_of_each(self) -> Array:
+        return np.broadcast_to(self.spread(np.arange(self.rows)), self.size)
+
+    def considered_from(self, states: Array) -> Array:
+        """For each state, whether it has positive weight at one of the states where `states` is true."""
+        asked = np.bincount(self.row_of_each()[states], minlength=self.rows) > 0
+        rows, targets = self.entries()
+        return np.bincount(targets[asked[rows] & (self.weights != 0)], minlength=self.size) > 0
+
+    def spread(self, by_row: Whole) -> Whole:
         """One entry for each state, from one for each row. A single value stays as it is."""
         return by_row[self.row_index] if isinstance(by_row, np.ndarray) and self.row_index is not None else by_row
 
@@ -107,7 +119,7 @@ class Beliefs(Agent):
         return Limbs(self.weights, int(np.diff(self.starts).max()))
 
     @cached_property
-    def _matrices(self) -> list[Any] | None:
+    def _matrices(self) -> list[csr_array] | None:
         parts = self._limbs.parts
         if len(self.targets) < _SCIPY_PAYS_FROM or parts[0].dtype == object:
             return None

@@ -1,4 +1,9 @@
-"""ARea: inference in the Bayesian network of a sampled expression tree. The result is always an estimate."""
+"""ARea: inference in the Bayesian network of a sampled expression tree. The result is always an estimate.
+
+If t of M samples are true, a likelihood with a uniform prior is below r with the chance that more than t of
+M + 1 trials of chance r succeed: formula (1). With one true sample of three, `K(p) < 1/3` gets 11/27. A sample may
+itself be uncertain, so the distribution of t is built from the innermost likelihoods outwards.
+"""
 
 from __future__ import annotations
 
@@ -8,23 +13,20 @@ from fractions import Fraction
 from functools import lru_cache
 from itertools import accumulate
 from math import comb, prod, sqrt
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from cilogic.errors import InputError, LimitError
+from cilogic.logic.network import Network, node_from_fractions
 from cilogic.logic.variables import Variable
 from cilogic.structures.integers import Array
 from cilogic.structures.sampled_tree import Below, Expression, SampledTree, Unknown, truth, unknowns_in
-
-if TYPE_CHECKING:
-    from cilogic.logic.network import Network
 
 FORWARD_RUNS = 10_000
 MAX_JOINT_CASES = 2**16  # of the unknowns that are enumerated together
 _MAX_RATIONAL_BITS = 12_000  # past this, the same sums are done in floating point
 _MAX_STORED_BOOLS = 2**26
-_CERTAIN = -1  # stands in for the unknown of a child that has none
 
 
 class Estimate(NamedTuple):
@@ -40,29 +42,25 @@ def infer(tree: SampledTree, inference: str, seed: int) -> Estimate:
             return Estimate(_dynamic_programming(tree), "exact")
         if inference == "exact":
             message = "exact inference needs a tree whose children share nothing uncertain"
-            raise InputError(
-                "method-unsuitable", message, hint="use sampling, or export the network and derive from it"
-            )
+            raise InputError("method-unsuitable", message, hint="use sampling, or derive from the exported network")
     probability = _forward_sampling(tree, seed)
     return Estimate(probability, "sampling", sqrt(probability * (1 - probability) / FORWARD_RUNS))
 
 
 @lru_cache(maxsize=64)
 def chance_below(samples: int, threshold: Fraction | None, rational: bool = True) -> Array:
-    """Formula (1), for each number t of true samples: the chance of more than t successes in M + 1 trials."""
+    """Formula (1), for each number t of true samples. With no threshold, the mean (t + 1)/(M + 2)."""
     trials = samples + 1
     if threshold is None:
-        return np.asarray(
-            np.arange(1, trials + 1, dtype=object if rational else float)
-            / (Fraction(trials + 1) if rational else trials + 1)
-        )
+        true = np.arange(trials, dtype=object if rational else float)
+        return np.asarray((true + 1) / (Fraction(trials + 1) if rational else trials + 1))
     if rational:
         terms = [comb(trials, j) * threshold**j * (1 - threshold) ** (trials - j) for j in range(trials, 0, -1)]
         return np.array(list(accumulate(terms))[::-1])
     from scipy.special import betainc
 
-    true = np.arange(trials)
-    return np.asarray(betainc(true + 1, trials - true, float(threshold)))
+    counts = np.arange(trials)
+    return np.asarray(betainc(counts + 1, trials - counts, float(threshold)))
 
 
 def _cuts(unknown: Unknown) -> list[Fraction | None]:
@@ -98,12 +96,13 @@ def _true_counts(tree: SampledTree, children: Mapping[Expression, int], unknowns
 def _groups(children: Mapping[Expression, int]) -> Iterator[tuple[dict[Expression, int], list[int]]]:
     """The children in groups that have no unknown in common, each with its unknowns."""
     group_of: dict[int, tuple[dict[Expression, int], set[int]]] = {}
+    yield {child: times for child, times in children.items() if isinstance(child, bool)}, []
     for child, times in children.items():
         members, unknowns = {child: times}, unknowns_in([child])
-        for other in [group_of[index] for index in unknowns or {_CERTAIN} if index in group_of]:
+        for other in [group_of[index] for index in unknowns if index in group_of]:
             members |= other[0]
             unknowns |= other[1]
-        group_of.update(dict.fromkeys(unknowns or {_CERTAIN}, (members, unknowns)))
+        group_of.update(dict.fromkeys(unknowns, (members, unknowns)))
     for members, unknowns in {id(group): group for group in group_of.values()}.values():
         yield members, sorted(unknowns)
 
@@ -178,8 +177,6 @@ def as_network(tree: SampledTree) -> Network:
 
     Node `k3` is the fourth unknown. Its value `i0` says that it is below its least threshold, and so on up.
     """
-    from cilogic.logic.network import Network, node_from_fractions
-
     needed = sorted(_needed(tree))
     parents = {index: sorted(unknowns_in(tree.unknowns[index].children)) for index in needed}
     top = sorted(unknowns_in([tree.root]))

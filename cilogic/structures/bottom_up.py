@@ -1,5 +1,8 @@
 """KBU and GBU: evaluate each subformula at all states at once, innermost first.
 
+For each row of the agent, K(a | b) is `sum(weights * a * b) / sum(weights * b)`, where a and b are arrays of
+bools: weights (2, 1, 1) and a = (1, 0, 1) give 3/4. Quotients are compared by cross-multiplying.
+
 The two differ only in how an agent sums its weights: class by class in a knowledge structure (KBU), or
 along the edges of a general one (GBU).
 """

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
-from cilogic.logic.formulas import TRUE, Announcement, Constant, Likelihood, Number, Quotient, Term
+from cilogic.logic.formulas import TRUE, Announcement, Constant, Likelihood, Number, Term
 from cilogic.logic.traversal import Syntax, children
 from cilogic.structures.methods import Evaluator
-from cilogic.structures.structure import StateSpace, UndeterminedError
+from cilogic.structures.structure import State, StateSpace, UndeterminedError
 
 CARRIERS_SHOWN = 5
 
@@ -26,7 +24,7 @@ class Explanation:
     carrier_count: int = 0
 
 
-def explain(space: StateSpace, evaluator: Evaluator, part: Syntax, state: Any) -> Explanation:
+def explain(space: StateSpace, evaluator: Evaluator, part: Syntax, state: State) -> Explanation:
     value = evaluator.value_at(part, state) if isinstance(part, Term) else evaluator.holds_at(part, state)
     parts = []
     for inner, child in _parts(evaluator, part, state):
@@ -36,7 +34,7 @@ def explain(space: StateSpace, evaluator: Evaluator, part: Syntax, state: Any) -
     if not isinstance(part, Likelihood):
         return Explanation(part, value, tuple(parts))
     event, given = evaluator.predicate(part.event), evaluator.predicate(part.given or TRUE)
-    carriers: Counter[Any] = Counter()
+    carriers: Counter[State] = Counter()
     total = 0
     for successor, weight in space.successors(space.agent_name(part.agent), state):
         if evaluator.remains(successor) and given(successor):
@@ -49,27 +47,10 @@ def explain(space: StateSpace, evaluator: Evaluator, part: Syntax, state: Any) -
     return Explanation(part, value, tuple(parts), tuple(heaviest), len(carriers))
 
 
-def vacuous_parts(evaluator: Evaluator, part: Syntax, state: Any, announced: bool = False) -> Iterator[Syntax]:
-    """The terms that are undefined at the state, and the announcements that are false there."""
-    if isinstance(part, Term):
-        if (announced or may_be_undefined(part)) and evaluator.value_at(part, state) is None:
-            yield part
-    elif isinstance(part, Announcement) and not evaluator.holds_at(part.announced, state):
-        yield part.announced
-    else:
-        for inner, child in _parts(evaluator, part, state):
-            yield from vacuous_parts(inner, child, state, announced or inner is not evaluator)
-
-
-def may_be_undefined(term: Term) -> bool:
-    if isinstance(term, Likelihood):
-        return term.given is not None
-    return isinstance(term, Quotient) or any(map(may_be_undefined, children(term)))
-
-
-def _parts(evaluator: Evaluator, part: Syntax, state: Any) -> list[tuple[Evaluator, Syntax]]:
+def _parts(evaluator: Evaluator, part: Syntax, state: State) -> list[tuple[Evaluator, Syntax]]:
     """Each child, with the evaluator that gives it its meaning. Nothing follows a false announcement."""
     if not isinstance(part, Announcement):
         return [(evaluator, child) for child in children(part)]
-    said = evaluator.holds_at(part.announced, state)
-    return [(evaluator, part.announced), *([(evaluator.after(part.announced), part.body)] if said else [])]
+    if not evaluator.holds_at(part.announced, state):
+        return [(evaluator, part.announced)]
+    return [(evaluator, part.announced), (evaluator.after(part.announced), part.body)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from itertools import islice
 from random import Random
@@ -12,9 +13,10 @@ import numpy as np
 from cilogic.errors import InputError, LimitError
 from cilogic.logic.variables import Variable
 from cilogic.structures.agents import Beliefs
-from cilogic.structures.building import by_name, checked_name, checked_weights, value_name
 from cilogic.structures.integers import narrowed
-from cilogic.structures.structure import StateSpace, Structure
+from cilogic.structures.names import by_name, checked_name, value_name
+from cilogic.structures.structure import State, StateSpace, Structure
+from cilogic.structures.weights import checked_weights
 
 MAX_SUCCESSORS = 2_000_000
 MAX_REACHABLE_STATES = 500_000
@@ -34,12 +36,12 @@ class ImplicitStructure(StateSpace):
 
     def __init__(
         self,
-        letters: Mapping[str, Callable[[Any], Any]] | None = None,
+        letters: Mapping[str, Callable[[State], object]] | None = None,
         *,
-        successors: Mapping[Any, Callable[[Any], Iterable[Any]]] | None = None,
-        samplers: Mapping[Any, Callable[[Any, Random], Any]] | None = None,
-        views: Mapping[Any, Callable[[Any], Hashable]] | None = None,
-        variables: Mapping[str, tuple[Iterable[Any], Callable[[Any], Any]]] | None = None,
+        successors: Mapping[Any, Callable[[State], Iterable[State]]] | None = None,
+        samplers: Mapping[Any, Callable[[State, Random], State]] | None = None,
+        views: Mapping[Any, Callable[[State], Hashable]] | None = None,
+        variables: Mapping[str, tuple[Iterable[object], Callable[[State], object]]] | None = None,
     ) -> None:
         self._listers = by_name(successors, "successors")
         self._samplers = by_name(samplers, "samplers")
@@ -53,27 +55,24 @@ class ImplicitStructure(StateSpace):
         self._letters = {variable for variable in self.variables if variable.is_letter}
         if not self.agent_names or self._views.keys() - set(self.agent_names):
             raise InputError("bad-structure", "there must be an agent, and each needs `successors` or `samplers`")
-        if not all(
-            callable(each)
-            for part in (self._listers, self._samplers, self._views, self._values)
-            for each in part.values()
-        ):
+        parts = (self._listers, self._samplers, self._views, self._values)
+        if not all(callable(each) for part in parts for each in part.values()):
             raise InputError("bad-structure", "an implicit structure is made of functions of the state")
 
     def __repr__(self) -> str:
         return f"<Implicit structure with agents {list(self.agent_names)}>"
 
-    def state(self, name: Any) -> Any:
+    def state(self, name: object) -> State:
         try:
             hash(name)
         except TypeError:
             raise InputError("unknown-state", "a state must be hashable", hint="use a tuple, not a list") from None
         return name
 
-    def state_name(self, state: Any) -> str:
+    def state_name(self, state: State) -> str:
         return str(state)
 
-    def value_at(self, state: Any, variable: Variable) -> int:
+    def value_at(self, state: State, variable: Variable) -> int:
         value = self._values[variable](state)
         if variable in self._letters and not isinstance(value, str):
             return 0 if value else 1
@@ -82,10 +81,10 @@ class ImplicitStructure(StateSpace):
             raise InputError("unknown-value", message)
         return variable.values.index(name)
 
-    def view(self, agent: str, state: Any) -> Any:
+    def view(self, agent: str, state: State) -> Hashable:
         return self._views[agent](state) if agent in self._views else state
 
-    def successors(self, agent: str, state: Any) -> list[tuple[Any, int]]:
+    def successors(self, agent: str, state: State) -> list[tuple[State, int]]:
         if agent not in self._listers:
             message = f"agent `{agent}` has only a sampler, and an exact method must list its successors"
             raise InputError("method-unsuitable", message, hint=SAMPLING_HINT)
@@ -102,44 +101,37 @@ class ImplicitStructure(StateSpace):
             raise InputError("zero-mass", f"{subject} gives weight 0 to every state")
         return [pair for pair in zip(states, weights, strict=True) if pair[1]]
 
-    def sample(self, agent: str, state: Any, count: int, random: Random) -> list[Any]:
+    def sample(self, agent: str, state: State, count: int, random: Random) -> list[State]:
         if agent not in self._samplers:
             return super().sample(agent, state, count, random)
         return [self._samplers[agent](state, random) for _ in range(count)]
 
 
-def reachable(space: StateSpace, start: Any) -> Structure:
+def reachable(space: StateSpace, start: State) -> Structure:
     """The part that can be reached from a state, stored. That state becomes state 0."""
-    states, numbers, edges = [start], {start: 0}, 0
+    pending, numbers, edges = deque([start]), {start: 0}, 0
     rows: dict[str, dict[Hashable, int]] = {agent: {} for agent in space.agent_names}
     lists: dict[str, tuple[list[int], ...]] = {agent: ([0], [], [], []) for agent in space.agent_names}
-    for state in states:  # which grows as it goes
+    while pending:
+        state = pending.popleft()
         for agent, (starts, targets, weights, row_of) in lists.items():
             if (view := space.view(agent, state)) not in rows[agent]:
                 rows[agent][view] = len(rows[agent])
                 for successor, weight in space.successors(agent, state):
                     if successor not in numbers:
-                        numbers[successor] = len(states)
-                        states.append(successor)
+                        numbers[successor] = len(numbers)
+                        pending.append(successor)
                     targets.append(numbers[successor])
                     weights.append(weight)
                 edges += len(targets) - starts[-1]
                 starts.append(len(targets))
             row_of.append(rows[agent][view])
-        if len(states) > MAX_REACHABLE_STATES or edges > MAX_LISTED_EDGES:
+        if len(numbers) > MAX_REACHABLE_STATES or edges > MAX_LISTED_EDGES:
             message = f"more than {MAX_REACHABLE_STATES:,} states or {MAX_LISTED_EDGES:,} edges can be reached"
             raise LimitError("structure-too-large", message, hint="GBU and common belief need them all")
-    agents = {
-        agent: Beliefs(
-            len(states),
-            np.array(starts),
-            np.array(targets),
-            narrowed(np.array(weights, dtype=object)),
-            np.array(row_of),
-        )
-        for agent, (starts, targets, weights, row_of) in lists.items()
-    }
-    columns = {
-        variable: np.array([space.value_at(state, variable) for state in states]) for variable in space.variables
-    }
-    return Structure(len(states), columns, agents, [space.state_name(state) for state in states])
+    agents = {}
+    for agent, (starts, targets, weights, row_of) in lists.items():
+        whole = narrowed(np.array(weights, dtype=object))
+        agents[agent] = Beliefs(len(numbers), np.array(starts), np.array(targets), whole, np.array(row_of))
+    columns = {each: np.array([space.value_at(state, each) for state in numbers]) for each in space.variables}
+    return Structure(len(numbers), columns, agents, list(map(space.state_name, numbers)))

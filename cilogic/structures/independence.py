@@ -22,9 +22,8 @@ def independent_rows(
     everything = members(formula.left | formula.right | formula.given)
     columns = {variable: column(variable) for variable in everything}
     cells, cell_count = refine(rows, count, columns.items())
-    witness = np.full(cell_count, -1)
-    witness[cells] = np.arange(len(cells))
-    occurs = witness >= 0
+    witness, occurs = np.zeros(cell_count, dtype=np.intp), np.zeros(cell_count, dtype=bool)
+    witness[cells], occurs[cells] = np.arange(len(cells)), True  # one entry stands for each cell
     joint, witness = group_sums(weights, cells, cell_count)[occurs], witness[occurs]
     rows = rows[witness]
 

@@ -62,8 +62,22 @@ def group_sums(values: Array, groups: Array, count: int) -> Array:
     return sums
 
 
+def row_starts(rows: Array, count: int) -> Array:
+    """Where each of `count` rows starts among sorted row numbers, and where the last one ends."""
+    return np.searchsorted(rows, np.arange(count + 1))
+
+
+def grouped(rows: Array, count: int) -> tuple[Array, Array]:
+    """The positions in the order of their rows, and the rows' starts among them."""
+    order = np.argsort(rows, kind="stable")
+    return order, row_starts(rows[order], count)
+
+
 class Limbs:
-    """Weights cut into machine integers, short enough that no sum of `longest` of them overflows."""
+    """Weights cut into machine integers, short enough that no sum of `longest` of them overflows.
+
+    A weight is the sum of `parts[k] * 2^(k * bits)`, as 523 is 23 + 5 * 100. Sums of parts are joined the same way.
+    """
 
     def __init__(self, weights: Array, longest: int) -> None:
         self.bits = 62 - longest.bit_length()

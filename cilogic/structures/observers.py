@@ -10,13 +10,15 @@ import numpy as np
 
 from cilogic.errors import InputError
 from cilogic.logic.formulas import atom
+from cilogic.logic.variables import Variable
 from cilogic.structures.agents import Knowledge
 from cilogic.structures.bottom_up import BottomUp
-from cilogic.structures.building import by_name, exact
 from cilogic.structures.independence import refine, renumber
 from cilogic.structures.integers import narrowed
 from cilogic.structures.joint import Joint
+from cilogic.structures.names import by_name
 from cilogic.structures.structure import Structure
+from cilogic.structures.weights import exact
 from cilogic.syntax.parser import parse_formula
 from cilogic.syntax.printer import show
 from cilogic.syntax.vocabulary import Vocabulary
@@ -33,12 +35,12 @@ class ObservedNetwork(Structure):
         network: Network,
         observes: Mapping[Any, Iterable[str]],
         about: Iterable[str] | None = None,
-        parameters: Mapping[str, Any] | None = None,
+        parameters: Mapping[str, object] | None = None,
     ) -> None:
         """With `about`, only those variables, the observed ones and their ancestors are kept."""
         vocabulary = Vocabulary(network=network)
 
-        def variables(names: Iterable[str]) -> list[Any]:
+        def variables(names: Iterable[str]) -> list[Variable]:
             return [vocabulary.variable(str(name)) for name in ([names] if isinstance(names, str) else names)]
 
         seen = {agent: variables(names) for agent, names in by_name(observes, "observes").items()}
@@ -58,7 +60,7 @@ class ObservedNetwork(Structure):
         super().__init__(len(possible), columns, agents)
         self.parameters, self.notices = joint.parameters, network.notices
 
-    def state(self, name: Any) -> int:
+    def state(self, name: object) -> int:
         """A state is named by a formula that is true there alone."""
         if not isinstance(name, str):
             return super().state(name)
@@ -74,7 +76,7 @@ class ObservedNetwork(Structure):
         return show(atom({variable: self.value_at(state, variable) for variable in self.variables}))
 
 
-def _parameter(name: str, value: Any) -> Fraction:
+def _parameter(name: str, value: object) -> Fraction:
     if (number := exact(value)) is None:
         raise InputError("inexact-weight", f"the value of `{name}` is not exact", hint="use a Fraction")
     return Fraction(number)

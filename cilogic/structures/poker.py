@@ -12,7 +12,7 @@ from itertools import combinations
 from math import comb, prod
 from operator import itemgetter
 from random import Random
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from phevaluator.evaluator import evaluate_cards
@@ -77,7 +77,7 @@ class Showdown(Structure):
         agents = {"1": Knowledge(weights, self._first), "2": Knowledge(weights, self._second)}
         super().__init__(size, {Variable(name): false.view(np.int8) for name, false in false_at.items()}, agents)
 
-    def state(self, name: Any) -> int:
+    def state(self, name: object) -> int:
         """A state is named by its two hands: `("As Kd", "Kc 3h")`, or `"As Kd / Kc 3h"`."""
         if not isinstance(name, str | tuple | list):
             return super().state(name)

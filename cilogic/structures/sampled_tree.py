@@ -13,20 +13,27 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import reduce
+from math import ceil
 from operator import and_
 from random import Random
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from cilogic.errors import InputError, LimitError
-from cilogic.logic.formulas import MIRRORED, And, Comparison, Constant, Iff, Implies, Is, Likelihood, Not, Or, Term
+from cilogic.logic.formulas import MIRRORED, And, Comparison, Constant, Iff, Implies, Is, Likelihood, Not, Or
+from cilogic.logic.numbers import number_text
 from cilogic.logic.traversal import Syntax
+from cilogic.structures.integers import Array
 from cilogic.structures.ratios import term_value
-from cilogic.structures.structure import StateSpace
+from cilogic.structures.structure import State, StateSpace
 from cilogic.structures.top_down import likelihoods_in
 from cilogic.syntax.printer import show
 
+DEFAULT_SAMPLES = 100
 MAX_DRAWS = 2_000_000
 MAX_UNKNOWNS = 100_000
+_ENOUGH = 10  # samples of the rarer outcome that the default aims at
+_MOST_UNASKED = 100_000  # samples for a bare likelihood, which may well be exactly 0 or 1
+_EXACT_HINT = "use an exact method: auto, todo, kbu or gbu"
 
 
 class Below(NamedTuple):
@@ -36,9 +43,10 @@ class Below(NamedTuple):
     threshold: Fraction | None
 
 
-class Gate(NamedTuple):
-    operator: str  # "not", "and" or "iff"
-    inputs: tuple[Any, ...]
+@dataclass(frozen=True, slots=True)
+class Gate:
+    operator: Literal["not", "and", "iff"]
+    inputs: tuple[Expression, ...]
 
 
 Expression: TypeAlias = bool | Below | Gate
@@ -47,12 +55,12 @@ Expression: TypeAlias = bool | Below | Gate
 @dataclass(slots=True)
 class Unknown:
     likelihood: Likelihood
-    state: Any  # the first at which it was needed
+    state: State  # the first at which it was needed
     children: Counter[Expression]  # what the formula came to at each sampled state
     thresholds: set[Fraction] = field(default_factory=set)
 
 
-def truth(expression: Expression, below: Callable[[Below], Any]) -> Any:
+def truth(expression: Expression, below: Callable[[Below], Array]) -> Any:
     """The value of an expression, given a NumPy array of bools for each comparison."""
     if not isinstance(expression, Gate):
         return below(expression) if isinstance(expression, Below) else expression
@@ -75,9 +83,9 @@ def unknowns_in(expressions: Iterable[Expression]) -> set[int]:
 class _Compiled(NamedTuple):
     key: int  # equal for formulas that are plainly equivalent, or plainly each other's negation
     negated: bool  # whether the formula is the negation of what the key stands for
-    at: Callable[[Any], Expression]  # what the key stands for, at a state
+    at: Callable[[State], Expression]  # what the key stands for, at a state
 
-    def signed_at(self, state: Any) -> Expression:
+    def signed_at(self, state: State) -> Expression:
         return _negation(self.at(state)) if self.negated else self.at(state)
 
     def __invert__(self) -> _Compiled:
@@ -85,15 +93,25 @@ class _Compiled(NamedTuple):
 
 
 class SampledTree:
-    def __init__(self, space: StateSpace, query: Syntax, state: Any, samples: int, seed: int) -> None:
-        self.space, self.samples = space, samples
+    def __init__(self, space: StateSpace, query: Syntax, state: State, samples: int | None, seed: int) -> None:
+        self.space = space
         self.unknowns: list[Unknown] = []  # each after those that it depends on
         self._random = Random(seed)
         self._keys: dict[Hashable, int] = {}
         self._known: dict[Hashable, int] = {}
         self._draws = 0
+        self._thresholds = {Fraction(1, 2)}
         compiled = self._likelihood(query, None) if isinstance(query, Likelihood) else self._compile(query)
+        self.samples = _sample_count(samples, min(self._thresholds, key=lambda each: min(each, 1 - each)))
         self.root = compiled.signed_at(state)
+        while samples is None and isinstance(query, Likelihood) and self._is_lopsided():
+            self.samples, self.unknowns, self._known, self._draws = 10 * self.samples, [], {}, 0
+            self.root = compiled.signed_at(state)
+
+    def _is_lopsided(self) -> bool:
+        """Whether a lone likelihood has so few true or false samples that the prior would decide its mean."""
+        drawn = self.unknowns[0].children
+        return len(self.unknowns) == 1 and min(drawn[True], drawn[False]) < _ENOUGH and self.samples < _MOST_UNASKED
 
     def _key(self, *description: Hashable) -> int:
         return self._keys.setdefault(description, len(self._keys))
@@ -127,7 +145,7 @@ class SampledTree:
         raise _unsuitable(formula, "it handles only connectives and comparisons of one likelihood with a number")
 
     def _all(self, parts: list[_Compiled]) -> _Compiled:
-        def at(state: Any) -> Expression:
+        def at(state: State) -> Expression:
             inputs: dict[Expression, None] = {}
             for part in parts:
                 if (value := part.signed_at(state)) is False:
@@ -144,14 +162,12 @@ class SampledTree:
             term, relation, bound = bound, MIRRORED[relation], term
         if not isinstance(term, Likelihood) or likelihoods_in(bound):
             raise _unsuitable(formula, "it compares only one likelihood with a number")
-        threshold = self._constant(bound)
+        threshold = term_value(bound, NotImplemented, self.space.parameters).at()
         if relation in ("=", "!=") or threshold is None or not 0 < threshold < 1:
             raise _unsuitable(formula, "samples cannot show an equality, or a comparison with 0 or 1")
+        self._thresholds.add(threshold)
         below = self._likelihood(term, threshold)
         return below if relation in ("<", "<=") else ~below
-
-    def _constant(self, term: Term) -> Fraction | None:
-        return term_value(term, NotImplemented, self.space.parameters).at()
 
     def _likelihood(self, term: Likelihood, threshold: Fraction | None) -> _Compiled:
         if term.given is not None:
@@ -161,13 +177,13 @@ class SampledTree:
             threshold = None if threshold is None else 1 - threshold
             term = Likelihood(term.event.operand if isinstance(term.event, Not) else Not(term.event), None, term.agent)
 
-        def at(state: Any) -> Expression:
+        def at(state: State) -> Expression:
             key = (agent, event.key, self.space.view(agent, state))
             if key not in self._known:
                 self._draws += self.samples
                 if self._draws > min(MAX_DRAWS, MAX_UNKNOWNS * self.samples):
                     message = f"the sampled tree needs more than {MAX_DRAWS:,} draws or {MAX_UNKNOWNS:,} likelihoods"
-                    raise LimitError("tree-too-large", message, hint="take fewer samples")
+                    raise LimitError("tree-too-large", message, hint=f"take fewer samples, or {_EXACT_HINT}")
                 children = Counter(map(event.at, self.space.sample(agent, state, self.samples, self._random)))
                 self._known[key] = len(self.unknowns)
                 self.unknowns.append(Unknown(term, state, children))
@@ -178,12 +194,29 @@ class SampledTree:
         return _Compiled(self._key(agent, event.key, threshold), event.negated, at)
 
 
+def _sample_count(asked: int | None, threshold: Fraction) -> int:
+    """If none of M samples is true, the prior still puts (1 - r)^(M + 1) above r: 0.9 for r = 0.001 and M = 100.
+
+    That is about 0.05 for M = 3/r. A tree to study by hand may stop at 1/r - 1, where it is below a half.
+    """
+    rarer = min(threshold, 1 - threshold)
+    least = ceil(3 / rarer) if rarer < Fraction(1, 10) else ceil(1 / rarer) - 1
+    default = max(DEFAULT_SAMPLES, ceil(_ENOUGH / rarer))
+    subject = f"the threshold {number_text(threshold)} needs at least"
+    if least > MAX_DRAWS:
+        message = f"{subject} {number_text(least)} samples, and the limit is {MAX_DRAWS:,} draws"
+        raise LimitError("tree-too-large", message, hint=_EXACT_HINT)
+    if asked is not None and asked < least:
+        message = f"{subject} {least} samples; with {asked}, the prior would decide the estimate"
+        raise InputError("too-few-samples", message, hint="leave the number out, and enough are taken")
+    return asked or min(default, MAX_DRAWS)
+
+
 def _negation(expression: Expression) -> Expression:
     if isinstance(expression, bool):
         return not expression
     if isinstance(expression, Gate) and expression.operator == "not":
-        operand: Expression = expression.inputs[0]
-        return operand
+        return expression.inputs[0]
     return Gate("not", (expression,))
 
 
@@ -196,4 +229,4 @@ def _iff(first: Expression, second: Expression) -> Expression:
 
 def _unsuitable(part: Syntax, reason: str) -> InputError:
     message = f"ARea cannot estimate `{show(part)}`: {reason}"
-    return InputError("method-unsuitable", message, hint="use an exact method: auto, todo, kbu or gbu")
+    return InputError("method-unsuitable", message, hint=_EXACT_HINT)

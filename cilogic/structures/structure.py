@@ -10,7 +10,7 @@ from fractions import Fraction
 from functools import cached_property
 from random import Random
 from types import MappingProxyType
-from typing import Any
+from typing import Any, TypeAlias
 from unicodedata import normalize
 
 import numpy as np
@@ -24,6 +24,9 @@ from cilogic.structures.ratios import Ratio
 from cilogic.syntax.printer import agent_text
 from cilogic.syntax.vocabulary import Vocabulary
 
+# A number in a stored structure. In an implicit one it is whatever hashable value the user's functions take.
+State: TypeAlias = Any
+
 
 class UndeterminedError(InputError):
     """The state that was named leaves a variable open, though each state that an agent considers settles it."""
@@ -35,7 +38,7 @@ class StateSpace(ABC):
     variables: tuple[Variable, ...]
     agent_names: tuple[str, ...]
     parameters: Mapping[str, Ratio] = MappingProxyType({})
-    actual: Any = None  # the state to evaluate at when none is named
+    actual: State = None  # the state to evaluate at when none is named
     notices: tuple[str, ...] = ()
 
     def vocabulary(self) -> Vocabulary:
@@ -60,25 +63,25 @@ class StateSpace(ABC):
         raise InputError("unknown-agent", f"the structure has no agent `{written}`", hint=f"it has {operators}")
 
     @abstractmethod
-    def state(self, name: Any) -> Any:
+    def state(self, name: object) -> State:
         """The state that a user means."""
 
     @abstractmethod
-    def state_name(self, state: Any) -> str: ...
+    def state_name(self, state: State) -> str: ...
 
     @abstractmethod
-    def value_at(self, state: Any, variable: Variable) -> int:
+    def value_at(self, state: State, variable: Variable) -> int:
         """The position of the variable's value."""
 
     @abstractmethod
-    def view(self, agent: str, state: Any) -> Hashable:
+    def view(self, agent: str, state: State) -> Hashable:
         """A key that is equal at two states only if the agent has the same distribution at both."""
 
     @abstractmethod
-    def successors(self, agent: str, state: Any) -> Sequence[tuple[Any, int]]:
+    def successors(self, agent: str, state: State) -> Sequence[tuple[State, int]]:
         """The states that the agent gives positive probability, with whole weights in proportion to it."""
 
-    def sample(self, agent: str, state: Any, count: int, random: Random) -> list[Any]:
+    def sample(self, agent: str, state: State, count: int, random: Random) -> list[State]:
         """Independent draws from the agent's distribution."""
         successors = self.successors(agent, state)
         weights = np.array([weight for _, weight in successors], dtype=object)
@@ -116,7 +119,7 @@ class Structure(StateSpace):
     def _by_name(self) -> dict[str, int]:
         return {name: state for state, name in enumerate(self.names or ())}
 
-    def state(self, name: Any) -> int:
+    def state(self, name: object) -> int:
         if isinstance(name, int | np.integer) and not isinstance(name, bool) and 0 <= name < self.size:
             if self._by_name.get(str(name), name) != name:
                 message = f"{name} is the position of one state and the name of another"
@@ -129,7 +132,7 @@ class Structure(StateSpace):
         hint = f"the states are numbered from 0 to {self.size - 1}"
         if isinstance(name, str) and self.names:
             known = self.names[:2000]
-            hint = nearest(name, known) or "its states are " + ", ".join(known[:12]) + ", ..." * (self.size > 12)
+            hint = nearest(name, known) or f"its states are {', '.join(known[:12])}{', ...' if self.size > 12 else ''}"
         raise InputError("unknown-state", f"the structure has no state `{name}`", hint=hint)
 
     def state_name(self, state: int) -> str:
@@ -178,9 +181,8 @@ class Structure(StateSpace):
 
     def as_kripke(self) -> Structure:
         """The general structure equivalent to a knowledge structure (Definition 3.2)."""
-        general = Structure(
-            self.size, self.columns, {name: agent.as_beliefs() for name, agent in self.agents.items()}, self.names
-        )
+        agents = {name: agent.as_beliefs() for name, agent in self.agents.items()}
+        general = Structure(self.size, self.columns, agents, self.names)
         general.actual, general.parameters = self.actual, self.parameters
         return general
 

@@ -1,7 +1,7 @@
 import pytest
 
 import cilogic
-from cilogic.structures.toml_format import read_structure
+from cilogic.structures.toml_reading import read_structure
 from tests.render import samples
 
 

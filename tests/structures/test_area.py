@@ -122,6 +122,36 @@ def test_a_state_of_weight_0_is_never_drawn():
     assert estimate(model, "K(p)", 98).value == Fraction(1, 100)
 
 
+@pytest.fixture
+def drizzle():
+    return knowledge({1: [0, 0]}, {"rain": [True, False]}, weights=[1, 9999])
+
+
+@pytest.mark.parametrize("formula", ["K1(rain) > 0.001", "K1(~rain) < 0.999", "K1(K1(rain) > 0.001) > 1/2"])
+def test_a_threshold_near_0_or_1_gets_enough_samples(drizzle, formula):
+    result = estimate(drizzle, formula, None)
+    assert result.samples == 10_000 and result.value < 0.01
+    with pytest.raises(InputError, match="at least 3000 samples") as raised:
+        estimate(drizzle, formula, 2999)
+    assert raised.value.code == "too-few-samples"
+    assert estimate(drizzle, formula, 3000).value < 0.5
+
+
+def test_the_least_and_the_most_samples(drizzle):
+    assert estimate(drizzle, "K1(rain) > 0.1", None).samples == 100
+    with pytest.raises(InputError, match="at least 9 samples"):
+        estimate(drizzle, "K1(rain) > 0.1", 8)
+    with pytest.raises(LimitError, match="3000000000 samples"):
+        estimate(drizzle, "K1(rain) > 1e-9", None)
+
+
+def test_a_rare_event_is_not_estimated_by_the_prior(drizzle):
+    result = estimate(drizzle, "K1(rain)", None)
+    assert 0.00003 < result.value < 0.0003 and not result.notices
+    assert "nearer to 0" in estimate(drizzle, "K1(rain)", 100).notices[0]
+    assert "nearer to 1" in estimate(drizzle, "K1(~rain)", 100).notices[0]
+
+
 def test_limits():
     with pytest.raises(LimitError, match="draws"):
         estimate(grid(0), "K1(p) < 1/2", 10**12)

@@ -8,7 +8,7 @@ import pytest
 from scipy import sparse
 
 from cilogic import InputError, LimitError, evaluate, kripke, load_structure
-from cilogic.api.structures import implicit_structure, knowledge, read_structure, structure_text
+from cilogic.api.structures import evaluate_everywhere, implicit_structure, knowledge, read_structure, structure_text
 from cilogic.structures import agents, implicit
 from tests.structures.reference import random_formula, random_structure, random_term
 
@@ -93,6 +93,16 @@ class TestTraps:
             assert result.verdict == "true" and "undefined" in result.notices[0]
         assert "is false at this state" in evaluate(two_classes, "[p] false", "b", method=method).notices[0]
         assert evaluate(two_classes, "K(p | ~p) = 0", "a", method=method).notices == ()
+
+    def test_nor_is_one_at_a_state_that_an_agent_considers(self, method):
+        # Agent 2 rules out q at state 1 alone. Agent 1 considers that state at 0, but not at 2 or 3.
+        model = knowledge({1: [0, 0, 1, 1], 2: [0, 1, 0, 0]}, {"p": [1, 0, 1, 1], "q": [1, 0, 1, 1]})
+        for formula in ("K1(K2(p | q) >= 0.9) = 1", "K1(1/K2(q) = 1)", "K1([q] p) = 1"):
+            result = evaluate(model, formula, 0, method=method)
+            assert result.value == 1 and len(result.notices) == 1 and "at some states" in result.notices[0]
+            assert evaluate(model, formula, 2, method=method).notices == ()
+        assert "undefined" in evaluate(model, "C(K2(p | q) = 1)", 0, method=method).notices[0]
+        assert "`q` is false" in evaluate_everywhere(model, "[q] p", method=method).notices[0]
 
 
 def test_auto_goes_by_cost_and_says_which():

@@ -16,9 +16,9 @@ from cilogic.provers.modal.language import agents_of, parameters_of
 from cilogic.provers.modal.tableau import Belief, State
 from cilogic.solvers.deadline import Deadline
 from cilogic.structures.agents import Agent
-from cilogic.structures.building import beliefs_agent, in_proportion, knowledge_agent
 from cilogic.structures.ratios import Ratio
 from cilogic.structures.structure import Structure
+from cilogic.structures.weights import beliefs_agent, in_proportion, knowledge_agent
 
 _MAX_TRIED_MERGES = 300
 _MAX_MERGED_STATES = 150

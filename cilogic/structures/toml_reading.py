@@ -9,7 +9,6 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 
@@ -18,14 +17,16 @@ from cilogic.logic.formulas import Number
 from cilogic.logic.numbers import number_text, read_decimal
 from cilogic.logic.variables import LETTER_VALUES, Variable
 from cilogic.structures.agents import Agent
-from cilogic.structures.building import beliefs_agent, by_name, checked_name, knowledge_agent, value_name
 from cilogic.structures.integers import Array, type_for
+from cilogic.structures.names import by_name, checked_name, value_name
 from cilogic.structures.structure import Structure
+from cilogic.structures.weights import beliefs_agent, knowledge_agent
 
 MAX_VALUATION_ENTRIES = 2**30  # states times variables
 MAX_TOML_BYTES = 100 * 2**20  # reading takes about 30 times as much memory
 _MAX_KEY_PARTS = 100  # tomllib's time and memory are quadratic in them
-_LONG_KEY = re.compile(rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){{{_MAX_KEY_PARTS}}}""")
+_KEY_PART = r"""[\w-]+|"[^"\\\n]*(?:\\.[^"\\\n]*){0,1000}"|'[^'\n]*[']"""
+_LONG_KEY = re.compile(rf"(?:\.[ \t]*(?:{_KEY_PART})[ \t]*){{{_MAX_KEY_PARTS}}}")
 _POSITION = re.compile(r"(.*) \(at (?:line (\d+), column (\d+)|end of document)\)", re.DOTALL)
 _ODD_CHARACTER = re.compile(r"[^\x00-\x7f]|`")
 _NOT_ONE_LETTER = re.compile(r"^[\s~!¬]|[,&]|\s$")
@@ -41,7 +42,7 @@ def read_structure(text: str, file: str | None = None) -> Structure:
         raise
 
 
-def _document(text: str) -> dict[str, Any]:
+def _document(text: str) -> dict[str, object]:
     if found := _LONG_KEY.search(text):
         message = f"a dotted key has more than {_MAX_KEY_PARTS} parts"
         raise LimitError("nesting-too-deep", message, Place.at(text, found.start()))
@@ -73,16 +74,14 @@ def _float(text: str) -> Fraction | float | LimitError:
         return error
 
 
-def _structure(document: dict[str, Any]) -> Structure:
+def _structure(document: dict[str, object]) -> Structure:
     _only_keys(document, ("actual", "letters", "variables", "states", "agents"), "the file")
     states = by_name(_table(document.get("states", {}), "`states`"), "states")
     agents = by_name(_table(document.get("agents", {}), "`agents`"), "agents")
     if not states:
-        raise InputError(
-            "bad-structure", "the structure has no states", hint='list them under [states], as in `a = ["p"]`'
-        )
+        raise _malformed("the structure has no states", 'list them under [states], as in `a = ["p"]`')
     if not agents:
-        raise InputError("bad-structure", "the structure has no agents", hint="add [agents.1] with `classes = [...]`")
+        raise _malformed("the structure has no agents", hint="add [agents.1] with `classes = [...]`")
     names = list(map(checked_name, states))
     numbers = {name: number for number, name in enumerate(names)}
     built = {name: _agent(name, agent, names, numbers) for name, agent in agents.items()}
@@ -92,13 +91,13 @@ def _structure(document: dict[str, Any]) -> Structure:
     return structure
 
 
-def _columns(document: dict[str, Any], states: dict[str, Any]) -> dict[Variable, Array]:
+def _columns(document: dict[str, object], states: dict[str, object]) -> dict[Variable, Array]:
     declared = dict.fromkeys(_names(document.get("letters", []), "`letters`"), LETTER_VALUES)
     domains: dict[str, tuple[str, ...]] = dict(declared)
     for name, values in _table(document.get("variables", {}), "`variables`").items():
         domain = tuple(_names(values, f"the values of `{name}`"))
         if checked_name(name) in domains or not domain or len(set(domain)) < len(domain):
-            raise InputError("bad-structure", f"`{name}` must be declared once, with one or more different values")
+            raise _malformed(f"`{name}` must be declared once, with one or more different values")
         domains[name] = domain
     given: dict[str, dict[int, str]] = {name: {} for name in domains}
     for state, (state_name, facts) in enumerate(states.items()):
@@ -107,14 +106,14 @@ def _columns(document: dict[str, Any], states: dict[str, Any]) -> dict[Variable,
                 message = f"state `{state_name}` mentions `{name}`, which is not declared"
                 raise InputError("unknown-name", message, hint=nearest(name, domains))
             if given.setdefault(name, {}).setdefault(state, value) != value:
-                raise InputError("bad-structure", f"state `{state_name}` gives `{name}` two values")
+                raise _malformed(f"state `{state_name}` gives `{name}` two values")
     if len(given) * len(states) > MAX_VALUATION_ENTRIES:
         raise LimitError("structure-too-large", f"states times variables is more than {MAX_VALUATION_ENTRIES:,}")
     names = list(states)
     return dict(_column(name, domains.get(name), values, names) for name, values in given.items())
 
 
-def _facts(facts: Any, state: str, domains: Mapping[str, Any]) -> Iterable[tuple[str, str]]:
+def _facts(facts: object, state: str, domains: Mapping[str, object]) -> Iterable[tuple[str, str]]:
     if isinstance(facts, dict):
         values = _names(list(facts.values()), f"the values at state `{state}`")
         yield from zip(map(checked_name, facts), values, strict=True)
@@ -123,9 +122,7 @@ def _facts(facts: Any, state: str, domains: Mapping[str, Any]) -> Iterable[tuple
         name, equals, value = (fact, "", "") if fact in domains else fact.partition("=")
         if fact not in domains and (_NOT_ONE_LETTER.search(fact) or name.endswith("!")):
             message = f"state `{state}` lists {fact!r}, which is not one letter or one value"
-            raise InputError(
-                "bad-structure", message, hint='list only what is true, each in its own quotes: ["p", "q"]'
-            )
+            raise _malformed(message, 'list only what is true, each in its own quotes: ["p", "q"]')
         yield (checked_name(name.strip()), checked_name(value.strip())) if equals else (fact, "true")
 
 
@@ -147,26 +144,26 @@ def _column(
     return variable, column
 
 
-def _agent(name: str, given: Any, names: list[str], numbers: dict[str, int]) -> Agent:
+def _agent(name: str, given: object, names: list[str], numbers: dict[str, int]) -> Agent:
     subject = f"agent `{name}`"
     table = _table(given, subject)
     _only_keys(table, ("classes", "weights", "beliefs"), subject)
     if table.keys() == {"beliefs"}:
         return _beliefs(name, _each_state(table["beliefs"], numbers, f"the beliefs of {subject}"), names, numbers)
-    if "beliefs" in table or not isinstance(table.get("classes"), list):
+    if "beliefs" in table or not isinstance(partition := table.get("classes"), list):
         message = f"{subject} needs either a list of `classes`, with optional `weights`, or `beliefs`"
-        raise InputError("bad-structure", message)
-    classes = [-1] * len(names)
-    for number, members in enumerate(table["classes"]):
+        raise _malformed(message)
+    classes: list[int | None] = [None] * len(names)
+    for number, members in enumerate(partition):
         if not isinstance(members, list) or not members:
             message = f"each class of {subject} must be a list of one or more states"
-            raise InputError("bad-structure", message, hint='write `classes = [["a", "b"], ["c"]]`')
+            raise _malformed(message, hint='write `classes = [["a", "b"], ["c"]]`')
         for member in members:
-            if classes[state := _state(member, numbers, f"a class of {subject}")] >= 0:
+            if classes[state := _state(member, numbers, f"a class of {subject}")] is not None:
                 raise InputError("repeated-state", f"the classes of {subject} list state `{member}` twice")
             classes[state] = number
-    if -1 in classes:
-        raise InputError("missing-state", f"state `{names[classes.index(-1)]}` is in no class of {subject}")
+    if None in classes:
+        raise InputError("missing-state", f"state `{names[classes.index(None)]}` is in no class of {subject}")
     weights = np.ones(len(names), dtype=np.int8)
     if "weights" in table:
         listed = zip(names, _each_state(table["weights"], numbers, f"the weights of {subject}"), strict=True)
@@ -176,12 +173,13 @@ def _agent(name: str, given: Any, names: list[str], numbers: dict[str, int]) -> 
     return knowledge_agent(name, np.array(classes), weights, names)
 
 
-def _beliefs(name: str, rows: list[Any], names: list[str], numbers: dict[str, int]) -> Agent:
+def _beliefs(name: str, rows: list[object], names: list[str], numbers: dict[str, int]) -> Agent:
     starts, targets, weights = [0], [], []
     for state, row in zip(names, rows, strict=True):
         subject = f"the beliefs of agent `{name}` at state `{state}`"
-        probabilities = [_number(value, f"a probability in {subject}") for value in _table(row, subject).values()]
-        targets += [_state(target, numbers, subject) for target in row]
+        listed = _table(row, subject)
+        probabilities = [_number(value, f"a probability in {subject}") for value in listed.values()]
+        targets += [_state(target, numbers, subject) for target in listed]
         if (total := sum(probabilities)) != 1 and total and min(probabilities) >= 0:
             hint = 'write exact probabilities, such as "1/3", that sum to 1'
             raise InputError("row-sum", f"{subject} sum to {_briefly(total)}, not 1", hint=hint)
@@ -195,7 +193,7 @@ def _briefly(number: Fraction | int) -> str:
     return text if len(text) <= 60 else f"{text[:60]}..."
 
 
-def _each_state(given: Any, numbers: dict[str, int], subject: str) -> list[Any]:
+def _each_state(given: object, numbers: dict[str, int], subject: str) -> list[object]:
     found = {_state(key, numbers, subject): value for key, value in _table(given, subject).items()}
     for name, state in numbers.items():
         if state not in found:
@@ -203,7 +201,7 @@ def _each_state(given: Any, numbers: dict[str, int], subject: str) -> list[Any]:
     return [found[state] for state in numbers.values()]
 
 
-def _state(name: Any, numbers: dict[str, int], subject: str) -> int:
+def _state(name: object, numbers: dict[str, int], subject: str) -> int:
     if type(name) is str and name in numbers:
         return numbers[name]
     (text,) = _names([name], subject)
@@ -213,7 +211,7 @@ def _state(name: Any, numbers: dict[str, int], subject: str) -> int:
     return numbers[text]
 
 
-def _number(given: Any, subject: str) -> Fraction | int:
+def _number(given: object, subject: str) -> Fraction | int:
     number = _numeral(given) if isinstance(given, str) else given
     if type(number) is int or type(number) is Fraction:
         return number
@@ -235,22 +233,24 @@ def _numeral(text: str) -> Fraction | LimitError | None:
     return term.value if isinstance(term, Number) else None
 
 
-def _table(given: Any, subject: str) -> dict[str, Any]:
+def _table(given: object, subject: str) -> dict[str, object]:
     if not isinstance(given, dict):
-        raise InputError("bad-structure", f"{subject} must be a table of `name = value` pairs")
+        raise _malformed(f"{subject} must be a table of `name = value` pairs")
     return given
 
 
-def _names(given: Any, subject: str) -> list[str]:
+def _names(given: object, subject: str) -> list[str]:
     if not isinstance(given, list) or not all(isinstance(name, str | int) for name in given):
-        raise InputError(
-            "bad-structure", f"expected names in quotes for {subject}", hint='a list of them reads ["a", "b"]'
-        )
+        raise _malformed(f"expected names in quotes for {subject}", 'a list of them reads ["a", "b"]')
     return list(map(value_name, given))
 
 
-def _only_keys(table: dict[str, Any], known: tuple[str, ...], subject: str) -> None:
+def _only_keys(table: dict[str, object], known: tuple[str, ...], subject: str) -> None:
     for key in table:
         if key not in known:
             hint = nearest(key, known) or "its keys are " + ", ".join(known)
             raise InputError("unknown-key", f"{subject} has the unknown key `{key[:60]}`", hint=hint)
+
+
+def _malformed(message: str, hint: str | None = None) -> InputError:
+    return InputError("bad-structure", message, hint=hint)
