@@ -10,8 +10,8 @@ from cilogic.elaborate.tactics import Tactics
 from cilogic.kernel import Context, Proof
 from cilogic.logic.formulas import FALSE, And, Comparison, Iff, Likelihood, Or, literal, number, total
 from cilogic.provers.linear import bound, columns, decide, is_linear
-from cilogic.provers.linear.certificates import refute
-from cilogic.provers.linear.theory import Theory
+from cilogic.provers.linear.certificates import write_clause
+from cilogic.provers.linear.theory import LinearTheory
 from cilogic.provers.problem import Cause, GaveUp, Problem
 from cilogic.solvers import lp
 from cilogic.solvers.deadline import Deadline
@@ -132,8 +132,8 @@ def test_an_independence_is_an_opaque_letter():
 
 def test_certificates_serve_any_agent_and_opaque_leaves():
     comparisons = [parse_formula(text) for text in ("K1(K2(p) = 1 & q) > 0.5", "K1(K2(p) = 1) <= 0.5")]
-    solver, tactics = Theory(Deadline()), Tactics(Context(system("modal")))
-    line = refute(tactics, solver.events, solver.solve(comparisons), {}, "1")
+    solver, tactics = LinearTheory(Deadline()), Tactics(Context(system("modal")))
+    line = write_clause(tactics, solver.events, solver.solve(comparisons), {}, "1")
     assert tactics.formula(line) == parse_formula("K1(K2(p) = 1 & q) <= 0.5 or K1(K2(p) = 1) > 0.5")
 
 

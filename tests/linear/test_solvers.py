@@ -14,7 +14,7 @@ import z3
 from scipy import sparse
 
 import cilogic
-from cilogic.provers.linear.search import Core, Search
+from cilogic.solvers.boolean import BooleanSearch, Core
 from cilogic.solvers.deadline import Deadline
 from cilogic.solvers.lp.highs import FloatProgram
 from cilogic.solvers.smt import z3_answer
@@ -90,8 +90,8 @@ def test_z3_out_of_memory_is_a_limit(monkeypatch):
 @pytest.mark.parametrize("denial", ["P(A) < 1/2", "1/2 > P(A)", "~(P(A) >= 1/2)"])
 def test_a_comparison_and_its_denial_are_a_core(denial):
     formulas = list(map(parse_formula, ["P(A) = 1/2", "P(B) > 0", denial]))
-    assert Search(Deadline()).branch(formulas) == Core(formulas[::2], [])
-    assert Search(Deadline()).branch(formulas[:2]) == tuple(formulas[:2])
+    assert BooleanSearch(Deadline()).branch(formulas) == Core(formulas[::2], [])
+    assert BooleanSearch(Deadline()).branch(formulas[:2]) == tuple(formulas[:2])
 
 
 def test_differences_below_every_tolerance_decide():

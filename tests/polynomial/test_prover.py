@@ -11,7 +11,8 @@ from cilogic.kernel import Context, Proof
 from cilogic.logic.formulas import FALSE, Comparison, number
 from cilogic.logic.measure import Measure
 from cilogic.logic.variables import Variable
-from cilogic.provers.polynomial import bound, decide, find_model
+from cilogic.provers.polynomial import bound, decide
+from cilogic.provers.polynomial.deciding import quick_model
 from cilogic.provers.problem import GaveUp, Problem
 from cilogic.script.writer import script_text
 from cilogic.solvers.deadline import Deadline
@@ -21,6 +22,10 @@ from cilogic.syntax.vocabulary import Vocabulary
 from cilogic.systems import system
 from tests.polynomial.generate import random_formula, random_measure
 from tests.polynomial.problems import BEYOND_SEMIGRAPHOID, PROBLEMS
+
+
+def find_model(asked, goal):
+    return quick_model(asked.context, goal, asked.deadline)
 
 
 def read(text):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from cilogic.errors import LimitError
 from cilogic.kernel import Proof
 from cilogic.logic.formulas import ONE, Comparison, Formula, Term
@@ -9,7 +11,7 @@ from cilogic.logic.traversal import variables_of
 from cilogic.provers import linear
 from cilogic.provers.bound import Bound
 from cilogic.provers.credal import deciding
-from cilogic.provers.credal.bounds import Bounder
+from cilogic.provers.credal.bounds import CredalNarrowing
 from cilogic.provers.credal.setting import Setting
 from cilogic.provers.models import Model
 from cilogic.provers.networks.recognition import recognise
@@ -29,14 +31,14 @@ def decide(problem: Problem, goal: Formula) -> Proof | Model | GaveUp:
 
 def bound(problem: Problem, term: Term, upper: bool) -> Bound | Proof | GaveUp:
     """One end of the term's range, or a proof that its condition has probability 0."""
-    bounder = None
     try:
         if not linear.is_linear(Comparison(term, ">=", ONE)) or not (setting := _setting(problem, term)):
             return NOT_MINE
-        bounder = Bounder(setting, term, upper)
-        return bounder.run()
+        end = CredalNarrowing(setting, term, upper).run()
     except LimitError as error:
-        return bounder.end() if bounder and not bounder.best.is_empty else GaveUp.at(error)
+        return GaveUp.at(error)
+    # No other prover does better on a network and nothing more, so none need be asked.
+    return replace(end, final=not setting.others) if isinstance(end, Bound) and end.proof and end.model else end
 
 
 def _setting(problem: Problem, subject: Formula | Term) -> Setting | None:

@@ -1,22 +1,26 @@
-"""One end of a term's range: find an extreme network, then prove that no other is beyond it."""
+"""One end of a term's range: find an extreme network, then prove that no other is beyond it.
+
+    N/D >= v  in every network   exactly when   N - v·D >= 0  in every network, which is a linear claim
+
+For `P(A | C)`, a local search finds v = 58/121. The plan for `P(A & C) - v*P(C) >= 0` gives a proof, or a lower v.
+"""
 
 from __future__ import annotations
 
 from contextlib import suppress
-from dataclasses import replace
 from math import floor
 
 from cilogic.errors import LimitError
 from cilogic.kernel import Proof
 from cilogic.logic import algebra
-from cilogic.logic.formulas import ZERO, Comparison, Likelihood, Term
-from cilogic.provers.bound import Bound
+from cilogic.logic.formulas import Term
 from cilogic.provers.credal.deciding import decide
 from cilogic.provers.credal.forms import Form, form_of, normalised
 from cilogic.provers.credal.points import Point
 from cilogic.provers.credal.relaxed import WIDEST
 from cilogic.provers.credal.search import Plan
 from cilogic.provers.credal.setting import Setting
+from cilogic.provers.narrowing import Narrowing
 from cilogic.provers.problem import NOT_MINE, GaveUp
 from cilogic.solvers.rationals import Exact, Rational, combination, fraction
 
@@ -26,33 +30,25 @@ _NARROWING_SHARE = 0.04
 _BISECTIONS = 30
 
 
-class Bounder:
-    """An upper end is the lower end of minus the term. `best` is what has been established so far."""
+class CredalNarrowing(Narrowing):
+    """An upper end is the lower end of minus the term."""
 
     def __init__(self, setting: Setting, term: Term, upper: bool) -> None:
-        self._setting, self._term, self._sign = setting, term, -1 if upper else 1
-        ratio = algebra.ratio(term)
-        self._condition: Likelihood | None = ratio.conditions[0] if ratio.conditions else None
-        self._numerator = combination((self._sign, form_of(setting.network, ratio.numerator)))
-        unit = algebra.unknown(self._condition) if self._condition else algebra.constant(1)
+        super().__init__(term, upper)
+        self._setting, self._sign = setting, -self.best.sign
+        self._numerator = combination((self._sign, form_of(setting.network, self.ratio.numerator)))
+        unit = algebra.unknown(self.ratio.conditions[0]) if self.ratio.conditions else algebra.constant(1)
         self._denominator = form_of(setting.network, unit)
-        self.best = Bound(term, upper)
 
-    def end(self) -> Bound:
-        """No other prover does better on a network and nothing more, so none need be asked."""
-        if self.best.proof is None or self.best.model is None:
-            return self.best
-        return replace(self.best, final=not self._setting.others)
-
-    def run(self) -> Bound | Proof | GaveUp:
+    def narrow(self) -> Proof | GaveUp | None:
         try:
             found = self._setting.lowest(self._numerator, self._denominator)
         except LimitError:  # Too wide to evaluate, but a relaxation can forget variables.
             self._prove(self._outer(Rational(max(self._sign, 0))), Plan())
             self._witness(self._setting.point())
-            return self.end()
+            return None
         if found is None:
-            answer = decide(self._setting, Comparison(self._condition or ZERO, "=", ZERO))
+            answer = decide(self._setting, self.undefined)
             return answer if isinstance(answer, Proof) else NOT_MINE
         self._witness(found[1])
         self._roughly(found[0])
@@ -60,10 +56,10 @@ class Bounder:
         if plan is None or plan.terms > _SMALL_PROOF:
             self._prove(outer := self._outer(inner), Plan())
         if plan is None:
-            self._narrow(outer, inner)
+            self._move_inwards(outer, inner)
         else:
             self._prove(inner, plan)
-        return self.end()
+        return None
 
     def _tightest(self, found: tuple[Exact, Point]) -> tuple[Exact, Plan | None]:
         """The least value found, and unless the budget ran out, the plan to prove that none is less."""
@@ -105,7 +101,7 @@ class Bounder:
         def is_easy(value: Exact) -> bool:
             return relaxed.cost(normalised(self._claim(value))[1]) is not None
 
-        if self._condition is None:
+        if not self.ratio.conditions:
             return relaxed.lowest(self._numerator)
         starts = (Rational(floor(inner)) + 1 - 2**power for power in range(_BISECTIONS))
         if (low := next(filter(is_easy, starts), None)) is None:
@@ -117,7 +113,7 @@ class Bounder:
             low, high = (middle, high) if is_easy(middle := _middle(low, high)) else (low, middle)
         return low
 
-    def _narrow(self, outer: Exact, inner: Exact) -> None:
+    def _move_inwards(self, outer: Exact, inner: Exact) -> None:
         """Move the outer bound inwards, for as long as few cases suffice."""
         best = None
         for _ in range(_NARROWINGS):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from contextlib import suppress
 
 from cilogic.elaborate.premises import Justification
@@ -10,24 +9,23 @@ from cilogic.errors import LimitError
 from cilogic.kernel import Proof
 from cilogic.logic import algebra
 from cilogic.logic.formulas import (
-    NEGATED,
     ZERO,
     Comparison,
     Formula,
-    Iff,
-    Implies,
     Independence,
     Likelihood,
     Not,
     Relation,
     atom,
 )
-from cilogic.logic.traversal import CONNECTIVES, children, leaves, variables_of
+from cilogic.logic.traversal import leaves, variables_of
 from cilogic.provers import linear
 from cilogic.provers.credal.forms import Form, form_of
 from cilogic.provers.credal.points import Point, crossing
 from cilogic.provers.credal.search import Plan
 from cilogic.provers.credal.setting import Setting
+from cilogic.provers.independence.lemmas import polarities
+from cilogic.provers.linear.certificates import negation
 from cilogic.provers.models import Model
 from cilogic.provers.problem import NOT_MINE, GaveUp
 from cilogic.solvers.rationals import combination
@@ -58,7 +56,8 @@ def decide(setting: Setting, goal: Formula) -> Proof | Model | GaveUp:
                 lemmas[side] = outcome
         if wanted.relation == "!=" and len(points) == 2:
             form = _form(setting, wanted)
-            points += [crossing(points[0], points[1], form)] if points[0].value(form) < 0 else []
+            if points[0].value(form) < 0:
+                points.append(crossing(points[0], points[1], form))
         for point in points:
             if model := setting.model(point, Not(goal)):
                 return model
@@ -88,23 +87,13 @@ def _form(setting: Setting, comparison: Comparison) -> Form:
 
 def _wanted(setting: Setting, goal: Formula) -> list[Comparison]:
     """Comparisons that would help to prove the goal, or to contradict a premise that is no part of the network."""
-    found = [*_literals(goal, True), *(each for other in setting.others for each in _literals(other, False))]
+    parts = polarities([goal, *map(Not, setting.others)])
+    found = [part if truth else negation(part) for part, truth in parts if isinstance(part, Comparison)]
     for row in setting.empty_rows:
         given = atom({setting.network.variables[node]: value for node, value in row.given})
         found.append(Comparison(Likelihood(given), ">", ZERO))
     nodes = setting.network.node.keys()
     return [each for each in dict.fromkeys(found) if linear.is_linear(each) and nodes >= set(variables_of(each))]
-
-
-def _literals(formula: Formula, truth: bool) -> Iterator[Comparison]:
-    if isinstance(formula, Comparison):
-        yield formula if truth else Comparison(formula.left, NEGATED[formula.relation], formula.right)
-    elif isinstance(formula, Iff):
-        for leaf in leaves(formula):
-            yield from (*_literals(leaf, True), *_literals(leaf, False))
-    elif isinstance(formula, CONNECTIVES):
-        for place, part in enumerate(children(formula)):
-            yield from _literals(part, truth != (isinstance(formula, Not | Implies) and place == 0))
 
 
 def _joined(setting: Setting, goal: Formula, lemmas: dict[Formula, Justification]) -> Proof | None:

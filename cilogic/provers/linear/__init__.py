@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from dataclasses import replace
 
+from cilogic.elaborate.premises import Facts
 from cilogic.errors import LimitError
 from cilogic.kernel import Proof
 from cilogic.logic import algebra
@@ -24,12 +24,15 @@ from cilogic.logic.formulas import (
 from cilogic.logic.measure import Measure
 from cilogic.logic.traversal import children, is_event, leaves, walk
 from cilogic.provers.bound import Bound
-from cilogic.provers.linear.bounds import Bounder
-from cilogic.provers.linear.engine import EXHAUSTED, Engine, Found, Lemmas
-from cilogic.provers.linear.nearby import SHARE, nearby
-from cilogic.provers.problem import Cause, GaveUp, Problem
+from cilogic.provers.linear.bounds import LinearClimbing
+from cilogic.provers.linear.deciding import LinearSearch
+from cilogic.provers.linear.nearby import nearby_search
+from cilogic.provers.problem import EXHAUSTED, Cause, GaveUp, Problem
+from cilogic.provers.refute import Refutation
 
 __all__ = ["bound", "decide", "is_linear"]
+
+_NOT_LINEAR = GaveUp(Cause.INCOMPLETE, "not every formula is linear")
 
 
 def is_linear(formula: Formula) -> bool:
@@ -40,43 +43,36 @@ def is_linear(formula: Formula) -> bool:
     )
 
 
-def decide(problem: Problem, goal: Formula, lemmas: Lemmas | None = None) -> Proof | Measure | GaveUp:
+def decide(problem: Problem, goal: Formula, lemmas: Facts | None = None) -> Proof | Measure | GaveUp:
     """A proof of the goal, or a model of the premises in which it fails. Independences count as opaque letters.
 
     Each lemma is a further true formula, with a function that derives it and is called only if it is used.
     """
     try:
         if not all(map(is_linear, (goal, *problem.context.premises, *(lemmas or ())))):
-            return GaveUp(Cause.INCOMPLETE, "not every formula is linear")
-        if near := nearby(goal, problem.context.premises):
+            return _NOT_LINEAR
+        if near := nearby_search(problem, goal):
             with suppress(LimitError):
-                engine = Engine(replace(problem, deadline=problem.deadline.share(SHARE)), None, near)
-                if not isinstance(core := engine.find(Not(goal)), Found):
-                    return engine.prove(goal, core)
-        engine = Engine(problem, lemmas, problem.context.premises)
-        outcome = engine.find(Not(goal))
-        if isinstance(outcome, Found):
-            return engine.measure(engine.polish(outcome, Not(goal)), goal)
-        return engine.prove(goal, outcome)
+                if isinstance(refutation := near.find(Not(goal)), Refutation):
+                    return near.prove(goal, refutation)
+        search = LinearSearch(problem, problem.context.premises, lemmas)
+        found = search.find(Not(goal))
+        if isinstance(found, Refutation):
+            return search.prove(goal, found)
+        return search.polished(found, Not(goal))
     except EXHAUSTED as error:
         return GaveUp.at(error)
 
 
-def bound(problem: Problem, term: Term, upper: bool, lemmas: Lemmas | None = None) -> Bound | Proof | GaveUp:
+def bound(problem: Problem, term: Term, upper: bool, lemmas: Facts | None = None) -> Bound | Proof | GaveUp:
     """One end of the term's range, or a proof of `false` or that its condition has probability 0.
 
     An end that is only approached has a strict proof, unless the condition can be impossible: the strict
     comparison is false there.
     """
-    bounder = None
-    try:
-        formulas = (Comparison(term, ">=", ONE), *problem.context.premises)
-        if not all(map(is_linear, (*formulas, *(lemmas or ())))):
-            return GaveUp(Cause.INCOMPLETE, "not every formula is linear")
-        bounder = Bounder(problem, lemmas, term, upper)
-        return bounder.run()
-    except EXHAUSTED as error:
-        return bounder.best if bounder and bounder.best.proof else GaveUp.at(error)
+    if not all(map(is_linear, (Comparison(term, ">=", ONE), *problem.context.premises, *(lemmas or ())))):
+        return _NOT_LINEAR
+    return LinearClimbing(LinearSearch(problem, problem.context.premises, lemmas), term, upper).run()
 
 
 def _is_linear(comparison: Comparison) -> bool:

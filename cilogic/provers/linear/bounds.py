@@ -1,4 +1,4 @@
-"""One end of the range of a term: optimize within a branch, then ask for a branch that does better."""
+"""One end of the range of a linear term, with weaker bounds to fall back on if the search is cut short."""
 
 from __future__ import annotations
 
@@ -6,108 +6,85 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
-from cilogic.errors import InternalError
 from cilogic.kernel import Proof
-from cilogic.logic import algebra
-from cilogic.logic.formulas import FALSE, TRUE, ZERO, Comparison, Formula, Likelihood, Not, Relation, Term, number
-from cilogic.provers.bound import Bound
-from cilogic.provers.linear.certificates import negation
-from cilogic.provers.linear.engine import EXHAUSTED, Engine, Found, Lemmas, possible
-from cilogic.provers.linear.nearby import SHARE, nearby
-from cilogic.provers.linear.search import Core
-from cilogic.provers.linear.theory import Conflict
-from cilogic.provers.problem import Problem
+from cilogic.logic.formulas import TRUE, Formula, Term
+from cilogic.logic.measure import Measure
+from cilogic.provers.linear.certificates import Farkas, negation
+from cilogic.provers.linear.deciding import LinearSearch
+from cilogic.provers.linear.nearby import nearby_search
+from cilogic.provers.linear.theory import Found, LinearConflict
+from cilogic.provers.narrowing import Climbing
+from cilogic.provers.problem import EXHAUSTED
+from cilogic.provers.refute import Refutation
+from cilogic.solvers.boolean import comparisons_in
 from cilogic.solvers.deadline import Deadline
 
 _TRIVIAL_SECONDS = 1.0  # for the bound that needs no premise, however little time is left
 
 
-class Bounder:
-    """`best` is what has been established so far, for when `run` is cut short."""
+class LinearClimbing(Climbing[Found]):
+    """The term is a ratio of two sums, and the theory finds its least value. For an upper end it is negated."""
 
-    def __init__(self, problem: Problem, lemmas: Lemmas | None, term: Term, upper: bool) -> None:
-        self.problem, self.lemmas, self.term, self.upper = problem, lemmas, term, upper
-        self.sign = -1 if upper else 1
-        conditions = algebra.ratio(term).conditions
-        self.condition = conditions[0].event if conditions else TRUE
-        self.defined = [possible(self.condition)] if conditions else []
-        self.best = Bound(term, upper)
+    def __init__(self, search: LinearSearch, term: Term, upper: bool) -> None:
+        super().__init__(search, term, upper)
+        self._search, self._theory = search, search.theory
+        self._aim = self.best.claim(Fraction(0))  # its row is the numerator
+        self._condition = self.ratio.conditions[0].event if self.ratio.conditions else TRUE
+        self._optimum: Found | None = None  # a model with the latest extreme value
 
-    def run(self) -> Bound | Proof:
-        premises = self.problem.context.premises
+    def narrow(self) -> Proof | None:
+        problem, term, upper = self._search.problem, self.best.term, self.best.upper
+        if near := nearby_search(problem, term):
+            with suppress(*EXHAUSTED):
+                self.best = replace(self.best, proof=LinearClimbing(near, term, upper).outer_proof())
         try:
-            if near := nearby(self.term, premises):
-                self._estimate(near)
-            return self._tight(Engine(self.problem, self.lemmas, premises))
+            return super().narrow()
         except EXHAUSTED:
             if self.best.proof is None:
-                self._trivial()
+                bare = LinearSearch(replace(problem, deadline=Deadline(_TRIVIAL_SECONDS)), ())
+                self.best = self.best.with_proof(LinearClimbing(bare, term, upper).trivial_proof())
             raise
 
-    def _estimate(self, premises: list[Formula]) -> None:
-        """Prove a bound from a few of the premises, to fall back on."""
-        engine = Engine(replace(self.problem, deadline=self.problem.deadline.share(SHARE)), None, premises)
-        with suppress(*EXHAUSTED):
-            found, value = engine.find(*self.defined), None
-            while isinstance(found, Found):
-                value, _ = self._optimize(engine, found)
-                found = engine.find(Not(self._claim(value)))
-            if value is not None:
-                self.best = self.best.with_proof(engine.prove(self._claim(value), found))
+    def outer_proof(self) -> Proof | None:
+        """Of the weak claim, with no care for models. None if the term has no value."""
+        if isinstance(found := self.start(), Refutation):
+            return None
+        value, refutation = self.climb(found)
+        return self.search.prove(self.best.claim(value), refutation)
 
-    def _claim(self, value: Fraction, strict: bool = False) -> Comparison:
-        relation: Relation = ("<" if strict else "<=") if self.upper else (">" if strict else ">=")
-        return Comparison(self.term, relation, number(value))
-
-    def _tight(self, engine: Engine) -> Bound | Proof:
-        found = engine.find(*self.defined)
-        if isinstance(found, Core):
-            if isinstance(core := engine.find(), Core):
-                return engine.prove(FALSE, core)
-            return self._prove(engine, Comparison(Likelihood(self.condition), "=", ZERO))
-        while isinstance(found, Found):
-            self._witness(engine, found)
-            value, extreme = self._optimize(engine, found)
-            if extreme:
-                self._witness(engine, extreme)
-            found = engine.find(Not(self._claim(value)))
-        claim, attaining = self._claim(value), [*self.defined, Comparison(self.term, "=", number(value))]
-        outcome = extreme if extreme and not engine.theory.is_small else engine.find(*attaining)
-        if isinstance(outcome, Found):
-            self._witness(engine, engine.polish(outcome, *attaining))
-        elif isinstance(engine.find(Not(self._claim(value, strict=True))), Core):
-            claim = self._claim(value, strict=True)
-        return replace(self.best, proof=self._prove(engine, claim), said_to_approach=value)
-
-    def _optimize(self, engine: Engine, found: Found) -> tuple[Fraction, Found | None]:
-        """The extreme value in the branch of a model, and a model with that value if the optimum is one."""
-        theory, comparisons = engine.theory, found.comparisons
-        numerator = theory.terms(self._claim(Fraction(0)))
-        weights, lowest, dual = theory.lowest(comparisons, numerator, {theory.events.of(self.condition): 1})
-        value = self.sign * lowest
-        multipliers = {each: multiplier for each, multiplier in zip(comparisons, dual, strict=True) if multiplier}
-        beyond = negation(self._claim(value))
-        conflict = Conflict({**multipliers, beyond: multipliers.get(beyond, 0) + Fraction(1)}, Fraction(0))
-        engine.learn(theory.minimal(conflict))
-        strict = [each for each in comparisons if each.relation in ("<", ">")]
-        if weights and all(theory.satisfies(weights, each) for each in strict):
-            return value, Found(found.literals, weights)
-        return value, None
-
-    def _witness(self, engine: Engine, found: Found) -> None:
-        self.best = replace(self.best, model=engine.measure(found, self._claim(Fraction(0))))
-
-    def _trivial(self) -> None:
+    def trivial_proof(self) -> Proof:
         """Each likelihood lies between 0 and 1."""
-        engine = Engine(Problem(self.problem.context, Deadline(_TRIVIAL_SECONDS)), None, ())
-        terms = dict(engine.theory.terms(self._claim(Fraction(0))))
-        constant = terms.pop(engine.theory.events.of(self.condition), 0)
-        value = self.sign * Fraction(constant + sum(min(0, coefficient) for coefficient in terms.values()))
-        engine.learn(Conflict({negation(self._claim(value)): Fraction(1)}, Fraction(0)))
-        self.best = self.best.with_proof(self._prove(engine, self._claim(value)))
+        terms = dict(self._theory.terms(self._aim))
+        constant = terms.pop(self._theory.events.of(self._condition), 0)
+        least = Fraction(constant + sum(min(0, coefficient) for coefficient in terms.values()))
+        claim = self.best.claim(-self.best.sign * least)
+        self._learn(Farkas({negation(claim): Fraction(1)}, Fraction(0)))
+        return self.proof_of(claim)
 
-    def _prove(self, engine: Engine, goal: Comparison) -> Proof:
-        core = engine.find(Not(goal))
-        if isinstance(core, Found):
-            raise InternalError("lost-bound", "the linear prover found a model beyond its own bound")
-        return engine.prove(goal, core)
+    def extreme(self, branch: Found) -> Fraction:
+        theory, comparisons = self._theory, comparisons_in(branch.literals)
+        self._witness(branch)
+        denominator = {theory.events.of(self._condition): 1}
+        weights, least, dual = theory.lowest(comparisons, theory.terms(self._aim), denominator)
+        value = -self.best.sign * least
+        # The dual already refutes any value beyond this one, which saves the search a linear program.
+        multipliers = {each: multiplier for each, multiplier in zip(comparisons, dual, strict=True) if multiplier}
+        beyond = negation(self.best.claim(value))
+        multipliers[beyond] = multipliers.get(beyond, 0) + Fraction(1)
+        self._learn(theory.minimal(Farkas(multipliers, Fraction(0))))
+        self._optimum = None
+        if weights and all(theory.satisfies(weights, each) for each in comparisons if each.relation in ("<", ">")):
+            self._optimum = Found(branch.literals, weights)
+            self._witness(self._optimum)
+        return value
+
+    def attaining(self, *formulas: Formula) -> Measure | None:
+        if self._optimum and not self._theory.is_small:
+            return self._search.polished(self._optimum, *formulas)
+        return self._search.model(*formulas)  # a small problem is solved anew, for a plainer model
+
+    def _witness(self, found: Found) -> None:
+        self.best = replace(self.best, model=self._search.measure(found, self._aim))
+
+    def _learn(self, farkas: Farkas) -> None:
+        self._search.refuter.learn(LinearConflict(self._theory.events, farkas))

@@ -1,4 +1,4 @@
-"""Kernel steps for a conflict: the axioms that its inequality needs, and Ineq steps that add them up.
+"""Kernel steps for a farkas: the axioms that its inequality needs, and Ineq steps that add them up.
 
 A conflict's weighted sum is minus some Σ c·P(event) that is at least 0 in every world. For `P(A & B) > 0.5` with
 `P(A) <= 0.5` that is `P(A) - P(A & B)`, which QU3 and QU1 give. Adding those to the two comparisons leaves `0 > 0`.
@@ -10,10 +10,11 @@ from collections import defaultdict
 from collections.abc import Mapping
 from fractions import Fraction
 from math import gcd, lcm
+from typing import NamedTuple
 
 from cilogic.elaborate.ledger import MAX_LAWS, Ledger
 from cilogic.elaborate.tactics import Tactics
-from cilogic.errors import LimitError
+from cilogic.errors import InternalError, LimitError
 from cilogic.logic import algebra
 from cilogic.logic.formulas import (
     DEFAULT_AGENT,
@@ -28,7 +29,6 @@ from cilogic.logic.formulas import (
     total,
 )
 from cilogic.provers.linear.cancellation import cancel
-from cilogic.provers.linear.theory import Conflict, sum_of
 from cilogic.solvers.diagrams import Events
 
 _MAX_CITED = 60  # in one sum of axioms, so that Z3 can check it without the multipliers
@@ -44,14 +44,35 @@ _LAWS_PER_TERM = 50
 _TRIES = 12
 
 
+class Farkas(NamedTuple):
+    """Comparisons, none by `!=`, that no measure satisfies.
+
+    Each is read as `sum = 0`, `sum >= 0` or `sum > 0`. Their weighted sum is at most `-margin` in every world.
+    """
+
+    multipliers: dict[Comparison, Fraction]
+    margin: Fraction
+
+
+def sum_of(comparison: Comparison) -> dict[Formula, int | Fraction]:
+    """The side that the comparison says is greater, less the other. A number counts as so many `P(true)`."""
+    form = algebra.linear(comparison)
+    if form is None:
+        raise InternalError("not-linear", "the linear prover was given a comparison that is not linear")
+    sign = -1 if comparison.relation in ("<", "<=") else 1
+    terms = {likelihood.event: sign * value for likelihood, value in form.coefficients.items()}
+    terms[TRUE] = terms.get(TRUE, 0) - sign * form.bound
+    return terms
+
+
 def negation(comparison: Comparison) -> Comparison:
     return Comparison(comparison.left, NEGATED[comparison.relation], comparison.right)
 
 
-def refute(
+def write_clause(
     tactics: Tactics,
     events: Events,
-    conflict: Conflict,
+    farkas: Farkas,
     known: Mapping[Comparison, int],
     agent: str = DEFAULT_AGENT,
     goal: Formula | None = None,
@@ -60,7 +81,7 @@ def refute(
 
     With none known it rests on no premise. If the same sum proves an equation that is the `goal`, it says that.
     """
-    multipliers, terms = _whole(conflict)
+    multipliers, terms = _whole(farkas)
     laws = _plan(events, terms).write(tactics, agent)
     while len(laws) > _MAX_CITED:
         events.deadline.check()
@@ -80,7 +101,7 @@ def refute(
         len(denied) == 1
         and denied[0].relation in ("<", ">")
         and goal == (equation := Comparison(denied[0].left, "=", denied[0].right))
-        and not conflict.margin
+        and not farkas.margin
         and _are_equations(tactics, laws)
         and all(each.relation == "=" for each in cited)
     ):
@@ -92,15 +113,15 @@ def refute(
     return tactics.add_up(statement, lines, [multipliers[each] for each in denied])
 
 
-def _whole(conflict: Conflict) -> tuple[dict[Comparison, Fraction], dict[Formula, int]]:
+def _whole(farkas: Farkas) -> tuple[dict[Comparison, Fraction], dict[Formula, int]]:
     """The multipliers, scaled so that the sum which is at least 0 in every world has whole coefficients."""
-    terms: dict[Formula, Fraction] = defaultdict(Fraction, {TRUE: -conflict.margin})
-    for comparison, multiplier in conflict.multipliers.items():
+    terms: dict[Formula, Fraction] = defaultdict(Fraction, {TRUE: -farkas.margin})
+    for comparison, multiplier in farkas.multipliers.items():
         for event, coefficient in sum_of(comparison).items():
             terms[event] -= multiplier * coefficient
     scale = Fraction(lcm(*[value.denominator for value in terms.values()]))
     scale /= gcd(*[value.numerator for value in terms.values()]) or 1
-    multipliers = {comparison: value * scale for comparison, value in conflict.multipliers.items()}
+    multipliers = {comparison: value * scale for comparison, value in farkas.multipliers.items()}
     return multipliers, {event: int(value * scale) for event, value in terms.items() if value}
 
 

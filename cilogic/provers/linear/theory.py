@@ -1,18 +1,26 @@
-"""Conjunctions of one agent's linear comparisons: weights that satisfy them, or multipliers that refute them."""
+"""Conjunctions of one agent's linear comparisons: weights that satisfy them, or multipliers that refute them.
+
+A comparison is a row  Σ c·P(event) >= 0, `= 0` or `> 0`  over the weights of worlds. By Farkas' lemma, if the rows have
+no solution then some weighted sum of them is absurd in every world. `P(A & B) >= 0.6` and `P(A) <= 0.5` sum to
+`P(A & B) - P(A) - 0.1 >= 0`, whose left side is at most -0.1 in each.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from math import lcm
 from typing import NamedTuple
 
 from cilogic.errors import InternalError
-from cilogic.logic import algebra
-from cilogic.logic.formulas import TRUE, Comparison, Formula
+from cilogic.logic.formulas import Comparison
 from cilogic.provers.linear.bags import Bags
+from cilogic.provers.linear.certificates import Farkas, sum_of, write_clause
 from cilogic.provers.linear.flows import Flows, arcs_of
 from cilogic.provers.linear.spaces import Listed, Optimum, Space, Weights, listed, magnitude
+from cilogic.provers.refute import ClauseWriter, Conflict
+from cilogic.solvers.boolean import Literals, comparisons_in
 from cilogic.solvers.deadline import Deadline
 from cilogic.solvers.decomposition import decompose
 from cilogic.solvers.diagrams import ALWAYS, Event, Events, Terms
@@ -24,28 +32,26 @@ _ENTRIES = 1000  # with more unknowns than these allow, column generation is qui
 _ENTRIES_PER_EVENT = 40
 
 
-class Conflict(NamedTuple):
-    """Comparisons, none by `!=`, that no measure satisfies.
+class Found(NamedTuple):
+    """Literals, and weights under which their comparisons hold."""
 
-    Each is read as `sum = 0`, `sum >= 0` or `sum > 0`. Their weighted sum is at most `-margin` in every world.
-    """
-
-    multipliers: dict[Comparison, Fraction]
-    margin: Fraction
+    literals: Literals
+    weights: Weights
 
 
-def sum_of(comparison: Comparison) -> dict[Formula, int | Fraction]:
-    """The side that the comparison says is greater, less the other. A number counts as so many `P(true)`."""
-    form = algebra.linear(comparison)
-    if form is None:
-        raise InternalError("not-linear", "the linear prover was given a comparison that is not linear")
-    sign = -1 if comparison.relation in ("<", "<=") else 1
-    terms = {likelihood.event: sign * value for likelihood, value in form.coefficients.items()}
-    terms[TRUE] = terms.get(TRUE, 0) - sign * form.bound
-    return terms
+@dataclass(eq=False)
+class LinearConflict(Conflict):
+    events: Events
+    farkas: Farkas
+
+    def __post_init__(self) -> None:
+        self.comparisons = tuple(self.farkas.multipliers)
+
+    def write(self, writer: ClauseWriter, known: Mapping[Comparison, int]) -> int:
+        return write_clause(writer, self.events, self.farkas, known, goal=writer.goal)
 
 
-class Theory:
+class LinearTheory:
     def __init__(self, deadline: Deadline) -> None:
         self.events = Events(deadline)
         self._rows: dict[Comparison, Terms] = {}
@@ -62,22 +68,26 @@ class Theory:
             self._rows[comparison] = self.events.terms(sum_of(comparison))
         return self._rows[comparison]
 
-    def solve(self, comparisons: Sequence[Comparison]) -> Weights | Conflict:
-        """Weights that sum to 1, or a conflict, which is minimal if it is small."""
+    def settle(self, literals: Literals) -> Found | Conflict:
+        outcome = self.solve(comparisons_in(literals))
+        return LinearConflict(self.events, outcome) if isinstance(outcome, Farkas) else Found(literals, outcome)
+
+    def solve(self, comparisons: Sequence[Comparison]) -> Weights | Farkas:
+        """Weights that sum to 1, or multipliers, which are as few as can be if the problem is small."""
         space = self._space_for([self.terms(each) for each in comparisons])
         outcome = self._solve(space, comparisons)
-        return self.minimal(outcome) if isinstance(outcome, Conflict) else outcome
+        return self.minimal(outcome) if isinstance(outcome, Farkas) else outcome
 
-    def minimal(self, conflict: Conflict) -> Conflict:
-        """If the conflict is small, one among the same comparisons from which none can be dropped."""
-        if len(conflict.multipliers) > _MAX_POLISHED:
-            return conflict
-        if space := listed(self.events, _events_of(map(self.terms, conflict.multipliers))):
-            for spare in reversed(list(conflict.multipliers)):
-                if spare in conflict.multipliers:
-                    smaller = self._solve(space, [each for each in conflict.multipliers if each != spare])
-                    conflict = smaller if isinstance(smaller, Conflict) else conflict
-        return conflict
+    def minimal(self, farkas: Farkas) -> Farkas:
+        """If the comparisons are few, a refutation of some of them from which none can be dropped."""
+        if len(farkas.multipliers) > _MAX_POLISHED:
+            return farkas
+        if space := listed(self.events, _events_of(map(self.terms, farkas.multipliers))):
+            for spare in reversed(list(farkas.multipliers)):
+                if spare in farkas.multipliers:
+                    smaller = self._solve(space, [each for each in farkas.multipliers if each != spare])
+                    farkas = smaller if isinstance(smaller, Farkas) else farkas
+        return farkas
 
     def lowest(self, comparisons: Sequence[Comparison], numerator: Terms, denominator: Terms) -> Optimum:
         """The infimum of a ratio, given that some model has a denominator above 0.
@@ -104,7 +114,7 @@ class Theory:
             others = [world for world, _ in weights if world != spare]
             if 0 < len(others) < len(weights):
                 smaller = self._solve(Listed(self.events, used, others), comparisons)
-                weights = weights if isinstance(smaller, Conflict) else smaller
+                weights = weights if isinstance(smaller, Farkas) else smaller
         denominator = lcm(*[weight.denominator for _, weight in weights])
         for scale in range(1, min(denominator, _MAX_ROUNDED_DENOMINATOR)):
             rounded = _normalized([(world, Fraction(max(1, round(weight * scale)))) for world, weight in weights])
@@ -114,7 +124,7 @@ class Theory:
                 return rounded
         return weights
 
-    def _solve(self, space: Space, comparisons: Sequence[Comparison]) -> Weights | Conflict:
+    def _solve(self, space: Space, comparisons: Sequence[Comparison]) -> Weights | Farkas:
         # Every multiple of a solution is one, so `> 0` can be `>= margin` for any margin. With whole
         # coefficients and a margin of 1, the least total weight is like a count, and gives small fractions.
         is_small, rows = isinstance(space, Listed), []
@@ -129,7 +139,7 @@ class Theory:
         weights, _, dual = space.minimize({ALWAYS: 1} if is_small else {}, [*rows, Constraint({ALWAYS: 1}, ">=", 1)])
         if weights is not None:
             return _normalized(weights)
-        return Conflict({each: value for each, value in zip(comparisons, dual[:-1], strict=True) if value}, dual[-1])
+        return Farkas({each: value for each, value in zip(comparisons, dual[:-1], strict=True) if value}, dual[-1])
 
     def _space_for(self, sums: list[Terms]) -> Space:
         used = _events_of(sums)

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from cilogic.kernel import Proof
+from cilogic.logic import algebra
 from cilogic.logic.formulas import ZERO, Comparison, Formula, Term
 from cilogic.provers.bound import Bound
-from cilogic.provers.modal.prover import Prover
+from cilogic.provers.modal.prover import ModalClimbing, Prover
 from cilogic.provers.problem import GaveUp, Problem
 from cilogic.structures.structure import Structure
 
@@ -19,4 +20,6 @@ def decide(problem: Problem, goal: Formula) -> Proof | Structure | GaveUp:
 
 def bound(problem: Problem, term: Term, upper: bool) -> Bound | Proof | GaveUp:
     """One end of the term's range, or a proof of `false` or that its condition has probability 0."""
-    return Prover(problem, Comparison(term, ">=", ZERO)).bound(term, upper)
+    aim = Comparison(term, ">=", ZERO)
+    search = Prover(problem, aim)
+    return search.beyond() if algebra.linear(aim) is None else ModalClimbing(search, term, upper).run()

@@ -1,4 +1,8 @@
-"""The linear comparisons of some agents at one state, as one problem for the linear prover's theory."""
+"""The linear comparisons of some agents at one state, as one problem for the linear prover's theory.
+
+Agent i of n has the worlds in which a new variable W is i, so   Ki(a) = n · P(W=i & a)   and   P(W=i) = 1/n.
+`K1(p) > K2(K1(q) = 1)` becomes `2*P(W=1 & p) > 2*P(W=2 & r)`, in which the letter r stands for `K1(q) = 1`.
+"""
 
 from __future__ import annotations
 
@@ -25,9 +29,11 @@ from cilogic.logic.formulas import (
 )
 from cilogic.logic.traversal import leaves
 from cilogic.logic.variables import Variable
+from cilogic.provers.linear.certificates import Farkas
 from cilogic.provers.linear.spaces import Weights
-from cilogic.provers.linear.theory import Conflict, Theory
+from cilogic.provers.linear.theory import LinearTheory
 from cilogic.provers.modal.language import certain, owners
+from cilogic.provers.refute import Refutation
 from cilogic.solvers.deadline import Deadline
 from cilogic.solvers.diagrams import Terms, World
 from cilogic.solvers.events import simplified
@@ -41,6 +47,13 @@ class Demand(NamedTuple):
 
     agent: str
     formulas: tuple[Formula, ...]
+
+
+class Exclusion(NamedTuple):
+    """The likelihood of an event that holds at no state, and why."""
+
+    term: Likelihood
+    refutation: Refutation
 
 
 def linear_form(comparison: Comparison) -> algebra.Linear:
@@ -59,40 +72,44 @@ def signed_terms(comparison: Comparison) -> dict[Likelihood, int | Fraction]:
 class Program:
     """Nested comparisons are letters here, so a solution may weigh worlds that no state can be.
 
-    The n measures of several agents become one: each has a part of the worlds to itself, which weighs 1/n.
     With introspection, an own comparison of which the agent is certain is no letter but a constant.
     """
 
     def __init__(
         self, agents: Sequence[str], comparisons: Iterable[Comparison], introspective: bool, deadline: Deadline
     ) -> None:
-        self.agents, self.theory = agents, Theory(deadline)
-        self.exclusions: dict[Comparison, Demand] = {}  # `K(demand) = 0`, for demands that no state meets
+        self.agents, self.theory = agents, LinearTheory(deadline)
+        self.exclusions: dict[Comparison, Exclusion] = {}  # by the row `K(event) = 0`
         self._parts = [Is(Variable(_WHOSE, agents), place) for place in range(len(agents))] if len(agents) > 1 else []
         self._comparisons: list[Comparison] = []
         self._constants: dict[str, dict[Formula, bool]] = {agent: {} for agent in agents}
         self._events: dict[Likelihood, Formula] = {}
         for comparison in comparisons:
-            agent, inner, truth = (introspective and _own_certainty(comparison)) or ("", None, False)
-            if inner is None or self._constants[agent].setdefault(inner, truth) != truth:
-                self._comparisons.append(comparison)
+            if introspective and (certainty := _own_certainty(comparison)):
+                agent, inner, truth = certainty
+                if self._constants[agent].setdefault(inner, truth) == truth:
+                    continue
+            self._comparisons.append(comparison)
 
-    def exclude(self, demand: Demand) -> None:
-        self.exclusions[Comparison(Likelihood(conjunction(demand.formulas), None, demand.agent), "=", ZERO)] = demand
+    def exclude(self, demand: Demand, refutation: Refutation) -> None:
+        """Give probability 0 to the part of the demand that was refuted."""
+        event = conjunction(each for each in demand.formulas if each in refutation.formulas)
+        term = Likelihood(event, None, demand.agent)
+        self.exclusions[Comparison(term, "=", ZERO)] = Exclusion(term, refutation)
 
-    def solve(self) -> Weights | Conflict:
+    def solve(self) -> Weights | Farkas:
         rows = self._rows([*self._comparisons, *self.exclusions], self._event)
         outcome = self.theory.solve(list(rows))
-        if not isinstance(outcome, Conflict):
+        if not isinstance(outcome, Farkas):
             return self.theory.simplest(list(rows), outcome)
         conflicting = [stated for row in outcome.multipliers if (stated := rows[row])]
         if certainties := self._certainties(term for each in conflicting for term in signed_terms(each)):
             # The proof needs multipliers for the comparisons as they were written.
             rows = self._rows([*conflicting, *certainties], attrgetter("event"))
-            if not isinstance(outcome := self.theory.solve(list(rows)), Conflict):
+            if not isinstance(outcome := self.theory.solve(list(rows)), Farkas):
                 raise InternalError("lost-conflict", "the modal prover lost a conflict that it had found")
         multipliers = {stated: value for row, value in outcome.multipliers.items() if (stated := rows[row])}
-        return Conflict(multipliers, outcome.margin)
+        return Farkas(multipliers, outcome.margin)
 
     def lowest(self, aim: Comparison, condition: Likelihood) -> tuple[Fraction, Weights]:
         """The infimum of the aim's greater side less its other, over the condition. Strict rows count as weak."""

@@ -1,110 +1,73 @@
-"""Kernel steps for a search that found no state."""
+"""The conflicts of the modal theory, and the kernel steps for them."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import partial
 
-from cilogic.elaborate.tactics import Tactics, trimmed
-from cilogic.errors import InternalError
-from cilogic.kernel import Context, Proof
-from cilogic.kernel.core.abbreviations import same
-from cilogic.logic.formulas import (
-    FALSE,
-    ZERO,
-    Comparison,
-    Formula,
-    Iff,
-    Likelihood,
-    Not,
-    conjunction,
-    disjunction,
-    number,
-)
-from cilogic.provers.linear.certificates import negation, refute
-from cilogic.provers.linear.search import Core, Literals, Search, split_off
-from cilogic.provers.modal.programs import Demand
-from cilogic.provers.modal.tableau import Refutation, Tableau
+from cilogic.logic.formulas import FALSE, ZERO, Comparison, Iff, Likelihood, Term, disjunction, scaled, total
+from cilogic.provers.linear.certificates import Farkas, negation, write_clause
+from cilogic.provers.modal.programs import Exclusion, Program, signed_terms
+from cilogic.provers.refute import ClauseWriter, Conflict
 
 _NOWHERE = "this holds at no state, so it has probability 0"
 
 
-class Writer:
-    """Premises enter by `add` and never by `once`, so every line that is remembered is a theorem, fit for QUGen."""
+@dataclass(eq=False)
+class BeliefConflict(Conflict):
+    """Comparisons that hold together at no state. The multipliers also use some of the program's exclusions."""
 
-    def __init__(self, tableau: Tableau, context: Context) -> None:
-        self._tableau, self._tactics = tableau, Tactics(context)
-        self._clauses: dict[Literals, int] = {}
-        self._exclusions: dict[Demand, int] = {}
+    program: Program
+    farkas: Farkas
+    beyond: Callable[[str, Term], Conflict]  # refutes `term > c` for the least c that it can, in one agent's terms
 
-    def prove(self, goal: Formula, core: Core) -> Proof:
-        """The proof that `find(Not(goal), *premises)` stands for."""
-        tactics = self._tactics
-        premises = {each: tactics.add(each, "Premise") for each in core.formulas if each in tactics.context.premises}
-        sources = {each: premise for premise in premises for each in split_off(premise)[0]}
-        lines = self._introspection(core)
-        for literals in core.forbidden:
-            known = {
-                each: premises[each] if each in premises else tactics.add(each, "Prop", premises[sources[each]])
-                for each in literals
-                if each in sources and isinstance(each, Comparison)
+    def __post_init__(self) -> None:
+        self.comparisons = tuple(each for each in self.farkas.multipliers if each not in self.program.exclusions)
+
+    def share(self, agent: str, comparisons: Iterable[Comparison]) -> tuple[Fraction, Term]:
+        """The agent's terms in the weighted sum of these comparisons, as a factor times a term. 0 if they cancel."""
+        terms: dict[Likelihood, Fraction] = defaultdict(Fraction)
+        for comparison in comparisons:
+            for term, value in signed_terms(comparison).items():
+                if term.agent == agent:
+                    terms[term] += self.farkas.multipliers[comparison] * value
+        factor = max(map(abs, terms.values()), default=Fraction(0))
+        return factor, total(scaled(value / factor, term) for term, value in terms.items() if value)
+
+    def write(self, writer: ClauseWriter, known: Mapping[Comparison, int]) -> int:
+        program, multipliers = self.program, self.farkas.multipliers
+        if len(program.agents) == 1:
+            zeros = {
+                each: writer.remembered(each, partial(_null, writer, program.exclusions[each]))
+                for each in multipliers
+                if each in program.exclusions
             }
-            lines.append(self._refute(self._tableau.refutations[literals], known, goal))
-        cited = [*premises.values(), *lines]
-        last = next((line for line in cited if same(tactics.formula(line), goal)), None)
-        if last is None:
-            # A clause has absorbed the premises that it cites, so Prop may do without them.
-            needed = Search(self._tableau.deadline).branch([Not(goal), *map(tactics.formula, cited[::-1])])
-            kept = [line for line in cited if not isinstance(needed, Core) or tactics.formula(line) in needed.formulas]
-            last = tactics.add(goal, "Prop", *kept)
-        return trimmed(tactics.conclude(goal, last))
+            events, (agent,) = program.theory.events, program.agents
+            return write_clause(writer, events, self.farkas, {**known, **zeros}, agent, writer.goal)
+        # The weighted sum is the sum of the agents' shares, and each share has a greatest value of its own.
+        lines = [(multipliers[each], line) for each, line in known.items()]
+        for agent in program.agents:
+            factor, share = self.share(agent, self.comparisons)
+            if factor:
+                line = _clause(writer, self.beyond(agent, share))  # `share <= c`, or the goal if that is `share = c`
+                lines.append((-factor if writer.comparison(line).relation == "=" else factor, line))
+        denied = [each for each in self.comparisons if each not in known]
+        return writer.add_up(disjunction(map(negation, denied)), lines, [multipliers[each] for each in denied])
 
-    def _introspection(self, core: Core) -> list[int]:
-        instances = self._tableau.instances
-        return [self._tactics.once(instances[each], "Intro") for each in core.formulas if each in instances]
 
-    def _clause(self, refutation: Refutation) -> int:
-        if refutation.comparisons not in self._clauses:
-            self._clauses[refutation.comparisons] = self._refute(refutation, {})
-        return self._clauses[refutation.comparisons]
+def _clause(writer: ClauseWriter, conflict: Conflict) -> int:
+    """It rests on no premise, so it holds at every state."""
+    return writer.remembered(conflict.comparisons, partial(conflict.write, writer, {}))
 
-    def _refute(self, refutation: Refutation, known: Mapping[Comparison, int], goal: Formula | None = None) -> int:
-        """The line which says that one of the comparisons fails, other than those on the `known` lines."""
-        _, program, conflict = refutation
-        if len(program.agents) > 1:
-            denied = [negation(each) for each in refutation.comparisons if each not in known]
-            return self._tactics.add(disjunction(denied), "Ineq", *known.values(), *self._shares(refutation))
-        zeros = {
-            each: self._exclusion(program.exclusions[each])
-            for each in conflict.multipliers
-            if each in program.exclusions
-        }
-        return refute(self._tactics, program.theory.events, conflict, {**known, **zeros}, program.agents[0], goal)
 
-    def _shares(self, refutation: Refutation) -> list[int]:
-        """For each of several agents, the greatest value of its share in the weighted sum of the comparisons."""
-        lines = []
-        for agent in refutation.program.agents:
-            if share := refutation.share(agent, refutation.comparisons):
-                greatest = -self._tableau.lowest(((agent,), ()), Comparison(share, "<=", ZERO))
-                beyond = self._tableau.solve((agent,), [Comparison(share, ">", number(greatest))])
-                if not isinstance(beyond, Refutation):
-                    raise InternalError("lost-bound", "the modal prover found a state beyond its own bound")
-                lines.append(self._clause(beyond))
-        return lines
-
-    def _exclusion(self, demand: Demand) -> int:
-        """`K(demand) = 0`: the demand is equivalent to `false`, and QUGen takes that theorem one level up."""
-        if demand not in self._exclusions:
-            tactics, core, event = (
-                self._tactics,
-                self._tableau.impossible[demand.formulas],
-                conjunction(demand.formulas),
-            )
-            clauses = [self._clause(self._tableau.refutations[literals]) for literals in core.forbidden]
-            reasons = [*self._introspection(core), *clauses]
-            term, nothing = (Likelihood(each, None, demand.agent) for each in (event, FALSE))
-            equivalence = tactics.add(Iff(event, FALSE), "Prop", *reasons, note=_NOWHERE)
-            equation = tactics.add(Comparison(term, "=", nothing), "QUGen", equivalence)
-            null = tactics.impossible(FALSE, demand.agent)
-            self._exclusions[demand] = tactics.add_up(Comparison(term, "=", ZERO), [(1, equation), (1, null)])
-        return self._exclusions[demand]
+def _null(writer: ClauseWriter, exclusion: Exclusion) -> int:
+    """`K(event) = 0`: the event is equivalent to `false`, and QUGen takes that theorem one level up."""
+    term, refutation = exclusion
+    reasons = [justify(writer) for justify in refutation.lemmas.values()]
+    reasons += [_clause(writer, conflict) for conflict in refutation.conflicts]
+    equivalence = writer.add(Iff(term.event, FALSE), "Prop", *reasons, note=_NOWHERE)
+    equation = writer.add(Comparison(term, "=", Likelihood(FALSE, None, term.agent)), "QUGen", equivalence)
+    return writer.add_up(Comparison(term, "=", ZERO), [(1, equation), (1, writer.impossible(FALSE, term.agent))])

@@ -2,17 +2,22 @@
 
 The Boolean search picks comparisons, and a linear program weighs worlds to satisfy them. Each of those worlds must
 then be a state in its turn. If it cannot be, that is a theorem, its probability is 0, and the program tries again.
+
+    not a  is a theorem   =>   Ki(a) = 0
+
+For `K1(K2(p) > 1) > 0`, the program weighs a world with `K2(p) > 1`. No state has that, so `K1(K2(p) > 1) = 0`.
 """
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from operator import methodcaller
 from typing import NamedTuple, TypeAlias
 
-from cilogic.errors import LimitError
+from cilogic.elaborate.premises import Facts, Justification
+from cilogic.errors import InternalError, LimitError
 from cilogic.logic import algebra
 from cilogic.logic.formulas import (
     TRUE,
@@ -23,16 +28,17 @@ from cilogic.logic.formulas import (
     Likelihood,
     Not,
     Or,
+    Relation,
     Term,
     number,
-    scaled,
-    total,
 )
-from cilogic.provers.linear.search import Core, Literals, Search
+from cilogic.provers.linear.certificates import Farkas
 from cilogic.provers.linear.spaces import Weights
-from cilogic.provers.linear.theory import Conflict
 from cilogic.provers.modal.language import certain, inner_comparisons, outermost, owners
 from cilogic.provers.modal.programs import Demand, Program, linear_form, signed_terms
+from cilogic.provers.modal.proofs import BeliefConflict
+from cilogic.provers.refute import Conflict, NewLemmas, Refutation, Refuter
+from cilogic.solvers.boolean import Literals, comparisons_in
 from cilogic.solvers.deadline import Deadline
 
 MAX_GUESSES = 40  # of an agent's own likelihood, inside a comparison with another agent's
@@ -60,52 +66,33 @@ class Solved(NamedTuple):
     beliefs: dict[str, Belief]
 
 
-class Refutation(NamedTuple):
-    """Comparisons that hold together at no state. The conflict also uses some of the program's exclusions."""
-
-    comparisons: tuple[Comparison, ...]
-    program: Program
-    conflict: Conflict
-
-    def share(self, agent: str, comparisons: Iterable[Comparison]) -> Term | None:
-        """The agent's terms in the conflict's weighted sum of these comparisons, scaled down. None if they cancel."""
-        terms: dict[Likelihood, Fraction] = defaultdict(Fraction)
-        for comparison in comparisons:
-            for term, value in signed_terms(comparison).items():
-                terms[term] += self.conflict.multipliers[comparison] * value * (term.agent == agent)
-        scale = max(map(abs, terms.values()), default=0)
-        return total(scaled(value / scale, term) for term, value in terms.items() if value) if scale else None
-
-
 Group: TypeAlias = tuple[tuple[str, ...], tuple[Comparison, ...]]  # agents, and comparisons that tie them together
 
 
 class Tableau:
     def __init__(self, agents: Sequence[str], introspective: bool, deadline: Deadline) -> None:
         self.agents, self.introspective, self.deadline = agents, introspective, deadline
-        self.refutations: dict[Literals, Refutation] = {}
-        self.impossible: dict[tuple[Formula, ...], Core] = {}  # why no state meets a demand
-        self.instances: dict[Formula, Implies] = {}  # of Intro, by the formula that the search was given for each
-        self._searches: list[Search] = []  # one for each level of the recursion, so that each stays small
+        self.conflicts: dict[Literals, BeliefConflict] = {}  # those that a search has been told
+        self._refuters: list[Refuter] = []  # one for each level of the recursion, so that each stays small
         self._level = 0
-        self._found: dict[frozenset[Formula], State | Core] = {}
-        self._solved: dict[frozenset[Comparison], Solved | Refutation] = {}
+        self._found: dict[frozenset[Formula], State | Refutation] = {}
+        self._solved: dict[frozenset[Comparison], Solved | BeliefConflict] = {}
         self._pins: dict[Formula, Likelihood] = {}
         self._least: dict[tuple[Group, str], Fraction | None] = {}
 
-    def find(self, *formulas: Formula) -> State | Core:
+    def find(self, *formulas: Formula) -> State | Refutation:
         key = frozenset(formulas)
         if key not in self._found:
-            if self._level == len(self._searches):
-                self._searches.append(Search(self.deadline))
+            if self._level == len(self._refuters):
+                self._refuters.append(Refuter(self.deadline))
             self._level += 1
             try:
-                self._found[key] = self._find(formulas, self._searches[self._level - 1])
+                self._found[key] = self._refuters[self._level - 1].find(_StateTheory(self), formulas)
             finally:
                 self._level -= 1
         return self._found[key]
 
-    def solve(self, agents: tuple[str, ...], comparisons: Sequence[Comparison]) -> Solved | Refutation:
+    def solve(self, agents: tuple[str, ...], comparisons: Sequence[Comparison]) -> Solved | BeliefConflict:
         """A distribution over real states for each of the agents, or why there is none."""
         key = frozenset(comparisons)
         if key not in self._solved:
@@ -133,99 +120,32 @@ class Tableau:
                 found.append((agents.union(*[others for others, _ in tied]), [*earlier, literal]))
         return [(tuple(sorted(agents)), tuple(comparisons)) for agents, comparisons in found]
 
-    def _find(self, formulas: Sequence[Formula], search: Search) -> State | Core:
-        cases: dict[Formula, None] = {}
-        guesses = 0
-        while True:
-            literals = search.branch([*formulas, *cases])
-            if isinstance(literals, Core):
-                return literals
-            if undecided := [case for case in self._own_cases(literals) if case not in cases]:
-                cases |= dict.fromkeys(undecided)
-                continue
-            solutions: dict[str, Solved] = {}
-            for agents, comparisons in self.groups(literals):
-                outcome = self.solve(agents, comparisons)
-                if isinstance(outcome, Refutation):
-                    self.refutations.setdefault(outcome.comparisons, outcome)
-                    search.forbid(outcome.comparisons)
-                    break
-                solutions |= dict.fromkeys(agents, outcome)
-            else:
-                if not (loose := self._loose_terms(literals)):
-                    return State(literals, {agent: solved.beliefs[agent] for agent, solved in solutions.items()})
-                guess = {term: _guess(solutions.get(term.agent), term) for term in loose}
-                if isinstance(pinned := self.find(*literals, *map(self._pin, guess, guess.values())), State):
-                    return State(pinned.literals, pinned.beliefs, literals)
-                if (guesses := guesses + 1) > MAX_GUESSES:
-                    message = "an agent reasons about a comparison of its own likelihood with another agent's"
-                    raise LimitError("modal-incomplete", f"{message}, where the prover is not complete")
-                for cuts in (self._frontiers(loose), guess.items()):
-                    if fresh := [case for cut in cuts for case in self._sides(*cut) if case not in cases]:
-                        cases |= dict.fromkeys(fresh)
-                        break
+    def pinned(self, literals: Literals, values: Mapping[Likelihood, Fraction]) -> State | Refutation:
+        """A state with these literals, at which each agent is certain that its terms have these values."""
+        pins = {certain(Comparison(term, "=", number(value)), term.agent): term for term, value in values.items()}
+        self._pins.update(pins.items())
+        return self.find(*literals, *pins)
 
-    def _solve(self, program: Program) -> Solved | Refutation:
-        while True:
-            outcome = program.solve()
-            if isinstance(outcome, Conflict):
-                stated = tuple(each for each in outcome.multipliers if each not in program.exclusions)
-                return Refutation(stated, program, outcome)
-            if beliefs := self._realised(program, program.demands(outcome)):
-                return Solved(program, outcome, beliefs)
-
-    def _realised(self, program: Program, demands: list[tuple[Demand, Fraction]]) -> dict[str, Belief] | None:
-        """A state for each demand. If one has none, the program learns that."""
-        beliefs = {agent: Belief() for agent in program.agents}
-        for demand, weight in demands:
-            found = self.find(*demand.formulas)
-            if isinstance(found, Core):
-                needed = tuple(each for each in demand.formulas if each in found.formulas)
-                self.impossible.setdefault(needed, found)
-                program.exclude(Demand(demand.agent, needed))
-                return None
-            beliefs[demand.agent].support.append((found, weight))
-        return beliefs
-
-    def _nested(self, literals: Literals) -> list[tuple[str, Comparison]]:
-        """Each comparison directly inside a likelihood, with that likelihood's agent."""
-        comparisons = [each for each in literals if self.introspective and isinstance(each, Comparison)]
-        terms = [term for comparison in comparisons for term in outermost(comparison)]
-        return [(term.agent, inner) for term in terms for inner in inner_comparisons(term)]
-
-    def _own_cases(self, literals: Literals) -> list[Formula]:
-        """An agent's own comparisons are the same throughout its class, so they must be settled at this state."""
-        own = [(agent, inner) for agent, inner in self._nested(literals) if owners(inner) == {agent}]
-        return [case for agent, inner in dict.fromkeys(own) for case in self._cases(inner, agent)]
-
-    def _cases(self, comparison: Comparison, agent: str) -> list[Formula]:
-        """Both instances of Intro, worded so that the search settles the comparison and asserts one certainty."""
-        cases: list[Formula] = []
-        for belief, otherwise in ((comparison, Not(comparison)), (Not(comparison), comparison)):
-            cases.append(Or(otherwise, certain(belief, agent)))
-            self.instances[cases[-1]] = Implies(belief, certain(belief, agent))
-        return cases
-
-    def _loose_terms(self, literals: Literals) -> list[Likelihood]:
+    def loose_terms(self, literals: Literals) -> list[Likelihood]:
         """Own likelihoods that are compared with another agent's. Their very values must reach the whole class."""
         pinned = {self._pins[literal] for literal in literals if literal in self._pins} if self._pins else set()
         terms = [
             term
-            for agent, inner in self._nested(literals)
+            for agent, inner in _nested(literals)
             if len(owners(inner)) > 1 and algebra.linear(inner) is not None
             for term in linear_form(inner).coefficients
             if term.agent == agent and term not in pinned
         ]
         return list(dict.fromkeys(terms))
 
-    def _frontiers(self, loose: list[Likelihood]) -> Iterator[tuple[Term, Fraction]]:
+    def frontiers(self, loose: list[Likelihood]) -> Iterator[tuple[Term, Fraction]]:
         """Where guesses failed: the least value that the rest of a conflict leaves for an agent's share in it."""
-        for refutation in list(self.refutations.values()):
-            for agent in refutation.program.agents if len(refutation.program.agents) > 1 else ():
-                rest = tuple(each for each in refutation.comparisons if owners(each) != {agent})
-                share = refutation.share(agent, rest)
-                if share and len(rest) < len(refutation.comparisons) and set(outermost(share)).issubset(loose):
-                    group = (tuple(refutation.program.agents), rest)
+        for conflict in [each for each in self.conflicts.values() if len(each.program.agents) > 1]:
+            for agent in conflict.program.agents:
+                rest = tuple(each for each in conflict.comparisons if owners(each) != {agent})
+                factor, share = conflict.share(agent, rest)
+                if factor and len(rest) < len(conflict.comparisons) and set(outermost(share)).issubset(loose):
+                    group = (tuple(conflict.program.agents), rest)
                     if (group, agent) not in self._least:
                         self._least[group, agent] = None  # solving the rest may lead back here
                         if isinstance(self.solve(*group), Solved):
@@ -233,15 +153,85 @@ class Tableau:
                     if (least := self._least[group, agent]) is not None:
                         yield share, least
 
-    def _sides(self, term: Term, value: Fraction) -> list[Formula]:
-        """Cases that settle whether an agent's own term is below the value, at it or above it."""
-        cuts = (Comparison(term, "<=", number(value)), Comparison(term, ">=", number(value)))
-        return [case for cut in cuts for case in self._cases(cut, *owners(cut))]
+    def _solve(self, program: Program) -> Solved | BeliefConflict:
+        while not isinstance(outcome := program.solve(), Farkas):
+            if beliefs := self._realised(program, program.demands(outcome)):
+                return Solved(program, outcome, beliefs)
+        return BeliefConflict(program, outcome, self._beyond)
 
-    def _pin(self, term: Likelihood, value: Fraction) -> Formula:
-        pin = certain(Comparison(term, "=", number(value)), term.agent)
-        self._pins[pin] = term
-        return pin
+    def _realised(self, program: Program, demands: list[tuple[Demand, Fraction]]) -> dict[str, Belief] | None:
+        """A state for each demand. If one has none, the program learns that."""
+        beliefs = {agent: Belief() for agent in program.agents}
+        for demand, weight in demands:
+            found = self.find(*demand.formulas)
+            if isinstance(found, Refutation):
+                program.exclude(demand, found)
+                return None
+            beliefs[demand.agent].support.append((found, weight))
+        return beliefs
+
+    def _beyond(self, agent: str, term: Term) -> Conflict:
+        greatest = -self.lowest(((agent,), ()), Comparison(term, "<=", ZERO))
+        conflict = self.solve((agent,), [Comparison(term, ">", number(greatest))])
+        if not isinstance(conflict, Conflict):
+            raise InternalError("lost-bound", "the modal prover found a state beyond its own bound")
+        return conflict
+
+
+class _StateTheory:
+    """The theory for one state. In `knowledge` it gives the search the instances of Intro that the literals need."""
+
+    def __init__(self, tableau: Tableau) -> None:
+        self._tableau = tableau
+        self._introspected: set[Comparison] = set()
+        self._guesses = 0
+
+    def settle(self, literals: Literals) -> State | Conflict | NewLemmas:
+        tableau = self._tableau
+        # An agent's own comparisons are the same throughout its class, so they must be settled at this state.
+        nested = _nested(literals) if tableau.introspective else []
+        if instances := self._intro(inner for agent, inner in nested if owners(inner) == {agent}):
+            return NewLemmas(instances)
+        solutions: dict[str, Solved] = {}
+        for agents, comparisons in tableau.groups(literals):
+            outcome = tableau.solve(agents, comparisons)
+            if isinstance(outcome, BeliefConflict):
+                return tableau.conflicts.setdefault(outcome.comparisons, outcome)
+            solutions |= dict.fromkeys(agents, outcome)
+        if nested and (loose := tableau.loose_terms(literals)):
+            return self._guessed(literals, {term: _guess(solutions.get(term.agent), term) for term in loose})
+        return State(literals, {agent: solved.beliefs[agent] for agent, solved in solutions.items()})
+
+    def _guessed(self, literals: Literals, values: dict[Likelihood, Fraction]) -> State | NewLemmas:
+        """If the guess fails, the search must next settle on which side of some value a loose term is."""
+        if isinstance(pinned := self._tableau.pinned(literals, values), State):
+            return State(pinned.literals, pinned.beliefs, literals)
+        self._guesses += 1
+        if self._guesses > MAX_GUESSES:
+            message = "an agent reasons about a comparison of its own likelihood with another agent's"
+            raise LimitError("modal-incomplete", f"{message}, where the prover is not complete")
+        return NewLemmas(self._sides(self._tableau.frontiers(list(values))) or self._sides(values.items()))
+
+    def _sides(self, cuts: Iterable[tuple[Term, Fraction]]) -> Facts:
+        relations: tuple[Relation, ...] = ("<=", ">=")
+        return self._intro(Comparison(term, relation, number(value)) for term, value in cuts for relation in relations)
+
+    def _intro(self, comparisons: Iterable[Comparison]) -> Facts:
+        """Both instances for each new comparison, worded so that the search settles it and asserts one certainty."""
+        instances: dict[Formula, Justification] = {}
+        for comparison in comparisons:
+            if comparison not in self._introspected:
+                self._introspected.add(comparison)
+                for belief, otherwise in ((comparison, Not(comparison)), (Not(comparison), comparison)):
+                    certainty = certain(belief, *owners(comparison))
+                    instances[Or(otherwise, certainty)] = methodcaller("once", Implies(belief, certainty), "Intro")
+        return instances
+
+
+def _nested(literals: Literals) -> list[tuple[str, Comparison]]:
+    """Each comparison directly inside a likelihood, with that likelihood's agent."""
+    terms = [term for comparison in comparisons_in(literals) for term in outermost(comparison)]
+    return [(term.agent, inner) for term in terms for inner in inner_comparisons(term)]
 
 
 def _guess(solved: Solved | None, term: Likelihood) -> Fraction:

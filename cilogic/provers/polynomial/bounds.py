@@ -1,4 +1,9 @@
-"""One end of a term's range. Floats guess it; proofs push the outer value in, and models the inner value out."""
+"""One end of the range of a polynomial term. Floats guess it, and failing that it is found by bisection.
+
+    inner <= end <= outer;  ask whether `term <= v` for a v between them:  a proof moves outer, and a model inner
+
+For `P(A)*P(~A)` the floats give 0.24999999999, so 1/4 is asked first. It is proved, and `P(A) = 1/2` attains it.
+"""
 
 from __future__ import annotations
 
@@ -8,21 +13,21 @@ from fractions import Fraction
 from functools import cached_property, reduce
 from itertools import islice
 from math import ceil
-from typing import Any
 
 from cilogic.errors import LimitError
 from cilogic.kernel import Proof
 from cilogic.kernel.extensions.polynomial import suits_solver
 from cilogic.logic import algebra
-from cilogic.logic.formulas import FALSE, MIRRORED, ZERO, Comparison, Formula, Relation, Term, disjunction, number
+from cilogic.logic.formulas import FALSE, Comparison, Formula, Or, Term
 from cilogic.logic.measure import Measure
-from cilogic.provers.bound import Bound
+from cilogic.logic.variables import Assignment
+from cilogic.provers.narrowing import Narrowing
 from cilogic.provers.polynomial.cases import Case
-from cilogic.provers.polynomial.deciding import completed, premises_of, settle
-from cilogic.provers.polynomial.engine import Engine
+from cilogic.provers.polynomial.deciding import completed, premises_of, require_language, settle
 from cilogic.provers.polynomial.forms import Form, times
 from cilogic.provers.polynomial.numerical import Numerical
 from cilogic.provers.polynomial.reals import Reals
+from cilogic.provers.polynomial.theory import PolynomialTheory
 from cilogic.provers.problem import GaveUp, Problem
 from cilogic.solvers.deadline import Deadline
 from cilogic.solvers.rationals import approximate, combination, near, rational, simplest
@@ -37,49 +42,53 @@ _CASES, _STARTS, _ROUNDS = 8, 8, 100
 _CLIMBING_SECONDS, _LIMIT_SECONDS = 5.0, 3.0
 
 
-class Bounder:
-    """Inside, the term is negated for a lower end, so that larger is always more extreme."""
+class Bisection(Narrowing):
+    """Its numbers are heights: the term's value for an upper end, and minus that for a lower one."""
 
     def __init__(self, problem: Problem, term: Term, upper: bool) -> None:
-        self._context, self._deadline, self._term = problem.context, problem.deadline, term
-        self._sign = 1 if upper else -1
-        self._ratio = ratio = algebra.ratio(term)
-        zeros = [*ratio.conditions, *map(algebra.term_of, ratio.divisors)]
-        self._undefined = [Comparison(each, "=", ZERO) for each in dict.fromkeys(zeros)]
-        self._inner: Fraction | None = None  # some model reaches it
-        self.best = Bound(term, upper)
+        super().__init__(term, upper)
+        self._context, self._deadline, self._sign = problem.context, problem.deadline, self.best.sign
 
-    def run(self) -> Bound | Proof | GaveUp:
-        start = self._ask(disjunction(self._undefined), 0.5)
-        if isinstance(start, Proof) and self._undefined and isinstance(absurd := self._ask(FALSE, 0.5), Proof):
+    def narrow(self) -> Proof | GaveUp | None:
+        require_language(self._claim(Fraction(0)))
+        start = self._ask(self.undefined, 0.5)
+        if isinstance(start, Proof) and start.goal != FALSE and isinstance(absurd := self._ask(FALSE, 0.5), Proof):
             return absurd
         if not isinstance(start, Measure):
             return start
         self._witness(start)
-        guesses, doubtful, tried = self._guesses(), None, set()
+        guesses, tried = self._guesses(), set()
+        floor = self._inner  # no height below it is worth asking about
         for _ in range(_ROUNDS):
-            floor = max(each for each in (self._inner, doubtful) if each is not None)
+            floor = max(floor, self._inner)
             outer = None if self.best.value is None else self._sign * self.best.value
             guesses = [each for each in guesses if floor <= each and (outer is None or each < outer)]
             if not guesses and (floor > _HOPELESS if outer is None else outer - floor <= _PRECISION):
                 break
             if not guesses and outer is None and floor > _UNBOUNDED and self._is_unbounded:
-                return replace(self.best, said_unbounded=True)
+                self.best = replace(self.best, said_unbounded=True)
+                break
             self._deadline.check()
-            value = guesses.pop(0) if guesses else _between(floor, outer)
-            tried.add(value)
-            answer = self._ask(self._claim("<=", value), 0.3)
-            if isinstance(answer, Measure):
-                self._witness(answer, value)
-            elif isinstance(answer, GaveUp):
-                doubtful = value
-            else:
+            height = guesses.pop(0) if guesses else _between(floor, outer)
+            tried.add(height)
+            answer = self._ask(self._claim(height), 0.3)
+            if isinstance(answer, Proof):
                 self.best = self.best.with_proof(answer)
-                if self._is_tight(value):
-                    return replace(self.best, said_to_approach=self.best.value)
+                self._try_for_tightness(height)
+                if self.best.tight:
+                    break
                 if not guesses and self.best.witnessed is not None and self._inner not in tried:
-                    guesses = [self._sign * self.best.witnessed]
-        return self.best
+                    guesses = [self._inner]
+            else:
+                floor = height
+                if isinstance(answer, Measure):
+                    self._witness(answer)
+        return None
+
+    @property
+    def _inner(self) -> Fraction:
+        """The height of the best model. There is one from the start."""
+        return self._sign * (self.best.reach or Fraction(0))
 
     def _ask(self, goal: Formula, share: float) -> Proof | Measure | GaveUp:
         try:
@@ -87,24 +96,20 @@ class Bounder:
         except LimitError as error:
             return GaveUp.at(error)
 
-    def _claim(self, relation: Relation, value: Fraction) -> Comparison:
-        relation = relation if self._sign > 0 else MIRRORED[relation]
-        return Comparison(self._term, relation, number(self._sign * value))
+    def _claim(self, height: Fraction, strict: bool = False) -> Comparison:
+        return self.best.claim(self._sign * height, strict)
 
-    def _witness(self, model: Measure, beyond: Fraction | None = None) -> None:
-        model = completed(model, [*premises_of(self._context), self._claim("=", Fraction(0))])
-        self.best = self.best.with_model(model)
-        reached = None if self.best.reach is None else self._sign * self.best.reach
-        self._inner = max((each for each in (self._inner, reached, beyond) if each is not None), default=None)
+    def _witness(self, model: Measure) -> None:
+        self.best = self.best.with_model(completed(model, [*premises_of(self._context), self._claim(Fraction(0))]))
 
-    def _cases(self) -> Iterator[tuple[Case, Any, Form, Form]]:
+    def _cases(self) -> Iterator[tuple[Case, Assignment, Form, Form]]:
         """Some cases in which the term is defined, with its numerator and denominator in their coordinates."""
-        ratio, deadline = self._ratio, self._deadline
-        engine = Engine(self._context, premises_of(self._context), disjunction(self._undefined), deadline)
+        ratio, deadline = self.ratio, self._deadline
+        theory = PolynomialTheory(self._context, premises_of(self._context), self.undefined, deadline)
         parts = [ratio.numerator, ratio.denominator, *map(algebra.unknown, ratio.conditions)]
-        for found, actual in islice(engine.cases(), _CASES):
+        for found, actual in islice(theory.cases(), _CASES):
             case = Case(found.comparisons, deadline, parts)
-            if not case.suits_solver or not suits_solver(self._claim("=", Fraction(0))):
+            if not case.suits_solver or not suits_solver(self._claim(Fraction(0))):
                 return
             numerator, denominator, *conditions = map(case.coordinates.form, parts)
             yield case, actual, combination((self._sign, numerator)), reduce(times, conditions, denominator)
@@ -117,8 +122,8 @@ class Bounder:
             for start in search.starts(_STARTS, deadline) if case.coordinates.basis else ():
                 if summit := search.summit(numerator, denominator, start):
                     summits.append((*summit, search, actual))
-        if not summits or self._inner is None:
-            return [] if self._inner is None else [self._inner]
+        if not summits:
+            return [self._inner]
         height, point, search, actual = max(summits, key=lambda summit: summit[0])
         if model := search.exact(point, (1e-7,), actual, self._deadline.share(0.2)):
             self._witness(model)
@@ -136,25 +141,25 @@ class Bounder:
         deadline = Deadline(min(_LIMIT_SECONDS, self._deadline.remaining / 5))
         return any(Reals(case).exceeds_all(top, bottom, deadline.share(0.5)) for case, _, top, bottom in self._cases())
 
-    def _is_tight(self, value: Fraction) -> bool:
-        """Whether a proved value is attained or approached. If it is never attained, try for the strict claim."""
-        if self.best.witnessed == self.best.value:
-            return True
-        answer = self._ask(disjunction([*self._undefined, self._claim("!=", value)]), 0.2)
+    def _try_for_tightness(self, height: Fraction) -> None:
+        """Look for a model with the proved value. Failing that ask Z3 if it is approached, and try the strict claim."""
+        if self.best.attained:
+            return
+        missed = Comparison(self.best.term, "!=", self._claim(height).right)
+        answer = self._ask(missed if self.undefined == FALSE else Or(self.undefined, missed), 0.2)
         if isinstance(answer, Measure):
             self._witness(answer)
-            return self.best.witnessed == self.best.value
+            return
         deadline = Deadline(min(_LIMIT_SECONDS, self._deadline.remaining / 5))
-        if not any(
-            Reals(case).approaches(combination((1, top), (-rational(value), bottom)), bottom, deadline.share(0.5))
+        if any(
+            Reals(case).approaches(combination((1, top), (-rational(height), bottom)), bottom, deadline.share(0.5))
             for case, _, top, bottom in self._cases()
         ):
-            return False
-        if isinstance(strict := self._ask(self._claim("<", value), 0.3), Proof):
-            self.best = self.best.with_proof(strict)
-        if isinstance(close := self._ask(self._claim("<=", value - _NEAR), 0.1), Measure):
-            self._witness(close)
-        return True
+            self.best = replace(self.best, said_to_approach=self.best.value)
+            if isinstance(strict := self._ask(self._claim(height, strict=True), 0.3), Proof):
+                self.best = self.best.with_proof(strict)
+            if isinstance(close := self._ask(self._claim(height - _NEAR), 0.1), Measure):
+                self._witness(close)
 
 
 def _between(low: Fraction, high: Fraction | None) -> Fraction:

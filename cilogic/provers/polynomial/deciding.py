@@ -20,9 +20,9 @@ from cilogic.logic.formulas import (
 )
 from cilogic.logic.measure import Measure
 from cilogic.logic.traversal import children, is_event, leaves, variables_of, walk
-from cilogic.provers.polynomial.engine import Engine
 from cilogic.provers.polynomial.small_models import small_model
 from cilogic.provers.polynomial.space import require_small
+from cilogic.provers.polynomial.theory import PolynomialTheory
 from cilogic.provers.problem import Cause, GaveUp
 from cilogic.solvers.deadline import Deadline
 
@@ -68,12 +68,12 @@ def settle(context: Context, goal: Formula, deadline: Deadline) -> Proof | Measu
         try:
             brief = Deadline(min(_NEARBY_SECONDS, deadline.remaining / 4))
             if not small_model([*nearby, Not(goal)], brief) and isinstance(
-                proof := Engine(context, nearby, goal, brief).run(), Proof
+                proof := PolynomialTheory(context, nearby, goal, brief).decide(), Proof
             ):
                 return proof
         except LimitError:
             pass  # all the premises may make it easier
-    outcome = Engine(context, premises, goal, deadline).run()
+    outcome = PolynomialTheory(context, premises, goal, deadline).decide()
     return completed(outcome, [*premises, goal]) if isinstance(outcome, Measure) else outcome
 
 

@@ -1,11 +1,17 @@
-"""Why a case has no model, and the kernel steps that say so."""
+"""Why a case has no model, and the kernel steps that say so.
+
+An identity  Σ multiplier · comparison = 0  holds in every measure, but Poly sees likelihoods as unrelated numbers.
+So what is left of the sum is divided by the linear relations among them, and each relation that is used is proved.
+If `P(B)*P(A & B) - P(B)*P(B & A)` is left, the theorem `P(A & B) = P(B & A)` gets the multiplier `-P(B)`.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from time import monotonic
-from typing import NamedTuple
 
 from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import LimitError
@@ -18,31 +24,42 @@ from cilogic.logic.formulas import (
     Implies,
     Likelihood,
     Number,
-    Term,
+    Relation,
     conjunction,
     disjunction,
 )
-from cilogic.provers.linear.certificates import negation, refute
-from cilogic.provers.linear.theory import Conflict
+from cilogic.provers.linear.certificates import Farkas, negation, write_clause
 from cilogic.provers.polynomial.cases import Case, reading
 from cilogic.provers.polynomial.forms import degree
 from cilogic.provers.polynomial.identities import Identity
 from cilogic.provers.polynomial.space import Coordinates, Space, unknowns_of
+from cilogic.provers.refute import ClauseWriter, Conflict
 from cilogic.solvers.deadline import Deadline
 from cilogic.solvers.diagrams import Events
 
 _SHRINKING_SECONDS = 1.0
 
 
-class Refutation(NamedTuple):
+@dataclass(eq=False)
+class RealConflict(Conflict):
     """Comparisons that contradict each other, as polynomials in opaque unknowns, given some linear theorems."""
 
     comparisons: tuple[Comparison, ...]
     theorems: tuple[Comparison, ...]
     multipliers: Identity | None  # None: Z3 sees the contradiction
 
+    def write(self, writer: ClauseWriter, known: Mapping[Comparison, int]) -> int:
+        events = Events(writer.deadline)
+        cited = {each: writer.remembered(each, partial(_theorem, writer, events, each)) for each in self.theorems}
+        cited.update(known)
+        denied = [each for each in self.comparisons if each not in known]
+        multipliers = None if self.multipliers is None else tuple(self.multipliers[each] for each in (*cited, *denied))
+        is_linear = all(algebra.linear(each) for each in (*cited, *denied))
+        rule = "Ineq" if is_linear and all(isinstance(weight, Number) for weight in multipliers or ()) else "Poly"
+        return writer.add(disjunction(map(negation, denied)), rule, *cited.values(), multipliers=multipliers)
 
-def by_identity(comparisons: Sequence[Comparison], identity: Identity, deadline: Deadline) -> Refutation:
+
+def by_identity(comparisons: Sequence[Comparison], identity: Identity, deadline: Deadline) -> RealConflict:
     """The identity holds in every measure. To hold for opaque unknowns, it needs the likelihoods' linear relations."""
     rest = algebra.add(
         *[algebra.multiply(algebra.ratio(weight).numerator, reading(each)[0]) for each, weight in identity.items()]
@@ -58,10 +75,10 @@ def by_identity(comparisons: Sequence[Comparison], identity: Identity, deadline:
                     known = algebra.add(known, algebra.ratio(multipliers[relation]).numerator)
                 multipliers[relation] = algebra.term_of(known)
     own = tuple(each for each in comparisons if each in identity)
-    return Refutation(own, tuple(each for each in multipliers if each not in own), multipliers)
+    return RealConflict(own, tuple(each for each in multipliers if each not in own), multipliers)
 
 
-def by_solver(case: Case, context: Context, deadline: Deadline) -> Refutation | None:
+def by_solver(case: Case, context: Context, deadline: Deadline) -> RealConflict | None:
     """Put the kernel's own question to Z3, and then leave out what it does not need."""
     coordinates = case.coordinates
     relations = _dependences(case.space)
@@ -84,7 +101,7 @@ def by_solver(case: Case, context: Context, deadline: Deadline) -> Refutation | 
         if len(kept) > 1 and shrinking.remaining and is_absurd(rest := [k for k in kept if k is not spare], patience):
             kept = rest
     own = tuple(each for each in case.comparisons if each in kept)
-    return Refutation(own, tuple(each for each in kept if each not in own), None)
+    return RealConflict(own, tuple(each for each in kept if each not in own), None)
 
 
 def _synonyms(space: Space) -> Iterator[tuple[algebra.Unknown, algebra.Polynomial]]:
@@ -118,43 +135,19 @@ def _divide(
     return quotient, remainder
 
 
-class Writer:
-    """States refutations in one derivation, and proves each linear theorem once."""
+def _theorem(tactics: Tactics, events: Events, theorem: Comparison) -> int:
+    """The line of an `=` or `>=` between linear terms that holds in every measure."""
+    match theorem:
+        case Comparison(Likelihood(event), ">=", right) if right == ZERO:
+            return tactics.nonnegative(event)
+        case Comparison(Likelihood(event), "=", Likelihood(other)):
+            return tactics.equal(event, other)
+        case Comparison(Likelihood(event), "=", right) if right == ZERO:
+            return tactics.impossible(event)
 
-    def __init__(self, tactics: Tactics, deadline: Deadline) -> None:
-        self._tactics = tactics
-        self._events = Events(deadline)
-        self._theorems: dict[Comparison, int] = {}
+    def denial(relation: Relation, goal: Comparison | None) -> int:
+        absurd = Farkas({Comparison(theorem.left, relation, theorem.right): Fraction(1)}, Fraction(0))
+        return write_clause(tactics, events, absurd, {}, goal=goal)
 
-    def state(self, refutation: Refutation, known: Mapping[Comparison, int]) -> int:
-        """The line which says that one of the comparisons fails, other than those on the `known` lines."""
-        for theorem in refutation.theorems:
-            if theorem not in self._theorems:
-                self._theorems[theorem] = self._prove(theorem)
-        cited = {each: self._theorems[each] for each in refutation.theorems}
-        cited |= {each: known[each] for each in refutation.comparisons if each in known}
-        denied = [each for each in refutation.comparisons if each not in known]
-        multipliers: tuple[Term, ...] | None = None
-        if refutation.multipliers is not None:
-            multipliers = tuple(refutation.multipliers[each] for each in (*cited, *denied))
-        is_linear = all(algebra.linear(each) for each in (*cited, *denied))
-        rule = "Ineq" if is_linear and all(isinstance(weight, Number) for weight in multipliers or ()) else "Poly"
-        return self._tactics.add(disjunction(map(negation, denied)), rule, *cited.values(), multipliers=multipliers)
-
-    def _prove(self, theorem: Comparison) -> int:
-        """An `=` or `>=` between linear terms that holds in every measure."""
-        match theorem:
-            case Comparison(Likelihood(event), ">=", right) if right == ZERO:
-                return self._tactics.nonnegative(event)
-            case Comparison(Likelihood(event), "=", Likelihood(other)):
-                return self._tactics.equal(event, other)
-            case Comparison(Likelihood(event), "=", right) if right == ZERO:
-                return self._tactics.impossible(event)
-        line = self._deny(Comparison(theorem.left, "<", theorem.right), theorem)
-        if self._tactics.formula(line) == theorem:
-            return line
-        converse = self._deny(Comparison(theorem.left, ">", theorem.right), None)
-        return self._tactics.add(theorem, "Prop", line, converse)
-
-    def _deny(self, absurd: Comparison, goal: Comparison | None) -> int:
-        return refute(self._tactics, self._events, Conflict({absurd: Fraction(1)}, Fraction(0)), {}, goal=goal)
+    line = denial("<", theorem)
+    return line if tactics.formula(line) == theorem else tactics.add(theorem, "Prop", line, denial(">", None))

@@ -1,11 +1,12 @@
 """The Boolean search: ways to make formulas true that avoid every conflict learnt so far.
 
-It knows what Prop knows and no more, so when no way is left, one Prop step says so.
+It knows what Prop knows and no more, so when no way is left, one Prop step says so. Only the literals that matter are
+given: for `a & (b or c)` they are `a, b` or `a, c`. A conjunction of comparisons, the commonest case, needs no Z3.
 """
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Sequence
 from functools import cache
 from typing import Any, NamedTuple, TypeAlias
 
@@ -27,54 +28,56 @@ class Core(NamedTuple):
     forbidden: list[Literals]
 
 
-def split_off(formula: Formula, truth: bool = True) -> tuple[list[Formula], bool]:
+def comparisons_in(literals: Literals) -> list[Comparison]:
+    return [each for each in literals if isinstance(each, Comparison)]
+
+
+def forced_literals(formula: Formula, truth: bool = True) -> tuple[list[Formula], bool]:
     """The literals that the formula's truth value forces at a glance, and whether they say all of it."""
     match formula:
         case Not(operand):
-            return split_off(operand, not truth)
+            return forced_literals(operand, not truth)
         case Constant(value):
             return [], value == truth
         case Comparison(left, relation, right):
             relation = relation if truth else NEGATED[relation]
             return ([], False) if relation == "!=" else ([Comparison(left, relation, right)], True)
         case And(operands) | Or(operands) if truth == isinstance(formula, And):
-            parts = [split_off(operand, truth) for operand in operands]
+            parts = [forced_literals(operand, truth) for operand in operands]
         case Implies(antecedent, consequent) if not truth:
-            parts = [split_off(antecedent), split_off(consequent, False)]
+            parts = [forced_literals(antecedent), forced_literals(consequent, False)]
         case _:
             return ([], False) if isinstance(formula, CONNECTIVES) else ([formula if truth else Not(formula)], True)
     return [each for literals, _ in parts for each in literals], all(whole for _, whole in parts)
 
 
-class Search:
+class BooleanSearch:
     def __init__(self, deadline: Deadline) -> None:
         self.deadline = deadline
-        self._forbidden: list[Literals] = []
-        self._solver: _Solver | None = None
+        self._encoding: _Encoding | None = None
         self._basics = cache(lambda comparison: unfold(comparison)[0])
 
-    def forbid(self, literals: Iterable[Formula]) -> None:
-        """Learn that these cannot all hold."""
-        self._forbidden.append(tuple(literals))
+    def branch(self, formulas: Sequence[Formula], forbidden: Sequence[Literals] = ()) -> Literals | Core:
+        """Literals that imply all the formulas, with no forbidden conjunction among them.
 
-    def branch(self, formulas: Sequence[Formula]) -> Literals | Core:
-        """Literals that imply all the formulas. A core keeps earlier formulas in preference to later ones."""
+        A core keeps earlier formulas in preference to later ones.
+        """
         self.deadline.check()
         sources: dict[Formula, Formula] = {}
-        plain = True
+        is_conjunction = True
         for formula in formulas:
-            literals, whole = split_off(formula)
-            plain &= whole and all(isinstance(each, Comparison) for each in literals)
+            literals, whole = forced_literals(formula)
+            is_conjunction &= whole and all(isinstance(each, Comparison) for each in literals)
             for each in literals:
                 sources.setdefault(each, formula)
-        for forbidden in self._forbidden:
-            if all(each in sources for each in forbidden):
-                return Core(list(dict.fromkeys(sources[each] for each in forbidden)), [forbidden])
-        if plain:
+        for conflict in forbidden:
+            if all(each in sources for each in conflict):
+                return Core(list(dict.fromkeys(sources[each] for each in conflict)), [conflict])
+        if is_conjunction:
             clash = self._clash([each for each in sources if isinstance(each, Comparison)])
             return Core(list(dict.fromkeys(sources[each] for each in clash)), []) if clash else tuple(sources)
-        self._solver = self._solver or _Solver()
-        return self._solver.branch(formulas, self._forbidden, self.deadline)
+        self._encoding = self._encoding or _Encoding()
+        return self._encoding.branch(formulas, forbidden, self.deadline)
 
     def _clash(self, comparisons: list[Comparison]) -> list[Comparison]:
         """A strict comparison and a weak one that Prop reads as its denial, in their order. Or none."""
@@ -86,7 +89,7 @@ class Search:
         return []
 
 
-class _Solver:
+class _Encoding:
     """Z3 as a SAT solver. Each formula and each conflict has a switch, from which cores are read."""
 
     def __init__(self) -> None:
@@ -99,12 +102,12 @@ class _Solver:
         self.encoded: dict[Formula, Any] = {}
         self.switches: dict[Formula | Literals, Any] = {}
 
-    def branch(self, formulas: Sequence[Formula], forbidden: list[Literals], deadline: Deadline) -> Literals | Core:
+    def branch(self, formulas: Sequence[Formula], forbidden: Sequence[Literals], deadline: Deadline) -> Literals | Core:
         core = self._core([*formulas, *forbidden], deadline)
         if core is None:
             model, literals = self.solver.model(), list[Formula]()
             for formula in formulas:
-                self._explain(formula, True, model, literals)
+                self._exis_conjunction(formula, True, model, literals)
             return tuple(dict.fromkeys(literals))
         for spare in reversed(list(core)) if len(core) <= _MAX_MINIMIZED else ():
             if spare in core:
@@ -158,13 +161,13 @@ class _Solver:
                 return getattr(z3, type(formula).__name__)(*map(self._encode, children(formula)))
         return self._letter(formula)
 
-    def _explain(self, formula: Formula, truth: bool, model: Any, literals: list[Formula]) -> None:
+    def _exis_conjunction(self, formula: Formula, truth: bool, model: Any, literals: list[Formula]) -> None:
         """Collect only the literals that the formula needs for its truth value in the model."""
 
         def value(part: Formula) -> bool:
             return bool(self.z3.is_true(model.eval(self._encode(part), model_completion=True)))
 
-        forced, whole = split_off(formula, truth)
+        forced, whole = forced_literals(formula, truth)
         if whole:
             literals.extend(forced)
             return
@@ -184,4 +187,4 @@ class _Solver:
             case _:
                 parts = [(part, value(part)) for part in children(formula)]
         for part, its_truth in parts:
-            self._explain(part, its_truth, model, literals)
+            self._exis_conjunction(part, its_truth, model, literals)

@@ -1,0 +1,156 @@
+"""The one search for a model or a proof, over which the linear, polynomial and modal provers are theories.
+
+A Boolean search picks literals that make the formulas true. The theory gives them a model, or names a conflict among
+them, and the search picks again without it. When no choice is left, each conflict writes its clause, and then
+
+    facts & clauses -> goal     is a tautology, so one Prop step ends the proof.
+
+To prove `P(A) > 0` from `P(A) = 1/2 or P(A) = 1`, the search picks `P(A) <= 0` with each side in turn. The clauses
+are `P(A) != 1/2 or P(A) > 0` and `P(A) != 1 or P(A) > 0`.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from functools import partial
+from typing import NamedTuple, Protocol, TypeVar
+
+from cilogic.elaborate.premises import Facts, Justification, cite
+from cilogic.elaborate.tactics import Tactics, needed_steps, trimmed
+from cilogic.kernel import Context, Proof
+from cilogic.kernel.core.abbreviations import same
+from cilogic.logic.formulas import Comparison, Formula, Not, Term
+from cilogic.solvers.boolean import BooleanSearch, Core, Literals, forced_literals
+from cilogic.solvers.deadline import Deadline
+
+Solution = TypeVar("Solution", covariant=True)
+
+
+class Conflict(ABC):
+    """Comparisons that hold together in no model."""
+
+    comparisons: tuple[Comparison, ...]
+
+    @abstractmethod
+    def write(self, writer: ClauseWriter, known: Mapping[Comparison, int]) -> int:
+        """The line which says that one of them fails, other than those on the `known` lines."""
+
+
+class NewLemmas(NamedTuple):
+    """Theorems that the search must take into account before the theory can answer."""
+
+    facts: Facts
+
+
+class Theory(Protocol[Solution]):
+    def settle(self, literals: Literals) -> Solution | Conflict | NewLemmas: ...
+
+
+class Refutation(NamedTuple):
+    """Some of the formulas that were asked for, which cannot all hold given these lemmas and conflicts."""
+
+    formulas: list[Formula]
+    lemmas: Facts
+    conflicts: list[Conflict]
+
+
+class Refuter:
+    """It keeps its conflicts from one question to the next."""
+
+    def __init__(self, deadline: Deadline) -> None:
+        self.search = BooleanSearch(deadline)
+        self.conflicts: dict[Literals, Conflict] = {}
+
+    def learn(self, conflict: Conflict) -> None:
+        self.conflicts[conflict.comparisons] = conflict
+
+    def branch(self, formulas: Sequence[Formula], lemmas: Facts | None = None) -> Literals | Refutation:
+        """Literals that imply the formulas and contain no known conflict. No theory is asked."""
+        lemmas = lemmas or {}
+        found = self.search.branch([*formulas, *lemmas], list(self.conflicts))
+        if not isinstance(found, Core):
+            return found
+        return Refutation(
+            [each for each in found.formulas if each not in lemmas],
+            {each: lemmas[each] for each in found.formulas if each in lemmas},
+            [self.conflicts[literals] for literals in found.forbidden],
+        )
+
+    def find(self, theory: Theory[Solution], formulas: Sequence[Formula]) -> Solution | Refutation:
+        """What the theory makes of the first choice of literals that has no conflict, or why there is none."""
+        lemmas: dict[Formula, Justification] = {}
+        while not isinstance(literals := self.branch(formulas, lemmas), Refutation):
+            outcome = theory.settle(literals)
+            if isinstance(outcome, Conflict):
+                self.learn(outcome)
+            elif isinstance(outcome, NewLemmas):
+                lemmas.update(outcome.facts)
+            else:
+                return outcome
+        return literals
+
+
+def premise_facts(premises: Iterable[Formula]) -> dict[Formula, Justification]:
+    return {premise: partial(cite, part=premise, premise=premise) for premise in premises}
+
+
+class ClauseWriter(Tactics):
+    """Writes the proof of a goal from a refutation of its negation. A fact is derived only if a step cites it."""
+
+    def __init__(self, context: Context, goal: Formula, facts: Facts, deadline: Deadline) -> None:
+        super().__init__(context)
+        self.goal, self.deadline = goal, deadline
+        self._given = facts
+        self._written: dict[Hashable, int] = {}
+
+    def prove(self, refutation: Refutation) -> Proof:
+        facts = {each: self._given[each] for each in refutation.formulas if each in self._given}
+        sources = {literal: fact for fact in facts for literal in forced_literals(fact)[0]}
+        sources |= {fact: fact for fact in facts}
+        facts |= refutation.lemmas
+
+        def line_of(fact: Formula) -> int:
+            return self.remembered(("fact", fact), lambda: facts[fact](self))
+
+        def extracted(literal: Formula) -> int:
+            line = line_of(sources[literal])
+            return line if self.formula(line) == literal else self.once(literal, "Prop", line)
+
+        clauses: dict[Formula, int] = {}
+        for conflict in refutation.conflicts:
+            self.deadline.check()
+            line = conflict.write(self, {each: extracted(each) for each in conflict.comparisons if each in sources})
+            if same(self.formula(line), self.goal):
+                return self._ending_in(line)
+            clauses[self.formula(line)] = line
+        needed = self._needed(list(clauses), list(facts))
+        cited = [line_of(fact) for fact in facts if fact in needed and fact not in clauses]
+        cited += [line for clause, line in clauses.items() if clause in needed]
+        stating = [line for line in cited if self.formula(line) == self.goal]
+        return self._ending_in(stating[0] if stating else self.add(self.goal, "Prop", *cited))
+
+    def remembered(self, key: Hashable, derive: Callable[[], int]) -> int:
+        """The line that `derive` gave the first time that this key was asked for."""
+        if key not in self._written:
+            self._written[key] = derive()
+        return self._written[key]
+
+    def once(
+        self, statement: Formula, rule: str, *cited: int, multipliers: tuple[Term, ...] | None = None, note: str = ""
+    ) -> int:
+        """An axiom is never taken from a premise that says the same, since QUGen may cite what rests on it."""
+        line = super().once(statement, rule, *cited, multipliers=multipliers, note=note)
+        is_axiom = not cited and rule not in ("Premise", "Ax")
+        if is_axiom and not self.is_theorem(line):
+            return self.add(statement, rule, multipliers=multipliers, note=note)
+        return line
+
+    def _needed(self, clauses: list[Formula], facts: list[Formula]) -> set[Formula]:
+        """A clause has absorbed the facts that it cites, but Prop may need them for another reason."""
+        core = BooleanSearch(self.deadline).branch([Not(self.goal), *clauses, *facts]) if clauses and facts else None
+        return set(core.formulas) if isinstance(core, Core) else {*clauses, *facts}
+
+    def _ending_in(self, line: int) -> Proof:
+        proof = self.conclude(self.goal, line)
+        return proof if len(needed_steps(proof.steps)) == len(proof.steps) else trimmed(proof)
