@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 from cilogic.elaborate.tactics import Tactics
 from cilogic.kernel import Context, Proof
@@ -52,12 +52,13 @@ def discharge(tactics: Tactics, proof: Proof, hypotheses: tuple[Formula, ...]) -
         if step.rule == "Premise" and step.statement in hypotheses:
             continue
         if all(line in lines for line in step.cited):
-            lines[index] = tactics.add(step.statement, step.rule, *[lines[line] for line in step.cited])
+            lines[index] = tactics.repeat(step, [lines[line] for line in step.cited])
             continue
         support.update(dict.fromkeys(lines[line] for line in step.cited if line in lines))
         if step.rule not in ("Prop", "MP"):
-            cited = conjunction(proof.steps[line].statement for line in step.cited)  # type: ignore[misc]
-            support[tactics.once(Implies(cited, step.statement), step.rule)] = None  # type: ignore[arg-type]
+            *cited, conclusion = [cast("Formula", proof.steps[line].statement) for line in (*step.cited, index)]
+            implication = Implies(conjunction(cited), conclusion)
+            support[tactics.once(implication, step.rule, multipliers=step.multipliers)] = None
     if len(proof.steps) - 1 in lines:
         support[lines[len(proof.steps) - 1]] = None
     return tactics.once(Implies(conjunction(hypotheses), proof.goal), "Prop", *support)

@@ -1,4 +1,9 @@
-"""Table steps as the ordinary lines that they abbreviate, a few for each entry."""
+"""Table steps as the ordinary lines that they abbreviate, a few for each entry.
+
+`load` is Ax, `extend` is IND, `sum` is a partition, and `chain` and `divide` are two ways to read
+`P(x & g | h) = P(x | g & h) * P(g | h)`. So the entry `P(B & A) = 0.06` of a chain becomes the Ineq step that adds
+`P(B | A) = 0.2`, which abbreviates `P(B & A) - 0.2*P(A) = 0`, to 0.2 times `P(A) = 0.3`.
+"""
 
 from __future__ import annotations
 
@@ -61,8 +66,7 @@ class Expander:
         if step.rule == "entry":
             line = self._entry(step.statement, step.cited[0])
         else:
-            cited = [self.lines[other] for other in step.cited]
-            line = self.tactics.add(step.statement, step.rule, *cited, multipliers=step.multipliers, note=step.note)
+            line = self.tactics.repeat(step, [self.lines[other] for other in step.cited])
         self.lines[number] = line
         return line
 

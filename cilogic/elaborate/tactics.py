@@ -1,13 +1,12 @@
-"""Short sequences of kernel steps that every prover needs."""
+"""Short sequences of kernel steps that every prover needs. A tactic adds its steps and returns the last one's line."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Protocol, TypeAlias, cast
 
-from cilogic.kernel import Context, Derivation, Proof, Rejection, Step, System, check
+from cilogic.kernel import Context, Derivation, Proof, Rejection, Step, check
 from cilogic.kernel.core.abbreviations import normal_form, same
 from cilogic.logic.formulas import (
     DEFAULT_AGENT,
@@ -38,7 +37,7 @@ class Substitution(Protocol):
 
 
 class Tactics(Derivation):
-    """A derivation that states no formula twice."""
+    """A derivation that remembers its axioms and lemmas, so that it states none twice."""
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -71,6 +70,10 @@ class Tactics(Derivation):
         if statement not in self._lines:
             self._lines[statement] = self.add(statement, rule, *cited, multipliers=multipliers, note=note)
         return self._lines[statement]
+
+    def repeat(self, step: Step, cited: Iterable[int]) -> int:
+        """A step of another derivation, citing these lines in place of its own."""
+        return self.add(step.statement, step.rule, *cited, multipliers=step.multipliers, note=step.note)
 
     def equal(self, first: Formula, second: Formula, agent: str = DEFAULT_AGENT) -> int:
         """`P(first) = P(second)`, for events that are propositionally equivalent."""
@@ -150,8 +153,7 @@ class Tactics(Derivation):
     def conclude(self, goal: Formula, line: int) -> Proof:
         """Finish with `line`, which states the goal, restating it if it is not the last."""
         if line != len(self) - 1:
-            step = self.step(line)
-            self.add(step.statement, step.rule, *step.cited, multipliers=step.multipliers, note=step.note)
+            self.repeat(self.step(line), self.step(line).cited)
         return self.finish(goal)
 
     def restate(self, statement: Formula, line: int) -> int:
@@ -192,7 +194,7 @@ def needed_steps(steps: Sequence[Step]) -> list[Step]:
     return [steps[line]._replace(cited=tuple(position[other] for other in steps[line].cited)) for line in position]
 
 
-def trimmed(proof: Proof, system: System | None = None) -> Proof:
-    """The proof without unused steps, checked again, in another system if one is given."""
-    context = replace(proof.context, system=system) if system else proof.context
-    return check(context, proof.goal, needed_steps(proof.steps))
+def trimmed(proof: Proof) -> Proof:
+    """The proof without unused steps."""
+    steps = needed_steps(proof.steps)
+    return proof if len(steps) == len(proof.steps) else check(proof.context, proof.goal, steps)

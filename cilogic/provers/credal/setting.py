@@ -4,14 +4,12 @@ from __future__ import annotations
 
 from contextlib import suppress
 from fractions import Fraction
-from itertools import product
 from math import prod
 
 from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import InternalError, LimitError
 from cilogic.kernel import Context
 from cilogic.logic.formulas import Formula, Independence, Term
-from cilogic.logic.measure import Measure
 from cilogic.logic.network import Network, node_from_fractions, table_shape
 from cilogic.logic.traversal import variables_of, walk
 from cilogic.provers import linear, models
@@ -25,9 +23,9 @@ from cilogic.provers.credal.writing import Writer
 from cilogic.provers.models import Model, NetworkDistribution
 from cilogic.provers.networks import given_network
 from cilogic.provers.networks.recognition import Recognised
+from cilogic.provers.networks.worlds import MAX_LISTED_WORLDS, listed
 from cilogic.provers.problem import Problem, Prover
 from cilogic.solvers.rationals import Exact, Rational, fraction
-from cilogic.structures.joint import Joint
 
 _TERMS_PER_SECOND = 3_000  # of a proof, with time to check it again
 _RESTARTS = 3
@@ -79,15 +77,9 @@ class Setting:
 
     def _distribution(self, point: Point) -> Model | None:
         network = self._bayesian(point)
-        if prod(self.network.sizes) > given_network.MAX_LISTED_WORLDS:
+        if prod(self.network.sizes) > MAX_LISTED_WORLDS:
             return self._unlisted(network)
-        joint = Joint(network, list(network.nodes), {})
-        weights = joint.weights.ravel().tolist()
-        worlds = product(*[range(len(variable.values)) for variable in joint.variables])
-        scale = sum(weights)
-        listed = {world: Fraction(weight, scale) for world, weight in zip(worlds, weights, strict=True) if weight}
-        measure = Measure(joint.variables, tuple(listed), tuple(listed.values()))
-        measure = models.covering(measure, self.subject, *self.others)
+        measure = models.covering(listed(network), self.subject, *self.others)
         return measure if models.satisfies(measure, self.others) else None
 
     def _bayesian(self, point: Point) -> Network:

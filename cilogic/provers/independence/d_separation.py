@@ -1,4 +1,10 @@
-"""d-separation in any directed graph: the search for an open walk, and the proof by induction when there is none."""
+"""d-separation in any directed graph: the search for an open walk, and the proof by induction when there is none.
+
+If Z d-separates X from Y, their ancestors fall into two sides and Z, with each node's family on one side or in Z.
+Take the nodes parents first, keeping `I(one side so far, the other so far | Z so far)`. A node joins its side by CON
+with its Markov statement, and a member of Z then moves into the condition by WU.
+In A → B → C → D given B, C gives `I(A, C | B)`. With `I(A, D | B, C)`, CON gives `I(A, {C, D} | B)`.
+"""
 
 from __future__ import annotations
 
@@ -7,28 +13,33 @@ from collections.abc import Callable, Container, Hashable, Iterable, Sequence
 from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
 from cilogic.elaborate.tactics import Tactics
+from cilogic.errors import InternalError
 from cilogic.logic.formulas import Independence
 from cilogic.logic.variables import EMPTY, Variable, VariableSet, set_of
 
-Node = TypeVar("Node", bound=Hashable)
+NodeT = TypeVar("NodeT", bound=Hashable)
 # The line of `I(variable, others | given)`, where the two sets hold earlier nodes and `given` has all the parents.
 Markov: TypeAlias = Callable[[Variable, VariableSet, VariableSet], int]
 
 
-class Arrows(NamedTuple, Generic[Node]):
-    parents: Callable[[Node], Iterable[Node]]
-    children: Callable[[Node], Iterable[Node]]
+class Arrows(NamedTuple, Generic[NodeT]):
+    parents: Callable[[NodeT], Iterable[NodeT]]
+    children: Callable[[NodeT], Iterable[NodeT]]
 
 
 def open_walk(
-    arrows: Arrows[Node], left: Iterable[Node], right: Container[Node], given: Container[Node], opens: Container[Node]
-) -> list[tuple[Node, bool]] | None:
+    arrows: Arrows[NodeT],
+    left: Iterable[NodeT],
+    right: Container[NodeT],
+    given: Container[NodeT],
+    opens: Container[NodeT],
+) -> list[tuple[NodeT, bool]] | None:
     """A shortest open walk from left to right: each node, and whether it was entered from a parent.
 
     A collider lets the walk through if it is in `opens`. With `given` there, the walk goes down to the observed
     descendant and back; with the ancestors of `given` too, it is a path.
     """
-    came_from: dict[tuple[Node, bool], tuple[Node, bool] | None] = {(node, False): None for node in left}
+    came_from: dict[tuple[NodeT, bool], tuple[NodeT, bool] | None] = {(node, False): None for node in left}
     pending = deque(came_from)
     while pending:
         visit = node, downwards = pending.popleft()
@@ -49,12 +60,13 @@ def open_walk(
 
 
 def side_of(
-    arrows: Arrows[Node], ancestral: Container[Node], left: Iterable[Node], given: Container[Node]
-) -> set[Node]:
+    arrows: Arrows[NodeT], ancestral: Container[NodeT], left: Iterable[NodeT], given: Container[NodeT]
+) -> set[NodeT]:
     """The nodes whose families the moral graph connects with `left` without passing through `given`."""
     pending, near = list(left), set()
     seen = set(pending)
-    for node in pending:
+    while pending:
+        node = pending.pop()
         for child in (node, *arrows.children(node)):
             if child in ancestral and child not in near:
                 near.add(child)
@@ -66,32 +78,39 @@ def side_of(
 
 def separate(
     tactics: Tactics, markov: Markov, order: Sequence[Variable], near: Container[Variable], given: VariableSet
-) -> tuple[int, dict[Variable, int]]:
-    """Prove the two sides of an ancestral set independent, where each family lies on one side and in `given`.
+) -> int:
+    """The line that makes the two sides independent. `near` holds the nodes whose families are on one side."""
+    line, _ = separate_in_stages(tactics, markov, order, near, given)
+    if line is None:
+        raise InternalError("lost-independence", "a side of a separation is empty")
+    return line
 
-    `near` holds the nodes whose families are on one side. Returns the line, or -1 if a side is empty, and for
-    each node of `given`, a line that makes it independent of the other side so far, given `given` so far.
-    """
+
+def separate_in_stages(
+    tactics: Tactics, markov: Markov, order: Sequence[Variable], near: Container[Variable], given: VariableSet
+) -> tuple[int | None, dict[Variable, int]]:
+    """The same line, or None if a side is empty. Also the line so far on reaching each node of `given`, if any."""
     sides = {True: EMPTY, False: EMPTY}
-    condition, line, reached = EMPTY, -1, {}
+    condition, line, reached = EMPTY, None, {}
     for variable in order:
         own, other, node = sides[variable in near], sides[variable not in near], set_of([variable])
         if other:
-            step = swap(tactics, markov(variable, other, own | condition))
-            if own:
-                line = line if tactics.independence(line).left == other else swap(tactics, line)
+            step = _swap(tactics, markov(variable, other, own | condition))
+            if line is not None:
+                line = line if tactics.independence(line).left == other else _swap(tactics, line)
                 step = tactics.add(Independence(other, own | node, condition), "CON", line, step)
             line = step
-        if variable in given:
-            reached[variable] = line
-            condition |= node
-            line = tactics.weaken(line, own, condition) if own and other else -1
-        else:
+        if variable not in given:
             sides[variable in near] = own | node
+            continue
+        condition |= node
+        if line is not None:
+            reached[variable] = line
+            line = tactics.weaken(line, own, condition) if own else None
     return line, reached
 
 
-def swap(tactics: Tactics, line: int) -> int:
+def _swap(tactics: Tactics, line: int) -> int:
     """SYM, or the line that SYM came from."""
     step = tactics.step(line)
     return step.cited[0] if step.rule == "SYM" else tactics.symmetric(line)

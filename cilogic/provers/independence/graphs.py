@@ -56,7 +56,7 @@ def derive_separation(
     def local(variable: Variable, others: VariableSet, given: VariableSet) -> int:
         return markov(tactics, Independence(set_of([variable]), others, given))
 
-    line, _ = separate(tactics, local, list(variables.values()), {variables[node] for node in near}, wanted.given)
+    line = separate(tactics, local, list(variables.values()), {variables[node] for node in near}, wanted.given)
     return reshape(tactics, line, wanted)
 
 

@@ -1,4 +1,8 @@
-"""Plans in `graphoid` that need no division: merge clusters so that the graph of clusters stays acyclic."""
+"""Plans in `graphoid` that need no division: merge clusters so that the graph of clusters stays acyclic.
+
+A cluster's table is `P(its nodes | its parents)`. Two may merge unless a path between them passes through a third.
+In A → B → C, B and C may merge into `P(C | A)`, with B summed out. A and C may not, as B lies between them.
+"""
 
 from __future__ import annotations
 

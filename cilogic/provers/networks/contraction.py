@@ -1,10 +1,16 @@
-"""Carrying out a plan: the table steps for each merge, and the independences that they need."""
+"""Carrying out a plan: the table steps for each merge, and the independences that they need.
+
+A cluster of nodes has the table `P(its nodes | its parents)`. A merge is `P(E, L | G) = P(L | E, G) * P(E | G)`: extend
+both conditions, chain, and sum out the nodes that nothing else needs.
+In A → B → C, `I(C, A | B)` extends `P(C | B)` to `P(C | A, B)`. Chained onto `P(A, B)` that gives `P(A, B, C)`.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import prod
+from typing import TypeAlias
 
 from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import LimitError
@@ -16,74 +22,67 @@ from cilogic.logic.variables import EMPTY, VariableSet, members, set_of
 from cilogic.provers.networks.ancestry import Ancestry, Plan
 
 # Tables under one evidence that have been derived and not freed, by their event and condition.
-Known = dict[tuple[VariableSet, VariableSet], int]
+SharedTables: TypeAlias = dict[tuple[VariableSet, VariableSet], int]
+Advance: TypeAlias = Callable[[float], None]  # is told what fraction of the work a step was
 
 _SMALL_PLAN = 5000  # entries; below this, freeing tables and reporting progress cost more than they are worth
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class _Cluster:
     event: VariableSet  # its nodes that are observed, asked about or needed by a node outside it
     given: VariableSet  # its parents
     joint: VariableSet = EMPTY  # the event before the finished nodes are summed out
     wanted: VariableSet = EMPTY  # what a later step will add to the condition
-    table: int | None = None
-    independence: int = -1  # the line `I(event, wanted | given)`, or for a node its Markov axiom
     used: bool = False  # whether its table is needed
 
 
 def contract(
-    tactics: Tactics,
-    network: Network,
-    graph: Ancestry,
-    plan: Plan,
-    known: Known | None,
-    advance: Callable[[float], None],
+    tactics: Tactics, network: Network, graph: Ancestry, plan: Plan, shared: SharedTables | None, advance: Advance
 ) -> int:
-    """The line of the joint table of the kept variables. With `known`, tables are shared and not freed."""
+    """The line of the joint table of the kept variables. With `shared`, tables are used again and not freed."""
     clusters = _clusters(network, graph, plan)
-    _mark_needs(clusters, plan, len(graph), known or {})
+    tables = _mark_needs(clusters, plan, len(graph), shared or {})
+    independences: dict[_Cluster, int] = {}  # the line `I(event, wanted | given)`, or for a node its Markov axiom
     evidence, is_large = graph.evidence, plan.entries > _SMALL_PLAN
-
     if is_large:
         _require_room(network, graph, plan, clusters)
 
     def prepare(number: int) -> _Cluster:
         cluster = clusters[number]
         if number < len(graph):  # a node is loaded just before it is merged, which reads best
-            if cluster.used and cluster.table is None:
-                cluster.table = tactics.add(Scope(cluster.event, cluster.given, evidence), "load")
+            if cluster.used:
+                tables[cluster] = tactics.add(Scope(cluster.event, cluster.given, evidence), "load")
             if cluster.wanted:
-                cluster.independence = tactics.add(network.markov_axiom(graph.variables[number]), "Ax")
+                independences[cluster] = tactics.add(network.markov_axiom(graph.variables[number]), "Ax")
         return cluster
 
     def under(cluster: _Cluster, given: VariableSet) -> int:
-        line = -1 if cluster.table is None else cluster.table
         if given == cluster.given:
-            return line
-        return tactics.add(Scope(cluster.event, given, evidence), "extend", line, cluster.independence)
+            return tables[cluster]
+        return tactics.add(Scope(cluster.event, given, evidence), "extend", tables[cluster], independences[cluster])
 
-    for number, (first, second) in enumerate(plan.merges, len(graph)):
-        earlier, later, merged = prepare(first), prepare(second), clusters[number]
-        if merged.used and merged.table is None:
-            condition = earlier.event | merged.given if merged.given else earlier.event
-            factors = under(later, condition), under(earlier, merged.given)
-            line = merged.table = tactics.add(Scope(merged.joint, merged.given, evidence), "chain", *factors)
+    for (first, second), merged in zip(plan.merges, clusters[len(graph) :], strict=True):
+        earlier, later = prepare(first), prepare(second)
+        if merged.used and merged not in tables:
+            factors = under(later, earlier.event | merged.given), under(earlier, merged.given)
+            line = tables[merged] = tactics.add(Scope(merged.joint, merged.given, evidence), "chain", *factors)
             if is_large:
                 advance(tactics.table(line).size / plan.entries)
             if merged.event is not merged.joint:
-                merged.table = tactics.add(Scope(merged.event, merged.given, evidence), "sum", line)
+                tables[merged] = tactics.add(Scope(merged.event, merged.given, evidence), "sum", line)
                 tactics.release(line)
-            if known is not None:
-                known[merged.event, merged.given] = merged.table
+            if shared is not None:
+                shared[merged.event, merged.given] = tables[merged]
             elif is_large:
-                for line in (*factors, earlier.table or 0, later.table or 0):
+                for line in (*factors, tables[earlier], tables[later]):
                     tactics.release(line)
         if merged.wanted:
-            merged.independence = _merge_independences(tactics, earlier, later, merged)
+            lines = independences[earlier], independences[later]
+            independences[merged] = _merge_independences(tactics, *lines, earlier.event, merged)
     if not is_large:
         advance(1)
-    return under(prepare(len(clusters) - 1), EMPTY)
+    return tables[prepare(len(clusters) - 1)]
 
 
 def _clusters(network: Network, graph: Ancestry, plan: Plan) -> list[_Cluster]:
@@ -123,27 +122,29 @@ def _require_room(network: Network, graph: Ancestry, plan: Plan, clusters: list[
             raise LimitError("proof-too-large", f"{message}, past the limit of {MAX_TABLE_BYTES >> 30} GiB")
 
 
-def _mark_needs(clusters: list[_Cluster], plan: Plan, leaves: int, known: Known) -> None:
-    """From the last merge back: which tables must be derived, and what each must be independent of."""
+def _mark_needs(clusters: list[_Cluster], plan: Plan, leaves: int, shared: SharedTables) -> dict[_Cluster, int]:
+    """From the last merge back: which tables must be derived, and what each must be independent of.
+
+    Returns the lines of the tables that are there already.
+    """
+    tables = {}
     clusters[-1].used = True
-    for number in reversed(range(leaves, len(clusters))):
-        merged = clusters[number]
-        earlier, later = clusters[plan.merges[number - leaves][0]], clusters[plan.merges[number - leaves][1]]
-        if known:
-            merged.table = known.get((merged.event, merged.given))
-        earlier.used = later.used = merged.used and merged.table is None
+    for (first, second), merged in zip(reversed(plan.merges), reversed(clusters[leaves:]), strict=True):
+        earlier, later = clusters[first], clusters[second]
+        if shared and (merged.event, merged.given) in shared:
+            tables[merged] = shared[merged.event, merged.given]
+        earlier.used = later.used = merged.used and merged not in tables
         if earlier.used or merged.wanted:
-            if merged.wanted or merged.given:
-                outside = merged.wanted | merged.given
-                earlier.wanted = outside - earlier.given
-                later.wanted = (outside | earlier.event) - later.given
-            else:
-                later.wanted = earlier.event - later.given
+            outside = merged.wanted | merged.given
+            earlier.wanted = outside - earlier.given
+            later.wanted = (outside | earlier.event) - later.given
+    return tables
 
 
-def _merge_independences(tactics: Tactics, earlier: _Cluster, later: _Cluster, merged: _Cluster) -> int:
+def _merge_independences(tactics: Tactics, earlier: int, later: int, first_event: VariableSet, merged: _Cluster) -> int:
+    """`I(W, E | G)` and `I(W, L | E, G)` give `I(W, {E, L} | G)` by CON, for what is wanted of the merged cluster."""
     wanted, given = merged.wanted, merged.given
-    first = tactics.symmetric(tactics.weaken(earlier.independence, wanted, given))
-    second = tactics.symmetric(tactics.weaken(later.independence, wanted, given | earlier.event))
+    first = tactics.symmetric(tactics.weaken(earlier, wanted, given))
+    second = tactics.symmetric(tactics.weaken(later, wanted, given | first_event))
     both = tactics.add(Independence(wanted, merged.joint, given), "CON", first, second)
     return tactics.symmetric(tactics.weaken(both, merged.event))

@@ -18,7 +18,7 @@ _CONDITIONS_TRIED = 32
 
 def find_dependence(context: Context, goal: Independence, path: OpenPath) -> Proof | None:
     """A proof that `P(x | z)` and `P(x | y & z)` differ, and that `y & z` is possible."""
-    network = network_of(Tactics(context))
+    network = network_of(context)
     first, last = path.nodes[0], path.nodes[-1]
     if network.parameters:
         return None

@@ -1,4 +1,8 @@
-"""Plans in `bn`: visit the nodes parents first, holding the joint table of those that are still needed."""
+"""Plans in `bn`: visit the nodes parents first, holding the joint table of those that are still needed.
+
+That table is the frontier. Each visit multiplies its size by the node's number of values, and a node leaves it with its
+last child. For `P(D)` in A → B → C → D, the frontier is {A}, {B}, {C}, {D}, and no table has more than two variables.
+"""
 
 from __future__ import annotations
 
@@ -6,6 +10,8 @@ from heapq import heapify, heappop, heappush
 from random import Random
 
 from cilogic.provers.networks.ancestry import Ancestry, Plan
+
+_FEW_CHILDREN = 3  # with more left, one fewer hardly changes their priorities
 
 
 def frontier_plan(graph: Ancestry, random: Random | None = None) -> Plan:
@@ -50,9 +56,9 @@ def frontier_plan(graph: Ancestry, random: Random | None = None) -> Plan:
             if not waiting[child]:
                 heappush(ready, priority(child))
         for parent in parents[chosen]:
-            if 0 < unvisited_children[parent] < 4 or parent in roots:
+            if 0 < unvisited_children[parent] <= _FEW_CHILDREN or parent in roots:
                 for sibling in children[parent]:
                     if not visited[sibling] and not waiting[sibling]:
                         heappush(ready, priority(sibling))
-    merges = [(count + step - 1 if step else order[0], node) for step, node in enumerate(order[1:])]
-    return Plan(merges, entries)
+    frontiers = [order[0], *range(count, 2 * count)]  # the first node, and then the result of each merge
+    return Plan(list(zip(frontiers, order[1:], strict=False)), entries)

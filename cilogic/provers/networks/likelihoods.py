@@ -1,4 +1,8 @@
-"""Theorem 2: the value of any conditional likelihood, and that its condition is possible."""
+"""Theorem 2: the value of any conditional likelihood, and that its condition is possible.
+
+`P(a | b) = P(a & b)/P(b)`, and the probability of an event is the sum over disjoint atoms, each an entry of a table.
+So `P(A or B | C)` is `P(C & A) + P(C & ~A & B)` over `P(C)`, all read from the one table of `P(A, B, C=true)`.
+"""
 
 from __future__ import annotations
 
@@ -28,7 +32,7 @@ from cilogic.logic.readings import values_of
 from cilogic.logic.scopes import Scope
 from cilogic.logic.traversal import variables_of
 from cilogic.logic.variables import EMPTY, Assignment, Variable, set_of
-from cilogic.provers.networks.contraction import Known
+from cilogic.provers.networks.contraction import SharedTables
 from cilogic.provers.networks.planning import Advance, joint_table
 from cilogic.provers.networks.separation import network_of
 from cilogic.solvers.events import cubes, forced_values
@@ -37,25 +41,20 @@ from cilogic.solvers.events import cubes, forced_values
 _ENTRIES_PER_CASE = 8
 
 
-class Answer(NamedTuple):
+class DerivedValue(NamedTuple):
     value: Term | None  # a Number unless the network has parameters; None if the condition has probability 0
     line: int  # `term = value`, or `P(condition) = 0`
     possible: int | None  # `P(condition) > 0`, or with parameters, its value; None with no condition or no value
 
 
-def likelihood(tactics: Tactics, term: Likelihood, advance: Advance | None = None) -> Answer:
-    return likelihoods(tactics, [[term]], advance)[0]
-
-
 def likelihoods(
     tactics: Tactics, groups: Sequence[Sequence[Likelihood]], advance: Advance | None = None
-) -> list[Answer]:
+) -> list[DerivedValue]:
     """Terms with one condition. Those of a group are read from one table, and groups share what they can.
 
     `advance` is told what fraction of the work each step was. If the condition is impossible there is one answer.
     """
-    given = groups[0][0].given
-    prover = _Prover(tactics, given, shares=len(groups) > 1)
+    prover = _UnderCondition(tactics, groups[0][0].given, shares=len(groups) > 1)
     answers = []
     for group in groups:
         prover.open([term.event for term in group], lambda part: advance(part / len(groups)) if advance else None)
@@ -66,12 +65,12 @@ def likelihoods(
     return answers
 
 
-class _Prover:
+class _UnderCondition:
     def __init__(self, tactics: Tactics, given: Formula | None, shares: bool) -> None:
         self.tactics, self.given = tactics, given
-        self.network = network_of(tactics)
+        self.network = network_of(tactics.context)
         self.evidence = Frozen({} if given is None else forced_values(given))
-        self.known: Known | None = {} if shares else None
+        self.shared: SharedTables | None = {} if shares else None
         self.cubes: dict[Formula, list[Assignment]] = {}  # disjoint atoms that make up each event
         self.table: int | None = None  # of all the open variables and the evidence, if that is small
         self.sums: dict[frozenset[Variable], int] = {}
@@ -79,10 +78,13 @@ class _Prover:
         self.advance: Advance = lambda part: None
 
     def open(self, events: list[Formula], advance: Advance) -> None:
+        """Get ready for the terms with these events."""
         if self.given is not None:
-            events = [*[And(event, self.given) for event in events], *[self.given] * (self.condition is None)]
+            events = [And(event, self.given) for event in events]
+            if self.condition is None:
+                events.append(self.given)
         mentioned = variables_of(*events)
-        network_of(self.tactics, mentioned)
+        network_of(self.tactics.context, mentioned)
         free = [variable for variable in mentioned if variable not in self.evidence]
         self.cubes = {event: cubes(event) for event in events}
         cases = sum(map(len, self.cubes.values()))
@@ -90,35 +92,34 @@ class _Prover:
         self.advance = lambda part: advance(part / cases)
         small = len(free) < 2 or prod(len(variable.values) for variable in free) <= _ENTRIES_PER_CASE * cases
         if small and mentioned and cases:
-            self.table = joint_table(self.tactics, self.network, self.evidence, free, self.known, advance)
+            self.table = joint_table(self.tactics, self.network, self.evidence, free, self.shared, advance)
 
-    def answer(self, term: Likelihood) -> Answer:
+    def answer(self, term: Likelihood) -> DerivedValue:
         tactics = self.tactics
         if self.given is None:
             line = self._mass(term.event)
-            return Answer(tactics.comparison(line).right, line, None)
+            return DerivedValue(tactics.comparison(line).right, line, None)
         if self.condition is None:
             line = self._mass(self.given)
             if (mass := tactics.comparison(line).right) == ZERO:
-                return Answer(None, line, None)
-            possible = Comparison(Likelihood(self.given), ">", ZERO)
-            is_number = isinstance(mass, Number)
-            self.condition = line, tactics.add_up(possible, [(1, line)]) if is_number else line
-        joint, condition = self._mass(And(term.event, self.given)), self.condition[0]
+                return DerivedValue(None, line, None)
+            positive = Comparison(Likelihood(self.given), ">", ZERO)
+            self.condition = (line, tactics.add_up(positive, [(1, line)]) if isinstance(mass, Number) else line)
+        joint, (condition, possible) = self._mass(And(term.event, self.given)), self.condition
         top, bottom = _lowest_terms(tactics.comparison(joint).right, tactics.comparison(condition).right)
         value = top if bottom == ONE else quotient(top, bottom)
         line = tactics.add_up(Comparison(term, "=", value), [(bottom, joint), (negative(top), condition)])
-        return Answer(value, line, self.condition[1])
+        return DerivedValue(value, line, possible)
 
     def _mass(self, event: Formula) -> int:
         """The line `P(event) = c`."""
-        tactics, cubes = self.tactics, self.cubes[event]
-        if not cubes:
+        tactics, atoms = self.tactics, self.cubes[event]
+        if not atoms:
             return tactics.impossible(event)
-        if event == TRUE or (cubes[0] and values_of(event) is not None):
-            return self._entry(cubes[0], event)
-        parts = list(map(atom, cubes))
-        entries = list(map(self._entry, cubes, parts))
+        if event == TRUE or (atoms[0] and values_of(event) is not None):
+            return self._entry(atoms[0], event)
+        parts = list(map(atom, atoms))
+        entries = list(map(self._entry, atoms, parts))
         mass = algebra.add(*[algebra.ratio(tactics.comparison(line).right).numerator for line in entries])
         lines = partition(tactics, event, parts) + [(1, line) for line in entries]
         return tactics.add_up(Comparison(Likelihood(event), "=", algebra.term_of(mass)), lines)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from math import prod
 from random import Random
 
@@ -13,7 +13,7 @@ from cilogic.logic.numbers import decimal_text
 from cilogic.logic.variables import Assignment, Variable
 from cilogic.provers.networks.ancestry import Ancestry, Plan
 from cilogic.provers.networks.clusters import greedy_plan, ordered_plan
-from cilogic.provers.networks.contraction import Known, contract
+from cilogic.provers.networks.contraction import Advance, SharedTables, contract
 from cilogic.provers.networks.frontier import frontier_plan
 from cilogic.provers.networks.tree import derive_on_tree
 from cilogic.solvers.graphs import Elimination
@@ -31,15 +31,13 @@ _MAX_FRONTIERS = 200
 _TREE_FACTOR = 40
 _ENTRIES_PER_PAIR = 200
 
-Advance = Callable[[float], None]
-
 
 def joint_table(
     tactics: Tactics,
     network: Network,
     evidence: Assignment,
     kept: Collection[Variable],
-    known: Known | None,
+    shared: SharedTables | None,
     advance: Advance,
 ) -> int:
     """The line of the table of `P(kept & evidence)`."""
@@ -57,7 +55,7 @@ def joint_table(
         )
         if tree is not None:
             return derive_on_tree(tactics, network, graph, tree, advance)
-    return contract(tactics, network, graph, plan, known, advance)
+    return contract(tactics, network, graph, plan, shared, advance)
 
 
 def _best_frontier(graph: Ancestry, best: Plan) -> Plan:

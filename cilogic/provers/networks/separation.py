@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
+from functools import partial
 from typing import NamedTuple
 
 from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import InputError
+from cilogic.kernel import Context
 from cilogic.logic.formulas import Independence
 from cilogic.logic.network import Network
 from cilogic.logic.variables import Variable, VariableSet, members
@@ -20,8 +22,9 @@ class OpenPath(NamedTuple):
     forward: tuple[bool, ...]
 
 
-def network_of(tactics: Tactics, variables: Collection[Variable] = ()) -> Network:
-    network = tactics.context.network
+def network_of(context: Context, variables: Collection[Variable] = ()) -> Network:
+    """The context's network, of which these must be nodes."""
+    network = context.network
     if network is None:
         raise InputError("no-network", "this needs a network")
     for variable in variables:
@@ -34,7 +37,7 @@ def separation(tactics: Tactics, goal: Independence) -> int | OpenPath:
     """The line that states the goal, if the graph implies it. WU, CON and TRIV are used only if needed."""
     given = goal.given
     mentioned = members(goal.left | goal.right | given)
-    network = network_of(tactics, mentioned)
+    network = network_of(tactics.context, mentioned)
     for side, other in ((goal.left, goal.right), (goal.right, goal.left)):
         if len(side) == 1:
             axiom = network.markov_axiom(members(side)[0])
@@ -49,7 +52,8 @@ def separation(tactics: Tactics, goal: Independence) -> int | OpenPath:
     starts, observed = members(left), set(members(given))
     if path := d_separation.open_walk(arrows, starts, set(members(right)), observed, set(network.ancestral(observed))):
         return OpenPath(tuple(node for node, _ in path), tuple(downwards for _, downwards in path[1:]))
-    line, _ = separate(tactics, network, order, d_separation.side_of(arrows, set(order), starts, observed), given)
+    near = d_separation.side_of(arrows, set(order), starts, observed)
+    line = d_separation.separate(tactics, partial(by_markov_axiom, tactics), order, near, given)
     line = tactics.narrow(line, left, right)
     if right != goal.right:
         line = _add_given(tactics, line, goal.right)
@@ -58,15 +62,10 @@ def separation(tactics: Tactics, goal: Independence) -> int | OpenPath:
     return line
 
 
-def separate(
-    tactics: Tactics, network: Network, order: Sequence[Variable], near: Collection[Variable], given: VariableSet
-) -> tuple[int, dict[Variable, int]]:
-    """`d_separation.separate`, from the network's Markov axioms."""
-
-    def markov(variable: Variable, others: VariableSet, condition: VariableSet) -> int:
-        return tactics.weaken(tactics.once(network.markov_axiom(variable), "Ax"), others, condition)
-
-    return d_separation.separate(tactics, markov, order, near, given)
+def by_markov_axiom(tactics: Tactics, variable: Variable, others: VariableSet, given: VariableSet) -> int:
+    """`I(variable, others | given)`, where neither set holds a descendant and `given` has all the parents."""
+    axiom = network_of(tactics.context).markov_axiom(variable)
+    return tactics.weaken(tactics.once(axiom, "Ax"), others, given)
 
 
 def _add_given(tactics: Tactics, line: int, right: VariableSet) -> int:

@@ -3,48 +3,44 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import cast
 
 from cilogic.elaborate.tables import without_tables
 from cilogic.elaborate.tactics import Tactics, needed_steps
 from cilogic.errors import InternalError
 from cilogic.kernel import Proof
 from cilogic.logic.formulas import Formula, Independence, Term
-from cilogic.logic.readings import conditional, values_of
 from cilogic.provers import linear
 from cilogic.provers.bound import Bound
-from cilogic.provers.models import Model
 from cilogic.provers.networks import given_network
 from cilogic.provers.networks.recognition import Recognised, recognise
-from cilogic.provers.problem import NOT_MINE, GaveUp, Problem, Prover
+from cilogic.provers.networks.stated_tables import read_entry
+from cilogic.provers.problem import NOT_MINE, Answer, GaveUp, Problem, Prover
 
 
-def decide(problem: Problem, goal: Formula, others: Prover) -> Proof | Model | GaveUp:
-    if not (found := _as_network(problem)):
+def decide(problem: Problem, goal: Formula, others: Prover) -> Answer:
+    if not (recognised := recognise(problem, sharp=True)):
         return NOT_MINE
-    answer = given_network.decide(found[1], goal, others)
+    answer = given_network.decide(_as_network(problem, recognised), goal, others)
     if isinstance(answer, Proof):
-        return _from_premises(problem, found[0], answer) or NOT_MINE
+        return _from_premises(problem, recognised, answer) or NOT_MINE
     return answer
 
 
 def bound(problem: Problem, term: Term, upper: bool, others: Prover) -> Bound | Proof | GaveUp:
-    if not (found := _as_network(problem)):
+    if not (recognised := recognise(problem, sharp=True)):
         return NOT_MINE
-    answer = given_network.bound(found[1], term, upper, others)
+    answer = given_network.bound(_as_network(problem, recognised), term, upper, others)
     if isinstance(answer, Proof):
-        return _from_premises(problem, found[0], answer) or NOT_MINE
+        return _from_premises(problem, recognised, answer) or NOT_MINE
     if isinstance(answer, GaveUp):
         return answer
-    proof = answer.proof and _from_premises(problem, found[0], answer.proof)
+    proof = answer.proof and _from_premises(problem, recognised, answer.proof)
     return Bound(term, upper, model=answer.model) if answer.proof and not proof else replace(answer, proof=proof)
 
 
-def _as_network(problem: Problem) -> tuple[Recognised, Problem] | None:
-    recognised = recognise(problem, sharp=True)
-    network = recognised and recognised.network()
-    if not recognised or not network:
-        return None
-    return recognised, replace(problem, context=replace(problem.context, premises=recognised.others, network=network))
+def _as_network(problem: Problem, recognised: Recognised) -> Problem:
+    return replace(problem, context=replace(problem.context, premises=recognised.others, network=recognised.network()))
 
 
 def _from_premises(problem: Problem, recognised: Recognised, proof: Proof) -> Proof | None:
@@ -65,30 +61,25 @@ def _from_premises(problem: Problem, recognised: Recognised, proof: Proof) -> Pr
     tactics, lines = Tactics(problem.context), {}
     for line in sorted(needed):
         problem.deadline.check()
-        statement, rule, cited, multipliers, note = steps[line]
+        step = steps[line]
         if line in afresh:
             lines[line] = afresh[line](tactics)
-        elif rule == "Premise":
-            lines[line] = recognised.facts[statement](tactics)  # type: ignore[index]
-        elif rule == "Ax":
-            lines[line] = _entry(problem, tactics, recognised, statement)  # type: ignore[arg-type]
+        elif step.rule in ("Premise", "Ax"):
+            lines[line] = _from_row(problem, tactics, recognised, cast("Formula", step.statement))
         else:
-            lines[line] = tactics.add(
-                statement, rule, *map(lines.__getitem__, cited), multipliers=multipliers, note=note
-            )
+            lines[line] = tactics.repeat(step, map(lines.__getitem__, step.cited))
     return tactics.conclude(proof.goal, lines[len(steps) - 1])
 
 
-def _entry(problem: Problem, tactics: Tactics, recognised: Recognised, axiom: Formula) -> int:
-    """An entry of a table, from the premises about its row."""
-    if axiom in recognised.facts:
-        return recognised.facts[axiom](tactics)
-    claim = conditional(axiom)
-    event, given = (values_of(claim.likelihood.event), values_of(claim.likelihood.given)) if claim else ([], [])
-    family, values = recognised.families[(event or [])[0][0]], dict(given or ())
-    row = [bound.formula for bound in family.bounds[tuple(values[parent] for parent in family.parents)]]
-    proof = linear.decide(problem.with_premises(row), axiom)
+def _from_row(problem: Problem, tactics: Tactics, recognised: Recognised, formula: Formula) -> int:
+    """A conjunct of a premise as it stands, or an entry of a table from the premises about its row."""
+    if formula in recognised.facts:
+        return recognised.facts[formula](tactics)
+    if entry := read_entry(formula):
+        family = recognised.families[entry.variable]
+        row = [stated.formula for stated in family.bounds[family.row_of(entry)]]
+        proof = linear.decide(problem.with_premises(row), formula)
+        if isinstance(proof, Proof):
+            return tactics.include(proof, {fact: recognised.facts[fact](tactics) for fact in proof.premises_used})
     problem.deadline.check()
-    if not isinstance(proof, Proof):
-        raise InternalError("lost-entry", "an entry of a recognised network does not follow from its row")
-    return tactics.include(proof, {fact: recognised.facts[fact](tactics) for fact in proof.premises_used})
+    raise InternalError("lost-entry", "an entry of a recognised network does not follow from its row")

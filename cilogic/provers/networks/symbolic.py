@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from typing import Any
 
 import sympy
 
@@ -12,7 +11,7 @@ from cilogic.logic.formulas import ONE, Parameter, Term
 from cilogic.logic.network import Network
 
 
-def expression(term: Term) -> Any:
+def expression(term: Term) -> sympy.Expr:
     """A term with no likelihood in it, as a SymPy expression."""
     part = algebra.ratio(term)
     return _polynomial(part.numerator) / _polynomial(part.denominator)
@@ -31,17 +30,15 @@ def nonnegative_entries(network: Network) -> list[Term]:
     return [term for term in dict.fromkeys(entries) if algebra.ratio(term).numerator.keys() - {algebra.UNIT}]
 
 
-def _polynomial(polynomial: algebra.Polynomial) -> Any:
-    return sympy.Add(
-        *[
-            sympy.Rational(coefficient.numerator, coefficient.denominator)
-            * sympy.Mul(*[sympy.Symbol(symbol.name) ** power for symbol, power in monomial])  # type: ignore[union-attr]
-            for monomial, coefficient in polynomial.items()
-        ]
-    )
+def _polynomial(polynomial: algebra.Polynomial) -> sympy.Expr:
+    summands = []
+    for monomial, coefficient in polynomial.items():
+        powers = [sympy.Symbol(symbol.name) ** power for symbol, power in monomial if isinstance(symbol, Parameter)]
+        summands.append(sympy.Mul(sympy.Rational(coefficient.numerator, coefficient.denominator), *powers))
+    return sympy.Add(*summands)
 
 
-def _term(polynomial: Any) -> Term:
+def _term(polynomial: sympy.Expr) -> Term:
     symbols = sorted(polynomial.free_symbols, key=lambda symbol: symbol.name)
     terms = sympy.Poly(polynomial, *symbols).terms() if symbols else [((), polynomial)]
     parameters = [Parameter(symbol.name) for symbol in symbols]
