@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from math import prod
 
 from cilogic.kernel.core.propositional import is_tautology
+from cilogic.kernel.core.solver import Solver
 from cilogic.logic.formulas import Likelihood, Not
 from cilogic.logic.traversal import is_event, variables_of, walk
 from cilogic.script.document import Script, Theorem
@@ -26,5 +27,5 @@ def cautions(theorem: Theorem, script: Script) -> Iterator[str]:
     for condition in dict.fromkeys(likelihood.given for likelihood in likelihoods):
         if condition and is_event(condition):
             rows = prod(len(variable.values) for variable in variables_of(condition))
-            if rows <= _MOST_ROWS and is_tautology(Not(condition), 1):
+            if rows <= _MOST_ROWS and is_tautology(Not(condition), lambda: Solver(1)):
                 yield f"`{theorem.name}` says nothing about any likelihood given `{show(condition)}`: that cannot hold"

@@ -100,7 +100,8 @@ class _Checker:
                     self.tactics.release(step)
 
     def _checked(self, line: Line, written: ProofLine) -> Line:
-        line = line._replace(lemma=self.lemmas.get(line.rule or "")) if line.by_lemma else line
+        if line.by_lemma:
+            line = line._replace(lemma=self.lemmas.get(line.rule or ""))
         start = len(self.tactics)
         cited: list[int] = []
         step: int | None = None
@@ -178,10 +179,9 @@ class _Checker:
             raise Rejection("unknown-rule", f"there is no rule or earlier theorem `{rule}`", hint=hint)
         if rule == "Ax" and self.script.interval_axioms and not cited:
             return self._interval_axiom(statement)
+        named = self.premises.get(line.premise or "")
         if rule == "Premise" and len(cited) == 1 and tactics.step(cited[0]).rule == "Premise":
             named, cited = tactics.formula(cited[0]), []  # `by Premise name`
-        else:
-            named = self.premises.get(line.premise or "")
         if named and not same(named, statement):
             raise Rejection("not-a-premise", "this formula is not the premise that it names", named)
         return tactics.add(statement, rule, *cited, multipliers=written.multipliers)

@@ -6,17 +6,16 @@ So substitution is never trusted. Where it would be unsound, one of the replayed
 from __future__ import annotations
 
 from itertools import islice
-from typing import Any
 
 from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import LimitError
 from cilogic.kernel import Proof, Rejection
 from cilogic.logic.formulas import Formula, Is
 from cilogic.logic.scopes import Scope
-from cilogic.logic.traversal import depth, variables_of, walk
+from cilogic.logic.traversal import SyntaxT, depth, variables_of, walk
 from cilogic.logic.variables import Variable, VariableSet
 from cilogic.script.document import Theorem
-from cilogic.script.matching import Binding, Matcher, fixed, renamed, substitute
+from cilogic.script.matching import Binding, Matcher, renamed, substitute
 from cilogic.syntax.parser import MAX_NESTING
 from cilogic.syntax.printer import show
 from cilogic.syntax.vocabulary import Vocabulary
@@ -68,7 +67,7 @@ def _held_fixed(proof: Proof, own: list[Formula]) -> Binding:
     variables = variables_of(*[formula for formula in proof.premises_used if formula not in own])
     if proof.context.network and any(step.rule in ("Ax", "load") for step in proof.steps):
         variables += proof.context.network.variables
-    return {key: value for variable in variables for key, value in fixed(variable).items()}
+    return {key: value for variable in variables for key, value in renamed(variable, variable).items()}
 
 
 def _avoiding_clashes(proof: Proof, binding: Binding, vocabulary: Vocabulary) -> Binding:
@@ -87,9 +86,7 @@ def _replay(tactics: Tactics, proof: Proof, binding: Binding, known: dict[Formul
     values = [value for value in binding.values() if not isinstance(value, str | VariableSet)]
     largest = max((sum(1 for _ in walk(value)) for value in values), default=1)
 
-    def instance(node: Any) -> Any:
-        if isinstance(node, Scope):
-            return node
+    def instance(node: SyntaxT) -> SyntaxT:
         budget.spend(sum(1 for _ in walk(node)) * largest)
         result = substitute(node, binding)
         if largest > 1 and depth(result) > MAX_NESTING:

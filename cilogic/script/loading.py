@@ -12,7 +12,7 @@ from cilogic.errors import InputError, LimitError, nearest
 from cilogic.files import read_text, shipped, tidy
 from cilogic.script.checker import check_script
 from cilogic.script.document import Script
-from cilogic.script.reader import read_script
+from cilogic.script.reader import Reader
 
 if TYPE_CHECKING:
     from cilogic.logic.network import Network
@@ -32,12 +32,12 @@ class FileLoader:
         text = read_text(path)
         self._open.append(path.resolve())
         try:
-            return read_script(text, Script(str(path), inputs=[path]), self)
+            return Reader(Script(str(path), inputs=[path]), self).read_all(text)
         finally:
             self._open.pop()
 
     def read_text(self, text: str, file: str | None = None) -> Script:
-        return read_script(tidy(text), Script(file), self)
+        return Reader(Script(file), self).read_all(tidy(text))
 
     def local(self, name: str, script: Script) -> Path | None:
         """The user's file of this name, if there is one. Subclasses narrow what a script may read."""

@@ -8,11 +8,11 @@ from fractions import Fraction
 
 from cilogic.errors import CilogicError, InputError, LimitError
 from cilogic.kernel import Context, Proof, Rejection
-from cilogic.logic.formulas import DEFAULT_AGENT, Comparison, Formula, Likelihood, Parameter, Term
+from cilogic.logic.formulas import DEFAULT_AGENT, Comparison, Formula, Independence, Likelihood, Parameter, Term
 from cilogic.logic.measure import Measure
 from cilogic.logic.numbers import number_text
 from cilogic.logic.readings import values_of
-from cilogic.logic.traversal import children, is_event, variables_of, walk
+from cilogic.logic.traversal import children, is_event, leaves, variables_of, walk
 from cilogic.logic.variables import Variable
 from cilogic.script.document import Find, Refute, Theorem
 from cilogic.script.reader import number_of
@@ -66,8 +66,9 @@ def proved_value(term: Term, context: Context) -> Fraction:
     undefined = InputError(
         "undefined-value", f"`{show(term)}` has no value: the premises clash or rule out its condition"
     )
-    if context.network and not context.network.parameters and not context.premises and _is_query(term):
-        value = _in_network(term, context)  # type: ignore[arg-type]
+    is_plain_network = context.network and not context.network.parameters and not context.premises
+    if is_plain_network and isinstance(term, Likelihood) and _is_query(term):
+        value = _in_network(term, context)
         if value is None:
             raise undefined
         return value
@@ -83,8 +84,8 @@ def proved_value(term: Term, context: Context) -> Fraction:
     raise LimitError("value-unknown", f"no single rational value was proved for `{show(term)}`")
 
 
-def _is_query(term: Term) -> bool:
-    return isinstance(term, Likelihood) and term.agent == DEFAULT_AGENT and all(map(is_event, children(term)))
+def _is_query(term: Likelihood) -> bool:
+    return term.agent == DEFAULT_AGENT and all(map(is_event, children(term)))
 
 
 def _in_network(term: Likelihood, context: Context) -> Fraction | None:
@@ -116,9 +117,10 @@ def _check_countermodel(question: Refute, context: Context) -> None:
         )
     measure = _measure(question.rows, variables_of(question.claim, *context.premises))
     # A bare event is read at the actual world, which may be any of those listed.
-    formulas = (question.claim, *context.premises)
+    parts = leaves(question.claim, *context.premises)
+    is_bare = not all(isinstance(part, Comparison | Independence) for part in parts)
     failure = None
-    for actual in range(len(measure.worlds) if any(map(_has_bare_event, formulas)) else 1):
+    for actual in range(len(measure.worlds) if is_bare else 1):
         model = replace(measure, actual=actual)
         broken = next((premise for premise in context.premises if not holds(model, premise)), None)
         if broken is not None:
@@ -128,10 +130,6 @@ def _check_countermodel(question: Refute, context: Context) -> None:
         else:
             return
     raise failure or Rejection("no-answer", "the countermodel has no world")
-
-
-def _has_bare_event(formula: Formula) -> bool:
-    return not isinstance(formula, Comparison) and (is_event(formula) or any(map(_has_bare_event, children(formula))))
 
 
 def _measure(rows: Sequence[tuple[Formula, Source]], needed: list[Variable]) -> Measure:

@@ -36,11 +36,6 @@ class Loader(Protocol):
     def imported(self, name: str, script: Script) -> Script: ...
 
 
-def read_script(text: str, script: Script, loader: Loader) -> Script:
-    """Fill `script` from its text, and resolve its lines. Errors are collected in it, not raised."""
-    return Reader(script, loader).read_all(text)
-
-
 def number_of(term: Term) -> Fraction | None:
     """The value of plain arithmetic. None if it has a likelihood or a parameter, or divides by zero."""
     if any(isinstance(node, Likelihood | Parameter) for node in walk(term)):
@@ -75,6 +70,8 @@ class _Draft:
 
 
 class Reader:
+    """Fills a script from its text, and then resolves its lines. Errors are collected in the script, not raised."""
+
     def __init__(self, script: Script, loader: Loader) -> None:
         self.script = script
         self.loader = loader

@@ -1,32 +1,14 @@
-"""One method for each rule of the grammar: what the parser builds when it reduces."""
+"""One function for each rule of the grammar, by its name: what the parser builds when it reduces."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
-from typing import TypeAlias, TypeVar, cast
-
-from lark import Transformer, v_args
+from typing import NamedTuple, TypeAlias, TypeVar, cast
 
 from cilogic.logic import formulas
-from cilogic.logic.formulas import (
-    Announcement,
-    CommonBelief,
-    Comparison,
-    Formula,
-    Iff,
-    Implies,
-    Independence,
-    Likelihood,
-    Not,
-    Number,
-    Power,
-    Relation,
-    Sum,
-    Term,
-)
+from cilogic.logic.formulas import Comparison, Formula, Number, Relation, Term
 from cilogic.logic.scopes import Scope
 from cilogic.logic.variables import EMPTY, LETTER_VALUES, Assignment, Variable, VariableSet, set_of, union
 from cilogic.syntax.lexer import Token
@@ -39,8 +21,7 @@ _Value = TypeVar("_Value")
 _Member: TypeAlias = tuple[Variable, int | None] | tuple[VariableSet, Assignment]
 
 
-@dataclass(frozen=True, slots=True)
-class Distribution:
+class Distribution(NamedTuple):
     """The query `P(X | given)`: one likelihood for each value of X."""
 
     variable: Variable
@@ -54,138 +35,145 @@ class BuildError(Exception):
         self.offset, self.message, self.hint = offset, message, hint
 
 
-@v_args(inline=True)
-class Builder(Transformer[Token[object], object]):
-    def value(self, token: Token[_Value]) -> _Value:
-        return token.value
+iff, implies, negation, announcement = formulas.Iff, formulas.Implies, formulas.Not, formulas.Announcement
 
-    def iff(self, left: Formula, right: Formula) -> Formula:
-        return Iff(left, right)
 
-    def implies(self, antecedent: Formula, consequent: Formula) -> Formula:
-        return Implies(antecedent, consequent)
+def value(token: Token[_Value]) -> _Value:
+    return token.value
 
-    def disjunction(self, *operands: Formula) -> Formula:
-        return formulas.disjunction(operands)
 
-    def conjunction(self, *operands: Formula) -> Formula:
-        return formulas.conjunction(operands)
+def disjunction(*operands: Formula) -> Formula:
+    return formulas.disjunction(operands)
 
-    def negation(self, operand: Formula) -> Formula:
-        return Not(operand)
 
-    def announcement(self, announced: Formula, body: Formula) -> Formula:
-        return Announcement(announced, body)
+def conjunction(*operands: Formula) -> Formula:
+    return formulas.conjunction(operands)
 
-    def common_belief(self, threshold: Term | None, body: Formula) -> Formula:
-        if threshold is not None and not (isinstance(threshold, Number) and 0 <= threshold.value <= 1):
-            raise BuildError(None, "the threshold of C[...] is a number from 0 to 1")
-        return CommonBelief(Fraction(1) if threshold is None else threshold.value, body)
 
-    def independence(self, left: VariableSet, right: VariableSet, given: VariableSet | None) -> Formula:
-        return Independence(left, right, given or EMPTY)
+def common_belief(threshold: Term | None, body: Formula) -> Formula:
+    if threshold is not None and not (isinstance(threshold, Number) and 0 <= threshold.value <= 1):
+        raise BuildError(None, "the threshold of C[...] is a number from 0 to 1")
+    return formulas.CommonBelief(Fraction(1) if threshold is None else threshold.value, body)
 
-    def braces(self, variables: VariableSet | None) -> VariableSet:
-        return variables or EMPTY
 
-    def sets(self, *parts: VariableSet) -> VariableSet:
-        return union(parts)
+def independence(left: VariableSet, right: VariableSet, given: VariableSet | None) -> Formula:
+    return formulas.Independence(left, right, given or EMPTY)
 
-    def comparison(self, *parts: Term | Token[Relation]) -> Formula:
-        terms, relations = cast("Sequence[Term]", parts[::2]), cast("Sequence[Token[Relation]]", parts[1::2])
-        links = zip(pairwise(terms), relations, strict=True)
-        return formulas.conjunction([Comparison(left, relation.value, right) for (left, right), relation in links])
 
-    def interval(self, term: Term, lower: Term, upper: Term) -> Formula:
-        return formulas.And(Comparison(term, ">=", lower), Comparison(term, "<=", upper))
+def braces(variables: VariableSet | None) -> VariableSet:
+    return variables or EMPTY
 
-    def term(self, first: Term, *rest: Token[str] | Term) -> Term:
-        signs, terms = cast("Sequence[Token[str]]", rest[::2]), cast("Sequence[Term]", rest[1::2])
-        return Sum((first, *map(self.sign, signs, terms)))
 
-    def sign(self, sign: Token[str], operand: Term) -> Term:
-        return formulas.negative(operand) if sign.value == "-" else operand
+def sets(*parts: VariableSet) -> VariableSet:
+    return union(parts)
 
-    def product(self, *parts: Term | Token[str]) -> Term:
-        factors: list[Term] = []
-        for previous, part in zip([None, *parts], parts, strict=False):
-            if isinstance(part, Token):
-                operator = part
-            elif isinstance(previous, Token) and previous.value == "/":
-                if part == formulas.ZERO:
-                    raise BuildError(operator.offset, "division by zero")
-                factors = [formulas.quotient(formulas.product(factors), part)]
-            elif not isinstance(previous, Token | Number) and factors and _ends_in_divisor(factors, previous):
-                hint = "write `a/(b*c)` or `(a/b)*c`"
-                raise BuildError(operator.offset, "it is unclear how far this divisor reaches", hint)
+
+def comparison(*parts: Term | Token[Relation]) -> Formula:
+    terms, relations = cast("Sequence[Term]", parts[::2]), cast("Sequence[Token[Relation]]", parts[1::2])
+    links = zip(pairwise(terms), relations, strict=True)
+    return formulas.conjunction([Comparison(left, relation.value, right) for (left, right), relation in links])
+
+
+def interval(term: Term, lower: Term, upper: Term) -> Formula:
+    return formulas.And(Comparison(term, ">=", lower), Comparison(term, "<=", upper))
+
+
+def term(first: Term, *rest: Token[str] | Term) -> Term:
+    signs, terms = cast("Sequence[Token[str]]", rest[::2]), cast("Sequence[Term]", rest[1::2])
+    return formulas.Sum((first, *map(sign, signs, terms)))
+
+
+def sign(sign: Token[str], operand: Term) -> Term:
+    return formulas.negative(operand) if sign.value == "-" else operand
+
+
+def product(*parts: Term | Token[str]) -> Term:
+    factors: list[Term] = []
+    for previous, part in zip([None, *parts], parts, strict=False):
+        if isinstance(part, Token):
+            operator = part
+        elif isinstance(previous, Token) and previous.value == "/":
+            if part == formulas.ZERO:
+                raise BuildError(operator.offset, "division by zero")
+            factors = [formulas.quotient(formulas.product(factors), part)]
+        elif not isinstance(previous, Token | Number) and _ends_in_divisor(factors, previous):
+            hint = "write `a/(b*c)` or `(a/b)*c`"
+            raise BuildError(operator.offset, "it is unclear how far this divisor reaches", hint)
+        else:
+            factors.append(part)
+    return formulas.product(factors)
+
+
+def power(base: Term, written: Token[Number]) -> Term:
+    exponent = written.value.value
+    if exponent.denominator != 1 or not 1 <= exponent <= MAX_POWER:
+        raise BuildError(written.offset, f"an exponent is a whole number from 1 to {MAX_POWER:,}")
+    return formulas.Power(base, int(exponent))
+
+
+def likelihood(agent: Token[str], event: Formula, given: Formula | None) -> Term:
+    return formulas.Likelihood(event, given, agent.value)
+
+
+def distribution(agent: Token[str], variable: Token[Variable], given: Formula | None) -> Distribution:
+    if agent.value != formulas.DEFAULT_AGENT:
+        raise BuildError(variable.offset, f"`{variable.value.name}` needs a value here")
+    return Distribution(variable.value, given)
+
+
+def words(*tokens: Token[Word]) -> tuple[Word, ...]:
+    return tuple([token.value for token in tokens])
+
+
+def listed(*parts: _Value) -> tuple[_Value, ...]:
+    return parts
+
+
+def scope(event: Sequence[Token[_Member]], given: Sequence[Token[_Member]] | None) -> Scope:
+    sides = [EMPTY, EMPTY]
+    evidence: Assignment = {}
+    values: dict[Variable, int | None] = {}
+    for side, tokens in enumerate([event, given or ()]):
+        for token in tokens:
+            named, fixed_to = token.value
+            if isinstance(named, Variable):
+                values[named], named = cast(int | None, fixed_to), set_of([named])
             else:
-                factors.append(part)
-        return formulas.product(factors)
+                evidence = cast(Assignment, fixed_to)
+            if named & sides[0] or named & sides[1]:
+                raise BuildError(token.offset, "the table names a variable twice")
+            sides[side] |= named
+    if evidence and all(evidence.get(variable) == value for variable, value in values.items()):
+        return Scope(sides[0], sides[1], evidence)  # shared, since a copy for each line would be quadratic
+    fixed = {variable: value for variable, value in {**evidence, **values}.items() if value is not None}
+    return Scope(sides[0], sides[1], fixed)
 
-    def power(self, base: Term, written: Token[Number]) -> Term:
-        exponent = written.value.value
-        if exponent.denominator != 1 or not 1 <= exponent <= MAX_POWER:
-            raise BuildError(written.offset, f"an exponent is a whole number from 1 to {MAX_POWER:,}")
-        return Power(base, int(exponent))
 
-    def likelihood(self, agent: Token[str], event: Formula, given: Formula | None) -> Term:
-        return Likelihood(event, given, agent.value)
+def directive(keyword: Token[str], words: tuple[Word, ...] = ()) -> Directive:
+    return Directive(keyword.value, words)
 
-    def distribution(self, agent: Token[str], variable: Token[Variable], given: Formula | None) -> Distribution:
-        if agent.value != formulas.DEFAULT_AGENT:
-            raise BuildError(variable.offset, f"`{variable.value.name}` needs a value here")
-        return Distribution(variable.value, given)
 
-    def words(self, *tokens: Token[Word]) -> tuple[Word, ...]:
-        return tuple([token.value for token in tokens])
+def declaration(_: Token[str], names: tuple[Word, ...], values: tuple[Word, ...] | None) -> Declaration:
+    domain = LETTER_VALUES if values is None else _distinct(values)
+    return Declaration(tuple(Variable(name, domain) for name in _distinct(names)), names)
 
-    def terms(self, *terms: Term) -> tuple[Term, ...]:
-        return terms
 
-    def members(self, *tokens: Token[_Member]) -> Sequence[Token[_Member]]:
-        return tokens
+def assertion(keyword: Token[str], name: Token[Word] | None, formula: Formula) -> Assertion:
+    return Assertion(keyword.value, name.value if name else None, formula)
 
-    def scope(self, event: Sequence[Token[_Member]], given: Sequence[Token[_Member]] | None) -> Scope:
-        sides = [EMPTY, EMPTY]
-        evidence: Assignment = {}
-        values: dict[Variable, int | None] = {}
-        for side, tokens in enumerate([event, given or ()]):
-            for token in tokens:
-                named, value = token.value
-                if isinstance(named, Variable):
-                    values[named], named = cast(int | None, value), set_of([named])
-                else:
-                    evidence = cast(Assignment, value)
-                if named & sides[0] or named & sides[1]:
-                    raise BuildError(token.offset, "the table names a variable twice")
-                sides[side] |= named
-        if evidence and all(evidence.get(variable) == value for variable, value in values.items()):
-            return Scope(sides[0], sides[1], evidence)  # shared, since a copy for each line would be quadratic
-        fixed = {variable: value for variable, value in {**evidence, **values}.items() if value is not None}
-        return Scope(sides[0], sides[1], fixed)
 
-    def directive(self, keyword: Token[str], words: tuple[Word, ...] = ()) -> Directive:
-        return Directive(keyword.value, words)
+def quantity(keyword: Token[str], term: Term, tolerance: Term | None = None) -> Quantity:
+    return Quantity(keyword.value, term, tolerance)
 
-    def declaration(self, _: Token[str], names: tuple[Word, ...], values: tuple[Word, ...] | None) -> Declaration:
-        domain = LETTER_VALUES if values is None else _distinct(values)
-        return Declaration(tuple(Variable(name, domain) for name in _distinct(names)), names)
 
-    def assertion(self, keyword: Token[str], name: Token[Word] | None, formula: Formula) -> Assertion:
-        return Assertion(keyword.value, name.value if name else None, formula)
-
-    def quantity(self, keyword: Token[str], term: Term, tolerance: Term | None = None) -> Quantity:
-        return Quantity(keyword.value, term, tolerance)
-
-    def proof_line(
-        self, label: Token[Word], statement: Formula | Scope, reason: tuple[Word, ...], weights: tuple[Term, ...] | None
-    ) -> ProofLine:
-        return ProofLine(label.value.text, statement, reason[0], reason[1:], weights, label.value.span)
+def proof_line(
+    label: Token[Word], statement: Formula | Scope, reason: tuple[Word, ...], weights: tuple[Term, ...] | None
+) -> ProofLine:
+    return ProofLine(label.value.text, statement, reason[0], reason[1:], weights, label.value.span)
 
 
 def _ends_in_divisor(factors: list[Term], previous: object) -> bool:
-    last = factors[-1]
-    return isinstance(last, formulas.Quotient) and last.divisor is previous
+    return any(isinstance(last, formulas.Quotient) and last.divisor is previous for last in factors[-1:])
 
 
 def _distinct(words: Sequence[Word]) -> tuple[str, ...]:

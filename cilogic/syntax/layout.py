@@ -23,22 +23,21 @@ _ONLY_IN_FORMULAS = _CONNECTIVES | {"RELATION", "_NOT"}
 
 def split_statements(text: str, file: str | None = None) -> Iterator[Source]:
     lines = text.split("\n")
-    first = last = None
-    above: _Outline | None = None  # of the statement so far; most need none
-    for index, line in enumerate(lines):
-        starts = HEAD.match(line)
-        if not starts and _BLANK.match(line):
-            continue
-        outline = None if starts else _Outline(line)
-        if first is not None and last is not None:
-            if outline and (above := above or _Outline(lines[first])).goes_on_in(outline):
-                above.add(line)
+    filled = (index for index, line in enumerate(lines) if not _BLANK.match(line))
+    if (first := next(filled, None)) is None:
+        return
+    last, above = first, None  # `above` outlines the statement so far; most statements need no outline
+    for index in filled:
+        below = None if HEAD.match(lines[index]) else _Outline(lines[index])
+        if below is not None:
+            above = above or _Outline(lines[first])
+            if above.goes_on_in(below):
+                above.add(lines[index])
                 last = index
                 continue
-            yield Source("\n".join(lines[first : last + 1]), file, first + 1)
-        first, last, above = index, index, outline
-    if first is not None and last is not None:
         yield Source("\n".join(lines[first : last + 1]), file, first + 1)
+        first, last, above = index, index, below
+    yield Source("\n".join(lines[first : last + 1]), file, first + 1)
 
 
 class _Outline:

@@ -71,7 +71,7 @@ class Lexer:
         self,
         source: Source,
         vocabulary: Vocabulary,
-        parse_part: Callable[[list[Token[object]]], Formula | Term] | None = None,
+        parse_part: Callable[[list[Token[object]]], Formula | Term | None] | None = None,
     ) -> None:
         self.source, self.text = source, source.text
         self.vocabulary = vocabulary
@@ -212,9 +212,12 @@ class Lexer:
             try:
                 while inner.position < match.end() and inner._read_token():
                     pass
-                known[match[0]] = self.parse_part(inner.tokens)
+                part = self.parse_part(inner.tokens)
             except CilogicError:
                 return False  # the ordinary path reports it
+            if part is None:
+                return False
+            known[match[0]] = part
         self.position = match.end()
         self.emit("PROPOSITION" if whole else "TERM", known[match[0]])
         return True
@@ -260,8 +263,8 @@ class Lexer:
             self.emit("MEMBER", (variable, value))
         elif value is not None:
             self.emit("PROPOSITION", Not(literal(variable, value)) if differs else literal(variable, value))
-        elif variable.true_value is not None:
-            self.emit("PROPOSITION", Is(variable, variable.true_value))
+        elif (true_value := variable.true_value) is not None:
+            self.emit("PROPOSITION", Is(variable, true_value))
         elif self.open_target and len(self.tokens) == 1 and _ONLY_TARGET.match(self.text, self.position):
             self.emit("VARIABLE", variable)
         else:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, TypeAlias, cast
+from typing import Literal, TypeAlias, cast
 from unicodedata import normalize
 
 from lark import Lark, UnexpectedToken
@@ -15,16 +15,15 @@ from cilogic.errors import InputError, LimitError, Place
 from cilogic.logic.formulas import Formula, Term
 from cilogic.logic.scopes import Scope
 from cilogic.logic.traversal import depth, is_event
-from cilogic.syntax.builder import Builder, BuildError, Distribution
+from cilogic.syntax import builder
+from cilogic.syntax.builder import BuildError, Distribution
 from cilogic.syntax.lexer import Lexer, Token
 from cilogic.syntax.source import Source
 from cilogic.syntax.statements import Assertion, ProofLine, Quantity, Statement
 from cilogic.syntax.vocabulary import Vocabulary
 
-if TYPE_CHECKING:
-    from lark import Token as LarkToken
-
 MAX_NESTING = 200
+_DEEPEST_PART = 45  # that the lexer remembers as one token; such a part may hold another
 
 Start: TypeAlias = Literal["asked", "statement"]
 Parsed: TypeAlias = Formula | Term | Distribution | Statement
@@ -109,18 +108,20 @@ def parse_tokens(lexer: Lexer, start: Start, form: tuple[str, str | None] | None
     except BuildError as error:
         place = lexer.place(lexer.tokens[0].offset if error.offset is None else error.offset)
         raise InputError("syntax", error.message, place, error.hint) from None
-    # A remembered likelihood is one token, so it is the text that bounds the depth.
-    if len(lexer.text) > MAX_NESTING and any(depth(part) > MAX_NESTING for part in _parts(found) if part):
+    may_be_deep = len(lexer.tokens) + 2 * (_DEEPEST_PART + 2) > MAX_NESTING
+    if may_be_deep and any(depth(part) > MAX_NESTING for part in _parts(found) if part):
         message = f"the formula is nested more than {MAX_NESTING} deep"
         raise LimitError("nesting-too-deep", message, lexer.place(lexer.tokens[0].offset))
     return found
 
 
-def parse_part(tokens: list[Token[object]]) -> Formula | Term:
+def parse_part(tokens: list[Token[object]]) -> Formula | Term | None:
+    """None if the part is to be read with its whole statement, which then reports what is wrong."""
     try:
-        return cast(Formula | Term, _run(tokens, "asked"))
+        found = cast(Formula | Term, _run(tokens, "asked"))
     except (UnexpectedToken, BuildError):
-        raise InputError("syntax", "this part cannot be read alone") from None
+        return None
+    return found if len(tokens) <= _DEEPEST_PART or depth(found) <= _DEEPEST_PART else None
 
 
 def _run(tokens: list[Token[object]], start: Start) -> Parsed:
@@ -151,10 +152,18 @@ class _Tokens(LarkLexer):
         return iter(tokens)
 
 
+class _Builder:
+    """Hands each rule's parts to its function. Lark's own `v_args` does the same, a tenth slower overall."""
+
+    def __getattr__(self, rule: str) -> Callable[[list[object]], object]:
+        build = getattr(builder, rule)
+        return lambda parts: build(*parts)
+
+
 @cache
 def _lark() -> Lark:
     grammar = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")
-    return Lark(grammar, parser="lalr", lexer=_Tokens, start=["asked", "statement"], transformer=Builder())
+    return Lark(grammar, parser="lalr", lexer=_Tokens, start=["asked", "statement"], transformer=_Builder())
 
 
 def _unexpected(lexer: Lexer, token: Token[object], start: Start) -> InputError:
@@ -174,7 +183,7 @@ def _acceptable(before: list[Token[object]], start: Start) -> set[str]:
     parser = _lark().parse_interactive(cast(str, []), start=start)
     parser.parser_state.parse_conf.callbacks = {}
     for token in before:
-        parser.feed_token(cast("LarkToken", token))
+        parser.feed_token(token)  # type: ignore[arg-type]
     parser.parser_state.value_stack = [None] * len(parser.parser_state.value_stack)
     return set(parser.accepts())  # type: ignore[no-untyped-call]
 

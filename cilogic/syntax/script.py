@@ -14,16 +14,16 @@ from cilogic.syntax.statements import Assertion, ProofLine, Quantity, Statement,
 from cilogic.syntax.terminals import ASSERTIONS, HEAD, KEYWORDS, QUANTITIES, SPACE, SYMBOLS
 from cilogic.syntax.vocabulary import Vocabulary
 
+_ALONE = ("proof", "qed", "end", "countermodel")
 # What to say, with what hint, when the grammar refuses a statement with this keyword.
-_FORMS: dict[str | None, tuple[str, str | None]] = {
+_FORMS: dict[str, tuple[str, str | None]] = {
     "find": ("`find` takes a term and perhaps a tolerance, as in `find P(A | B) within 0.001`", None),
     "answer": ("`answer` takes one number, such as 0.25 or 3/7", None),
     "points": ("`points` takes a number, such as 5 or 2.5", None),
     "import": ("`import` takes a file name", "quote it if it has spaces"),
     "network": ("a script has one network", "quote a file name that has spaces"),
     **{keyword: (f"`{keyword}` takes one or more names", None) for keyword in ("system", "param", "allow")},
-    **{keyword: (f"nothing follows `{keyword}` on its line", None) for keyword in ("proof", "qed", "end")},
-    "countermodel": ("nothing follows `countermodel` on its line", None),
+    **{keyword: (f"nothing follows `{keyword}` on its line", None) for keyword in _ALONE},
 }
 _PREMISE_NAME = re.compile(rf"\s*(?:(?P<quoted>{QUOTED})|(?P<word>[^\s:()\"=#]+))\s*:")
 _COLON = re.compile(r"\s*:")
@@ -45,7 +45,7 @@ def parse_statement(source: Source, vocabulary: Vocabulary, in_block: bool = Fal
         span = lexer.read_proof_line(head)
     else:
         raise _headless(source)
-    statement = cast(Statement, parse_tokens(lexer, "statement", _FORMS.get(source.keyword)))
+    statement = cast(Statement, parse_tokens(lexer, "statement", _FORMS.get(lexer.tokens[0].type.lower())))
     if span and isinstance(statement, ProofLine | Assertion | Quantity):
         return statement._replace(span=span)
     return statement
@@ -110,7 +110,7 @@ class _StatementLexer(Lexer):
                 return
             if keyword == "var" and text in ("in", "∈") and after_word:
                 self.emit("_IN")
-            elif text == "." and keyword in ("proof", "qed", "end", "countermodel"):
+            elif text == "." and keyword in _ALONE:
                 continue
             elif kind != "mark":
                 self._emit_word(match)

@@ -1,0 +1,68 @@
+"""Reading resolves each line once, and checking leaves what was read as it was."""
+
+import pytest
+
+import cilogic
+from cilogic.script.checker import check_script
+from cilogic.script.loading import ShippedLoader
+from tests.script.test_scripts import COMPLEMENT, theorem
+
+read = ShippedLoader().read_text
+
+
+def test_rules_and_citations_are_resolved_before_checking():
+    reasons = ["AUTO.", "qugen 1.", "h.", "complement 1..2, h", "Ineq 1–3, 9-1", "nothing."]
+    lines = "".join(f"{label}. A by {reason}\n" for label, reason in enumerate(reasons, 1))
+    found = read(f"{COMPLEMENT}theorem t\nassume h: A\nshow A\nproof\n{lines}qed").theorems[-1].lines
+    assert [(line.rule, line.cited, line.premise, line.by_lemma) for line in found] == [
+        ("auto", [], None, False),
+        ("QUGen", ["1"], None, False),
+        ("Premise", [], "h", False),
+        ("complement", ["1", "2", "h"], None, True),
+        ("Ineq", ["1", "2", "3", "9-1"], None, False),
+        ("nothing", [], None, False),
+    ]
+
+
+def test_checking_changes_nothing_that_was_read():
+    script = read(COMPLEMENT + "theorem open\nshow A\nquestion q\nassume P(A) = 1\nfind P(A)\nanswer 1")
+    before = repr(script.theorems)
+    first, strict, again = (check_script(script, strict) for strict in (False, True, False))
+    assert repr(script.theorems) == before and not script.all_errors()
+    assert [bool(each.theorems[0].proof) for each in (first, strict, again)] == [True, False, True]
+    assert [error.code for error in again.all_errors()] == ["no-proof"] and again.theorems[2].confirmed
+
+
+@pytest.mark.parametrize("reason", ["auto", "Auto.", "AUTO h1."])
+def test_the_prover_can_be_left_out(reason):
+    script = read(theorem("I(A, A)", reason, "P(A) = 1"))
+    (checked,) = check_script(script, auto=False).theorems
+    assert (checked.proof, checked.lines[0].status, checked.lines[0].error.code) == (None, "gap", "auto-skipped")
+
+
+def test_a_repeated_label_is_reported_at_the_label():
+    error = cilogic.check(text=COMPLEMENT.replace("  2. ", "  1. "), feedback=False).errors[0]
+    assert (error.code, error.place.column, error.place.length) == ("repeated-label", 3, 1)
+
+
+SURE = theorem("P(A) = 1", "Premise", name="sure")
+
+
+@pytest.mark.parametrize(
+    ("text", "notice"),
+    [
+        (SURE + "assume P(A) = 1", "`sure` takes `P(A) = 1` as a premise, from the `assume` below it on line 6"),
+        ("question q\nfind P(A)\nanswer 1\nqed\nassume P(A) = 1", "`q` takes `P(A) = 1` as a premise"),
+        ("assume P(A) = 1\n" + SURE + "assume P(A) = 1", None),
+        (theorem("P(A) = 1", "h1", "P(A) = 1") + "assume P(A) = 1", None),
+        (COMPLEMENT + "assume P(A) = 1", None),
+        (theorem("P(A | B & ~B) = 7", "auto"), "given `B & ~B`: that cannot hold"),
+        (theorem("P(A | A) = 1", "auto"), None),
+        ("evidence A\n" + COMPLEMENT, "`evidence` on line 1 assumes nothing"),
+        (COMPLEMENT.replace("proof", "proof\nevidence A"), None),
+    ],
+)
+def test_a_script_that_says_less_than_it_seems_to_gets_a_notice(text, notice):
+    result = cilogic.check(text=text)
+    assert result.verdict == "valid"
+    assert [notice in found for found in result.notices] == ([True] if notice else [])
