@@ -18,7 +18,7 @@ from cilogic.logic.variables import Variable
 from cilogic.provers.networks.stated_tables import Entry, Family, ParentValues, read_entry
 from cilogic.script.document import Script
 from cilogic.syntax.printer import show
-from cilogic.syntax.script import Source
+from cilogic.syntax.source import Source
 
 _FORM = "write `P(Wet | Rain & ~Sprinkler) = 0.9`, or `... in [0.8, 0.95]`"
 

@@ -17,6 +17,7 @@ from cilogic.logic.scopes import Scope
 from cilogic.logic.traversal import depth, is_event
 from cilogic.syntax import builder
 from cilogic.syntax.builder import BuildError, Distribution
+from cilogic.syntax.layout import split_statements
 from cilogic.syntax.lexer import Lexer, Token
 from cilogic.syntax.source import Source
 from cilogic.syntax.statements import Assertion, ProofLine, Quantity, Statement
@@ -66,9 +67,23 @@ def parse_term(text: str, vocabulary: Vocabulary | None = None) -> Term:
 def parse_formula_or_term(text: str, vocabulary: Vocabulary | None = None) -> Formula | Term:
     lexer = _read(text, vocabulary or Vocabulary())
     found = cast(Formula | Term, parse_tokens(lexer, "asked"))
+    if "\n" in text.strip():
+        _refuse_several(lexer)
     if vocabulary is None:
         lexer.vocabulary.refuse_run_together(new_letters=False)
     return found
+
+
+def _refuse_several(lexer: Lexer) -> None:
+    """`P(A) = 0.5` with `P(B) = 0.3` on the next line would be one chain of comparisons."""
+    pieces = list(split_statements(lexer.text))
+    try:
+        formulas = [parse_formula(piece.text, lexer.vocabulary) for piece in pieces if len(pieces) > 1]
+    except InputError:  # a piece that means nothing alone is part of one formula
+        return
+    if formulas:
+        hint = "give each on its own, or end the line above with `&` or with the operator that joins them"
+        raise InputError("syntax", "each of these lines is a formula", pieces[1].place(), hint)
 
 
 def parse_event(text: str, vocabulary: Vocabulary) -> Formula:

@@ -76,6 +76,14 @@ def test_a_premise_that_may_go_on_the_one_above_is_refused():
     assert error.place.line == 2 and "`assume`" in error.hint and "end the line above with `-`" in error.hint
 
 
+@pytest.mark.parametrize("second", ["-0.2 <= P(B) - P(A)", "P(B) = 0.3"])
+def test_two_premises_in_one_text_are_refused(second):
+    with pytest.raises(cilogic.InputError, match="each of these lines") as caught:
+        cilogic.bounds("P(B)", f"P(A) = 0.5\n{second}")
+    assert caught.value.place.line == 2
+    assert cilogic.parse_formula("P(A) = 1\nv P(B) = 1") == cilogic.parse_formula("P(A) = 1 or\nP(B) = 1")
+
+
 def test_a_hash_in_a_quoted_name_starts_no_comment(tmp_path):
     (tmp_path / "a.cil").write_text('var "A-#1", B\nnetwork\n P("A-#1") = 0.5\n P(B) = 0.2\nend\n')
     assert str(cilogic.derive(tmp_path / "a.cil", 'P("A-#1")').value) == "1/2"

@@ -48,7 +48,7 @@ def test_a_name_of_its_own_is_a_new_letter(names):
 
 def test_a_declared_name_is_one_name():
     assert cilogic.prove("P(AB) <= P(A)", variables=["A, AB"]).verdict == "refuted"
-    with pytest.raises(cilogic.InputError, match="did you mean `{Y, W}`"):
+    with pytest.raises(cilogic.InputError, match=r"did you mean `\{Y, W\}`"):
         cilogic.prove("I(X, YW)", variables=["X, Y, W"])
 
 
