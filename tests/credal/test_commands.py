@@ -119,7 +119,7 @@ def test_a_chain_with_too_many_worlds_to_list():
 
 
 def test_thirty_nodes_get_outer_and_inner_bounds(monkeypatch):
-    monkeypatch.setattr("cilogic.provers.credal.setting._TERMS_PER_SECOND", 0)
+    monkeypatch.setattr("cilogic.provers.credal.interval_question._TERMS_PER_SECOND", 0)
     answer = cilogic.bounds("P(X29)", Intervals(random_graph(30, 1, window=3), 1).premises())
     lower, upper = answer.ends
     assert not answer.tight

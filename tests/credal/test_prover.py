@@ -10,7 +10,7 @@ from cilogic.elaborate.strict import strict_proof
 from cilogic.kernel import Proof
 from cilogic.logic.formulas import Not
 from cilogic.provers import credal, models
-from cilogic.provers.credal import relaxed, setting
+from cilogic.provers.credal import interval_question, relaxation
 from cilogic.provers.problem import GaveUp
 from cilogic.syntax.parser import parse_formula, parse_term
 from cilogic.syntax.printer import show
@@ -85,7 +85,7 @@ def test_bounds_equal_vertex_enumeration(seed):
 @pytest.mark.parametrize("seed", range(10))
 def test_the_case_splits_find_what_the_local_search_misses(seed, monkeypatch):
     monkeypatch.setattr("cilogic.provers.credal.points.Point.lowered", lambda *_: None)
-    monkeypatch.setattr(setting, "_RESTARTS", 0)
+    monkeypatch.setattr(interval_question, "_RESTARTS", 0)
     network, event, given = instance(3 * seed + 1)
     found = ends(network.term(event, given), network.premises(), network.variables())
     assert tuple(end.value for end in found) == network.enumerated(event, given)
@@ -93,8 +93,8 @@ def test_the_case_splits_find_what_the_local_search_misses(seed, monkeypatch):
 
 @pytest.mark.parametrize("seed", range(10))
 def test_past_the_budget_the_bounds_enclose_the_range(seed, monkeypatch):
-    monkeypatch.setattr(setting, "_TERMS_PER_SECOND", 0)
-    monkeypatch.setattr(relaxed, "WIDEST", 3 if seed % 2 else 128)
+    monkeypatch.setattr(interval_question, "_TERMS_PER_SECOND", 0)
+    monkeypatch.setattr(relaxation, "WIDEST", 3 if seed % 2 else 128)
     network, event, given = instance(3 * seed + 1)
     lower, upper = ends(network.term(event, given), network.premises(), network.variables())
     least, greatest = network.enumerated(event, given)

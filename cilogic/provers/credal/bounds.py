@@ -14,12 +14,12 @@ from cilogic.errors import LimitError
 from cilogic.kernel import Proof
 from cilogic.logic import algebra
 from cilogic.logic.formulas import Term
+from cilogic.provers.credal.case_splits import CasePlan
 from cilogic.provers.credal.deciding import decide
 from cilogic.provers.credal.forms import Form, form_of, normalised
+from cilogic.provers.credal.interval_question import IntervalQuestion
 from cilogic.provers.credal.points import Point
-from cilogic.provers.credal.relaxed import WIDEST
-from cilogic.provers.credal.search import Plan
-from cilogic.provers.credal.setting import Setting
+from cilogic.provers.credal.relaxation import WIDEST
 from cilogic.provers.narrowing import Narrowing
 from cilogic.provers.problem import NOT_MINE, GaveUp
 from cilogic.solvers.rationals import Exact, Rational, combination, fraction
@@ -33,76 +33,76 @@ _BISECTIONS = 30
 class CredalNarrowing(Narrowing):
     """An upper end is the lower end of minus the term."""
 
-    def __init__(self, setting: Setting, term: Term, upper: bool) -> None:
+    def __init__(self, question: IntervalQuestion, term: Term, upper: bool) -> None:
         super().__init__(term, upper)
-        self._setting, self._sign = setting, -self.best.sign
-        self._numerator = combination((self._sign, form_of(setting.network, self.ratio.numerator)))
+        self._question, self._sign = question, -self.best.sign
+        self._numerator = combination((self._sign, form_of(question.network, self.ratio.numerator)))
         unit = algebra.unknown(self.ratio.conditions[0]) if self.ratio.conditions else algebra.constant(1)
-        self._denominator = form_of(setting.network, unit)
+        self._denominator = form_of(question.network, unit)
 
     def narrow(self) -> Proof | GaveUp | None:
         try:
-            found = self._setting.lowest(self._numerator, self._denominator)
+            found = self._question.lowest(self._numerator, self._denominator)
         except LimitError:  # Too wide to evaluate, but a relaxation can forget variables.
-            self._prove(self._outer(Rational(max(self._sign, 0))), Plan())
-            self._witness(self._setting.point())
+            self._prove(self._outer(Rational(max(self._sign, 0))), CasePlan())
+            self._witness(self._question.point())
             return None
         if found is None:
-            answer = decide(self._setting, self.undefined)
+            answer = decide(self._question, self.undefined)
             return answer if isinstance(answer, Proof) else NOT_MINE
         self._witness(found[1])
         self._roughly(found[0])
         inner, plan = self._tightest(found)
         if plan is None or plan.terms > _SMALL_PROOF:
-            self._prove(outer := self._outer(inner), Plan())
+            self._prove(outer := self._outer(inner), CasePlan())
         if plan is None:
             self._move_inwards(outer, inner)
         else:
             self._prove(inner, plan)
         return None
 
-    def _tightest(self, found: tuple[Exact, Point]) -> tuple[Exact, Plan | None]:
+    def _tightest(self, found: tuple[Exact, Point]) -> tuple[Exact, CasePlan | None]:
         """The least value found, and unless the budget ran out, the plan to prove that none is less."""
         with suppress(LimitError):
-            while not isinstance(outcome := self._setting.plan(self._claim(found[0])), Plan):
-                found = self._setting.lowest(self._numerator, self._denominator, outcome) or found
+            while not isinstance(outcome := self._question.plan(self._claim(found[0])), CasePlan):
+                found = self._question.lowest(self._numerator, self._denominator, outcome) or found
                 self._witness(found[1])
             return found[0], outcome
         return found[0], None
 
     def _roughly(self, inner: Exact) -> None:
         """In a wide network even a proof without cases is long, so start with a much shorter one."""
-        relaxed = self._setting.relaxed
-        relaxed.cost(normalised(self._claim(inner))[1])
-        if relaxed.has_forgotten:
-            relaxed.set_width(WIDEST // 8)
+        relaxation = self._question.relaxation
+        relaxation.cost(normalised(self._claim(inner))[1])
+        if relaxation.has_forgotten:
+            relaxation.set_width(WIDEST // 8)
             with suppress(LimitError):
-                self._prove(self._outer(inner), Plan())
-            relaxed.set_width(WIDEST)
+                self._prove(self._outer(inner), CasePlan())
+            relaxation.set_width(WIDEST)
 
     def _claim(self, value: Exact) -> Form:
         return combination((1, self._numerator), (-value, self._denominator))
 
     def _witness(self, point: Point) -> None:
-        if model := self._setting.model(point):
+        if model := self._question.model(point):
             self.best = self.best.with_model(model)
 
-    def _prove(self, value: Exact, plan: Plan) -> None:
+    def _prove(self, value: Exact, plan: CasePlan) -> None:
         bound = fraction(self._sign * value)
         if self.best.is_improved_by(bound):
             goal = self.best.claim(bound)
-            line = self._setting.writer.prove(goal, self._claim(value), plan)
-            self.best = self.best.with_proof(self._setting.tactics.conclude(goal, line))
+            line = self._question.writer.prove(goal, self._claim(value), plan)
+            self.best = self.best.with_proof(self._question.tactics.conclude(goal, line))
 
     def _outer(self, inner: Exact) -> Exact:
         """A short number near the best that needs no case split."""
-        relaxed = self._setting.relaxed
+        relaxation = self._question.relaxation
 
         def is_easy(value: Exact) -> bool:
-            return relaxed.cost(normalised(self._claim(value))[1]) is not None
+            return relaxation.cost(normalised(self._claim(value))[1]) is not None
 
         if not self.ratio.conditions:
-            return relaxed.lowest(self._numerator)
+            return relaxation.lowest(self._numerator)
         starts = (Rational(floor(inner)) + 1 - 2**power for power in range(_BISECTIONS))
         if (low := next(filter(is_easy, starts), None)) is None:
             raise LimitError("too-many-atoms", "the interval network is too wide for an outer bound")
@@ -119,8 +119,8 @@ class CredalNarrowing(Narrowing):
         for _ in range(_NARROWINGS):
             middle, plan = _middle(outer, inner), None
             with suppress(LimitError):
-                plan = self._setting.plan(self._claim(middle), _NARROWING_SHARE)
-            if isinstance(plan, Plan):
+                plan = self._question.plan(self._claim(middle), _NARROWING_SHARE)
+            if isinstance(plan, CasePlan):
                 outer, best = middle, plan
             else:
                 inner = middle

@@ -20,10 +20,10 @@ from cilogic.logic.formulas import (
 )
 from cilogic.logic.traversal import leaves, variables_of
 from cilogic.provers import linear
+from cilogic.provers.credal.case_splits import CasePlan
 from cilogic.provers.credal.forms import Form, form_of
+from cilogic.provers.credal.interval_question import IntervalQuestion
 from cilogic.provers.credal.points import Point, crossing
-from cilogic.provers.credal.search import Plan
-from cilogic.provers.credal.setting import Setting
 from cilogic.provers.independence.lemmas import polarities
 from cilogic.provers.linear.certificates import negation
 from cilogic.provers.models import Model
@@ -33,79 +33,79 @@ from cilogic.solvers.rationals import combination
 _SIDES: dict[Relation, tuple[Relation, ...]] = {"=": (">=", "<="), "!=": (">", "<")}
 
 
-def decide(setting: Setting, goal: Formula) -> Proof | Model | GaveUp:
+def decide(question: IntervalQuestion, goal: Formula) -> Proof | Model | GaveUp:
     gave_up = NOT_MINE
     with suppress(LimitError):
-        if model := setting.model(setting.point(), Not(goal)):
+        if model := question.model(question.point(), Not(goal)):
             return model
     lemmas: dict[Formula, Justification] = {}
-    for wanted in _wanted(setting, goal):
+    for wanted in _wanted(question, goal):
         points = []
         for relation in _SIDES.get(wanted.relation, (wanted.relation,)):
             side = Comparison(wanted.left, relation, wanted.right)
             try:
-                outcome = _settle(setting, side)
+                outcome = _settle(question, side)
             except LimitError as error:
                 gave_up = GaveUp.at(error)
                 continue
             if isinstance(outcome, Point):
                 points.append(outcome)
             elif side == goal:
-                return setting.tactics.conclude(goal, outcome(setting.tactics))
+                return question.tactics.conclude(goal, outcome(question.tactics))
             else:
                 lemmas[side] = outcome
         if wanted.relation == "!=" and len(points) == 2:
-            form = _form(setting, wanted)
+            form = _form(question, wanted)
             if points[0].value(form) < 0:
                 points.append(crossing(points[0], points[1], form))
         for point in points:
-            if model := setting.model(point, Not(goal)):
+            if model := question.model(point, Not(goal)):
                 return model
-    return _joined(setting, goal, lemmas) or gave_up
+    return _joined(question, goal, lemmas) or gave_up
 
 
-def _settle(setting: Setting, comparison: Comparison) -> Justification | Point:
+def _settle(question: IntervalQuestion, comparison: Comparison) -> Justification | Point:
     """A proof of an inequality, or a point at which it fails."""
-    form, strict, start = _form(setting, comparison), comparison.relation in ("<", ">"), None
-    while found := setting.lowest(form, {(): 1}, start):
+    form, strict, start = _form(question, comparison), comparison.relation in ("<", ">"), None
+    while found := question.lowest(form, {(): 1}, start):
         value, point = found
         if value < 0 or (strict and not value):
             return point
         # A strict inequality is proved with a margin.
         claim = combination((1, form), (-value / 2 if strict else 0, {(): 1}))
-        if isinstance(outcome := setting.plan(claim), Plan):
+        if isinstance(outcome := question.plan(claim), CasePlan):
             plan = outcome
-            return lambda _: setting.writer.prove(comparison, claim, plan)
+            return lambda _: question.writer.prove(comparison, claim, plan)
         start = outcome
     raise LimitError("too-many-atoms", "the comparison could not be evaluated")
 
 
-def _form(setting: Setting, comparison: Comparison) -> Form:
+def _form(question: IntervalQuestion, comparison: Comparison) -> Form:
     sign = -1 if comparison.relation in ("<", "<=") else 1
-    return combination((sign, form_of(setting.network, algebra.difference(comparison).numerator)))
+    return combination((sign, form_of(question.network, algebra.difference(comparison).numerator)))
 
 
-def _wanted(setting: Setting, goal: Formula) -> list[Comparison]:
+def _wanted(question: IntervalQuestion, goal: Formula) -> list[Comparison]:
     """Comparisons that would help to prove the goal, or to contradict a premise that is no part of the network."""
-    parts = polarities([goal, *map(Not, setting.others)])
+    parts = polarities([goal, *map(Not, question.others)])
     found = [part if truth else negation(part) for part, truth in parts if isinstance(part, Comparison)]
-    for row in setting.empty_rows:
-        given = atom({setting.network.variables[node]: value for node, value in row.given})
+    for row in question.empty_rows:
+        given = atom({question.network.variables[node]: value for node, value in row.given})
         found.append(Comparison(Likelihood(given), ">", ZERO))
-    nodes = setting.network.node.keys()
+    nodes = question.network.node.keys()
     return [each for each in dict.fromkeys(found) if linear.is_linear(each) and nodes >= set(variables_of(each))]
 
 
-def _joined(setting: Setting, goal: Formula, lemmas: dict[Formula, Justification]) -> Proof | None:
-    for leaf in leaves(goal, *setting.others):
-        if isinstance(leaf, Independence) and (justify := setting.recognised.separation(leaf)):
+def _joined(question: IntervalQuestion, goal: Formula, lemmas: dict[Formula, Justification]) -> Proof | None:
+    for leaf in leaves(goal, *question.others):
+        if isinstance(leaf, Independence) and (justify := question.recognised.separation(leaf)):
             lemmas[leaf] = justify
     if not lemmas:
         return None
-    facts = {other: setting.recognised.facts[other] for other in setting.others if linear.is_linear(other)} | lemmas
-    proof = linear.decide(setting.problem.with_premises(facts), goal)
+    facts = {other: question.recognised.facts[other] for other in question.others if linear.is_linear(other)} | lemmas
+    proof = linear.decide(question.problem.with_premises(facts), goal)
     if not isinstance(proof, Proof):
         return None
-    tactics = setting.tactics
+    tactics = question.tactics
     lines = {fact: facts[fact](tactics) for fact in facts if fact in {step.statement for step in proof.steps}}
     return tactics.conclude(goal, tactics.include(proof, lines))

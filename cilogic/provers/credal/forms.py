@@ -17,7 +17,7 @@ from cilogic.solvers.rationals import Exact, Rational, combination, rational, wh
 
 Form: TypeAlias = dict[Cell, Exact]  # the empty atom is the constant 1. No coefficient is 0
 Key: TypeAlias = frozenset[tuple[Cell, int]]  # a form in coprime whole numbers
-Table: TypeAlias = dict[Cell, list[Exact]]  # for each atom without the row's node, the coefficient of each value
+Costs: TypeAlias = dict[Cell, list[Exact]]  # for each atom without the row's node, the coefficient of each value
 
 MAX_CELLS = 2**14
 
@@ -38,7 +38,7 @@ def last_node(form: Form) -> int:
     return max([cell[-1][0] for cell in form if cell], default=-1)
 
 
-def tables(network: IntervalNetwork, form: Form) -> tuple[dict[Row, Table], Form]:
+def costs_by_row(network: IntervalNetwork, form: Form) -> tuple[dict[Row, Costs], Form]:
     """The terms that mention the last node, refined to common variables and sorted by row; and the other terms."""
     node = last_node(form)
     own = [cell for cell in form if cell and cell[-1][0] == node]
@@ -46,7 +46,7 @@ def tables(network: IntervalNetwork, form: Form) -> tuple[dict[Row, Table], Form
     parents = network.parents[node]
     scope = sorted({*parents, *[other for cell in own for other, _ in cell[:-1]]})
     places, count = [scope.index(parent) for parent in parents], 0
-    found: Table = defaultdict(lambda: [0] * network.sizes[node])
+    found: Costs = defaultdict(lambda: [0] * network.sizes[node])
     for cell in own:
         known = dict(cell)
         values = [[(at, known[at])] if at in known else [(at, v) for v in range(network.sizes[at])] for at in scope]
@@ -55,13 +55,13 @@ def tables(network: IntervalNetwork, form: Form) -> tuple[dict[Row, Table], Form
             raise LimitError("too-many-atoms", f"the interval network needs a sum over more than {MAX_CELLS:,} atoms")
         for finer in product(*values):
             found[finer][cell[-1][1]] += form[cell]
-    rows: dict[Cell, Table] = defaultdict(dict)
+    rows: dict[Cell, Costs] = defaultdict(dict)
     for cell in sorted(found):
         rows[tuple([cell[place] for place in places])][cell] = found[cell]
     return {network.row(node, given): rows[given] for given in sorted(rows)}, rest
 
 
-def expectation(table: Table, distribution: Iterable[Exact]) -> Form:
+def expectation(table: Costs, distribution: Iterable[Exact]) -> Form:
     """What the table's terms come to if its row is this distribution."""
     return {cell: total for cell, costs in table.items() if (total := dot(costs, distribution))}
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from random import Random
 
-from cilogic.provers.credal.forms import Form, dot, expectation, last_node, tables
+from cilogic.provers.credal.case_splits import Choices
+from cilogic.provers.credal.forms import Form, costs_by_row, dot, expectation, last_node
 from cilogic.provers.credal.intervals import Cell, Distribution, IntervalNetwork, Row
-from cilogic.provers.credal.search import Choices
 from cilogic.solvers.deadline import Deadline
 from cilogic.solvers.rationals import Exact, Rational, combination, rational
 
@@ -36,7 +36,7 @@ class Point:
     def value(self, form: Form) -> Exact:
         while last_node(form) >= 0:
             self.deadline.check()
-            rows, rest = tables(self.network, form)
+            rows, rest = costs_by_row(self.network, form)
             form = combination((1, rest), *[(1, expectation(table, self.at(row))) for row, table in rows.items()])
         return rational(form.get((), 0))
 
@@ -48,7 +48,7 @@ class Point:
         """Move each row in turn to its best vertex. None if no row can lower the form."""
         changes: Choices = {}
         while last_node(form) >= 0:
-            rows, rest = tables(self.network, form)
+            rows, rest = costs_by_row(self.network, form)
             for row, table in rows.items():
                 if not row.is_point:
                     masses = [self._mass(cell) for cell in table]
@@ -65,7 +65,7 @@ class Point:
             if (cell := pending.pop()) in self._masses:
                 continue
             self.deadline.check()
-            rows, _ = tables(self.network, {cell: 1})
+            rows, _ = costs_by_row(self.network, {cell: 1})
             terms = {finer: self.at(row)[cell[-1][1]] for row, table in rows.items() for finer in table}
             if missing := [finer for finer in terms if finer not in self._masses]:
                 pending += [cell, *missing]

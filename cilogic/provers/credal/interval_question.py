@@ -3,23 +3,22 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from fractions import Fraction
 from math import prod
 
 from cilogic.elaborate.tactics import Tactics
-from cilogic.errors import InternalError, LimitError
+from cilogic.errors import LimitError
 from cilogic.kernel import Context
 from cilogic.logic.formulas import Formula, Independence, Term
 from cilogic.logic.network import Network, node_from_fractions, table_shape
 from cilogic.logic.traversal import variables_of, walk
 from cilogic.provers import linear, models
 from cilogic.provers.bound import Bound
+from cilogic.provers.credal.case_splits import CasePlan, CasePlanner, Choices
 from cilogic.provers.credal.forms import Form
 from cilogic.provers.credal.intervals import IntervalNetwork
+from cilogic.provers.credal.plan_writer import PlanWriter
 from cilogic.provers.credal.points import Point, descents
-from cilogic.provers.credal.relaxed import Relaxed
-from cilogic.provers.credal.search import Choices, Plan, Planner
-from cilogic.provers.credal.writing import Writer
+from cilogic.provers.credal.relaxation import RowRelaxation
 from cilogic.provers.models import Model, NetworkDistribution
 from cilogic.provers.networks import given_network
 from cilogic.provers.networks.recognition import Recognised
@@ -32,34 +31,36 @@ _RESTARTS = 3
 _NUDGES = (0, Rational(1, 10**3), Rational(1, 10**15))
 
 
-class Setting:
+class IntervalQuestion:
     def __init__(self, problem: Problem, recognised: Recognised, subject: Formula | Term) -> None:
         self.problem, self.recognised, self.subject = problem, recognised, subject
         self.network = network = IntervalNetwork(recognised.families, variables_of(subject))
         stated = [row for node, family in enumerate(network.families) for row in network.rows(node, family.bounds)]
         self.empty_rows = [row for row in stated if row.is_empty]
+        # The search takes a row that nothing fits as unconstrained, so a model must still be tested against it.
         self.others = recognised.others + tuple(
             bound.formula
             for row in self.empty_rows
             for bound in network.families[row.node].bounds[network.positions(row.node, row.given)]
         )
-        self.relaxed = Relaxed(network, problem.deadline)
+        self.relaxation = RowRelaxation(network, problem.deadline)
         self.tactics = Tactics(problem.context)
-        self.writer = Writer(self.tactics, recognised, self.relaxed)
+        self.writer = PlanWriter(self.tactics, recognised, self.relaxation)
 
     def point(self, choices: Choices | None = None) -> Point:
         return Point(self.network, choices or {}, self.problem.deadline)
 
-    def plan(self, form: Form, share: float = 0.8) -> Plan | Choices:
+    def plan(self, form: Form, share: float = 0.8) -> CasePlan | Choices:
         """Raises LimitError unless the proof can be written in this share of the time left."""
         deadline = self.problem.deadline.share(share)
         budget = int(_TERMS_PER_SECOND * max(0.5, deadline.remaining))
-        return Planner(self.relaxed, budget, deadline.share(0.7)).run(form)
+        return CasePlanner(self.relaxation, budget, deadline.share(0.7)).run(form)
 
     def lowest(self, numerator: Form, denominator: Form, start: Choices | None = None) -> tuple[Exact, Point] | None:
         """The least value of a ratio that a local search finds. None if its denominator is 0 at the start."""
         deadline, best = self.problem.deadline.share(0.15), None
-        for seed in [None, *range(_RESTARTS * (start is None))]:
+        restarts = range(_RESTARTS if start is None else 0)  # the seeds of random starting points
+        for seed in [None, *restarts]:
             with suppress(LimitError):
                 for value, point in descents(Point(self.network, start or {}, deadline, seed), numerator, denominator):
                     best = (value, point) if best is None or value < best[0] else best
@@ -85,13 +86,9 @@ class Setting:
     def _bayesian(self, point: Point) -> Network:
         nodes = []
         for variable, family in self.recognised.families.items():
-            table_shape(variable, family.parents)
-            entries: list[Fraction] = []
-            for row in self.network.rows(self.network.node[variable], family.rows()):
-                ends = zip(row.lower, point.at(row), row.upper, strict=True)
-                if sum(point.at(row)) != 1 or not all(low <= entry <= high for low, entry, high in ends):
-                    raise InternalError("model-rejected", f"a row of {variable.name} lies outside its intervals")
-                entries += map(fraction, point.at(row))
+            table_shape(variable, family.parents)  # refuses a table that is too large to list
+            rows = self.network.rows(self.network.node[variable], family.rows())
+            entries = [fraction(entry) for row in rows for entry in point.at(row)]
             nodes.append(node_from_fractions(variable, family.parents, entries))
         return Network(nodes)
 

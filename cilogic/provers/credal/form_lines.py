@@ -1,11 +1,11 @@
-"""Lines about forms, and the bookkeeping by QU1, QU2, QU3 and QUGen that lets Ineq add them up."""
+"""Kernel lines about forms. Forms over different variables are added up by splitting their atoms until they match."""
 
 from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from cilogic.elaborate.partitions import partition
 from cilogic.elaborate.tactics import Tactics
@@ -30,7 +30,7 @@ from cilogic.provers.credal.intervals import Cell, IntervalNetwork
 from cilogic.solvers.rationals import Exact, combination, fraction, rational
 
 
-class Fact(NamedTuple):
+class FormLine(NamedTuple):
     """A comparison whose two sides differ by `form`, and its line. One without a line is only supposed."""
 
     statement: Formula
@@ -38,39 +38,39 @@ class Fact(NamedTuple):
     line: int | None = None
 
 
-Weighted = list[tuple[Exact, Fact]]
+Weighted: TypeAlias = list[tuple[Exact, FormLine]]
 
 
-class Ledger:
+class FormLines:
     def __init__(self, tactics: Tactics, network: IntervalNetwork) -> None:
         self.tactics, self.network = tactics, network
         self.atom, self._term = cache(self._atom), cache(self._likelihood)
         self.split, self.nonnegative, self._event = cache(self._split), cache(self._qu1), cache(self._partition)
 
-    def claim(self, form: Form) -> Fact:
+    def claim(self, form: Form) -> FormLine:
         """`form >= 0`, written with positive coefficients on both sides."""
         sides: dict[bool, list[Term]] = {True: [], False: []}
         for cell, coefficient in sorted(form.items()):
             size = fraction(abs(coefficient))
             sides[coefficient > 0].append(scaled(size, self._term(cell)) if cell else Number(size))
-        return Fact(Comparison(total(sides[True]), ">=", total(sides[False])), form)
+        return FormLine(Comparison(total(sides[True]), ">=", total(sides[False])), form)
 
-    def derive(self, goal: Fact, parts: Weighted, note: str = "") -> Fact:
+    def derive(self, goal: FormLine, parts: Weighted, note: str = "") -> FormLine:
         """The goal, which at each world is at least the weighted sum. What is supposed becomes its antecedent."""
-        remainder = combination((1, goal.form), *[(-weight, fact.form) for weight, fact in parts])
+        remainder = combination((1, goal.form), *[(-weight, part.form) for weight, part in parts])
         weights: dict[int, Exact] = defaultdict(int)
         supposed: Weighted = []
-        for weight, fact in (*parts, *self._balance(remainder)):
-            if fact.line is not None:
-                weights[fact.line] += weight
-            elif fact.statement != TRUE:
-                supposed.append((weight, fact))
+        for weight, part in (*parts, *self._balance(remainder)):
+            if part.line is not None:
+                weights[part.line] += weight
+            elif part.statement != TRUE:
+                supposed.append((weight, part))
         cited = [(fraction(weight), line) for line, weight in weights.items() if weight]
         statement = goal.statement
         if supposed:
-            statement = Implies(conjunction(fact.statement for _, fact in supposed), statement)
+            statement = Implies(conjunction(part.statement for _, part in supposed), statement)
         line = self.tactics.add_up(statement, cited, [*[fraction(weight) for weight, _ in supposed], 1], note)
-        return Fact(statement, goal.form, line)
+        return FormLine(statement, goal.form, line)
 
     def evident(self, form: Form) -> Weighted:
         """A form with no negative coefficient, as a sum of instances of QU1."""
@@ -85,11 +85,11 @@ class Ledger:
         parts, equations = [], []
         for monomial, coefficient in algebra.difference(comparison).numerator.items():
             weight = sign * rational(coefficient)
-            form: Form = {(): 1}
-            for term, _ in monomial:
-                form, line = self._event(term.event)  # type: ignore[union-attr]
-                equations += [] if line is None else [(weight, Fact(self.tactics.formula(line), {}, line))]
+            terms = [term for term, _ in monomial if isinstance(term, Likelihood)]
+            form, line = self._event(terms[0].event) if terms else ({(): 1}, None)
             parts.append((weight, form))
+            if line is not None:
+                equations.append((weight, FormLine(self.tactics.formula(line), {}, line)))
         return combination(*parts), equations
 
     def _balance(self, remainder: Form) -> Weighted:
@@ -105,7 +105,7 @@ class Ledger:
                 for cell, coefficient in remainder.items()
                 if len(cell) == coarsest
             ]
-            remainder = combination((1, remainder), *[(-weight, fact.form) for weight, fact in layer])
+            remainder = combination((1, remainder), *[(-weight, part.form) for weight, part in layer])
             parts += layer
         return parts + self.evident(remainder)
 
@@ -115,17 +115,17 @@ class Ledger:
     def _likelihood(self, cell: Cell) -> Term:
         return Likelihood(self.atom(cell)) if cell else ONE
 
-    def _qu1(self, cell: Cell) -> Fact:
+    def _qu1(self, cell: Cell) -> FormLine:
         if not cell:
-            return Fact(TRUE, {(): 1})
+            return FormLine(TRUE, {(): 1})
         line = self.tactics.nonnegative(self.atom(cell))
-        return Fact(self.tactics.formula(line), {cell: 1}, line)
+        return FormLine(self.tactics.formula(line), {cell: 1}, line)
 
-    def _split(self, cell: Cell, node: int) -> Fact:
+    def _split(self, cell: Cell, node: int) -> FormLine:
         """An atom's likelihood is the sum over the values of another node."""
         finer = [tuple(sorted((*cell, (node, value)))) for value in range(self.network.sizes[node])]
         line = self._equation(self._term(cell), self.atom(cell), finer)
-        return Fact(self.tactics.formula(line), {cell: 1} | dict.fromkeys(finer, -1), line)
+        return FormLine(self.tactics.formula(line), {cell: 1} | dict.fromkeys(finer, -1), line)
 
     def _partition(self, event: Formula) -> tuple[Form, int | None]:
         """The atoms that make up an event, and the line that says so unless the event is an atom."""

@@ -1,11 +1,17 @@
-"""Bounds without case splits: a row may take another vertex for each atom of the other variables."""
+"""Bounds without case splits: a row may take another vertex for each atom of the other variables.
+
+    Σ c[y][x]·P(x & y & d)   >=   Σ m[y]·P(y & d),      where m[y] is the least Σ p[x]·c[y][x] for any p in the row.
+
+With `I(A, B)` and P(B) in [0.4, 0.5], `P(A & B) + P(~A & ~B)` is at least `0.4*P(A) + 0.5*P(~A)`. That takes P(B) = 0.4
+under A and 0.5 under ~A, which no one network does. So it is quick and sound, but may fall short of the tight bound.
+"""
 
 from __future__ import annotations
 
 from collections import defaultdict
 from typing import NamedTuple
 
-from cilogic.provers.credal.forms import Form, Key, Table, dot, is_nonnegative, last_node, tables
+from cilogic.provers.credal.forms import Costs, Form, Key, costs_by_row, dot, is_nonnegative, last_node
 from cilogic.provers.credal.intervals import Cell, IntervalNetwork, Row
 from cilogic.solvers.deadline import Deadline
 from cilogic.solvers.rationals import Exact, combination
@@ -13,15 +19,15 @@ from cilogic.solvers.rationals import Exact, combination
 WIDEST = 128  # terms
 
 
-class Descent(NamedTuple):
+class Relaxed(NamedTuple):
     """`form` is at most the form before it, by these rows or by forgetting a node."""
 
     form: Form
-    rows: dict[Row, Table]
+    rows: dict[Row, Costs]
     forgotten: int | None = None
 
 
-class Relaxed:
+class RowRelaxation:
     def __init__(self, network: IntervalNetwork, deadline: Deadline) -> None:
         self.network, self.deadline = network, deadline
         self.work = 0  # terms visited
@@ -33,22 +39,22 @@ class Relaxed:
         self._width = terms
         self._costs: dict[Key, int | None] = {}
 
-    def descend(self, form: Form, to_zero: bool = True) -> Descent:
+    def relax(self, form: Form, to_zero: bool = True) -> Relaxed:
         """With `to_zero`, all that matters is whether the form is at least 0."""
         self.deadline.check()
         self.work += len(form)
-        if len(form) - (() in form) > self._width and (descent := self._forget(form)):
+        if len(form) - (() in form) > self._width and (shorter := self._forget(form)):
             self.has_forgotten = True
-            return descent
-        rows, rest = tables(self.network, form)
+            return shorter
+        rows, rest = costs_by_row(self.network, form)
         if to_zero and is_nonnegative(rest) and all(min(map(min, table.values())) >= 0 for table in rows.values()):
-            return Descent(rest, {})
-        return Descent(combination((1, rest), *[(1, least(row, table)) for row, table in rows.items()]), rows)
+            return Relaxed(rest, {})
+        return Relaxed(combination((1, rest), *[(1, least(row, table)) for row, table in rows.items()]), rows)
 
     def lowest(self, form: Form) -> Exact:
         """A number that the form is provably at least."""
         while last_node(form) >= 0:
-            form = self.descend(form, to_zero=False).form
+            form = self.relax(form, to_zero=False).form
         return form.get((), 0)
 
     def cost(self, key: Key) -> int | None:
@@ -57,11 +63,11 @@ class Relaxed:
             form, terms = dict(key), 0
             while not is_nonnegative(form) and last_node(form) >= 0:
                 terms += len(form)
-                form = self.descend(form).form
+                form = self.relax(form).form
             self._costs[key] = terms if is_nonnegative(form) else None
         return self._costs[key]
 
-    def _forget(self, form: Form) -> Descent | None:
+    def _forget(self, form: Form) -> Relaxed | None:
         """Take the least coefficient over the values of the node for which that loses least."""
         options = []
         for node in sorted({node for cell in form for node, _ in cell}):
@@ -73,14 +79,14 @@ class Relaxed:
         if not options:
             return None
         _, node, shorter, merged = min(options)
-        return Descent(combination((1, shorter), (1, merged)), {}, node)
+        return Relaxed(combination((1, shorter), (1, merged)), {}, node)
 
 
-def least(row: Row, table: Table) -> Form:
+def least(row: Row, table: Costs) -> Form:
     return {cell: total for cell, costs in table.items() if (total := dot(costs, row.cheapest(costs).distribution))}
 
 
-def groups_of(form: Form, node: int, size: int) -> Table:
+def groups_of(form: Form, node: int, size: int) -> Costs:
     """The terms that mention the node, grouped by the rest of their atoms."""
     groups: dict[Cell, list[Exact]] = defaultdict(lambda: [0] * size)
     for cell, coefficient in form.items():

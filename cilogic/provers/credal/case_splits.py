@@ -1,17 +1,28 @@
-"""The plan of a proof: replace each row by its vertices, last node first, until the claims left are easy."""
+"""The plan of a proof: replace each row by its vertices, last node first, until the claims left are easy.
+
+A claim is a form `G >= 0`. For a row p = P(X | d) of its last node, and earlier atoms y, independence gives
+
+    G  =  rest + Σ c[y][x]·P(x & y & d)  =  rest + Σ p[x]·cost[x],      where  cost[x] = Σ c[y][x]·P(y & d).
+
+That is least at the vertex of the row that fills the cheapest values first. So there is one case for each vertex that
+may be the cheapest, and its claim no longer mentions the row.
+
+With `I(A, B)` and P(B) in [0.4, 0.5], the claim `P(A & B) + P(~A & ~B) >= 0.5` gives B the cost P(A), and ~B P(~A).
+If P(A) <= P(~A), what is left is `0.5*P(A) + 0.5*P(~A) >= 0.5`. Otherwise it is `0.4*P(A) + 0.6*P(~A) >= 0.5`.
+"""
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from dataclasses import dataclass, field
 from itertools import permutations, product
 from math import gcd
 from typing import NamedTuple, TypeAlias
 
 from cilogic.errors import LimitError
-from cilogic.provers.credal.forms import Form, Key, Table, expectation, last_node, normalised, tables
+from cilogic.provers.credal.forms import Costs, Form, Key, costs_by_row, expectation, last_node, normalised
 from cilogic.provers.credal.intervals import Distribution, Row, Vertex
-from cilogic.provers.credal.relaxed import Relaxed, least
+from cilogic.provers.credal.relaxation import RowRelaxation, least
 from cilogic.solvers.deadline import Deadline
 from cilogic.solvers.lp import Constraint, minimize
 from cilogic.solvers.rationals import Exact, combination, rational
@@ -29,7 +40,7 @@ class Split(NamedTuple):
     """One row's cases: for each vertex that may be the cheapest, the claim that is left."""
 
     row: Row
-    table: Table
+    table: Costs
     order: Order
     cases: dict[Vertex, Form]
 
@@ -38,7 +49,7 @@ class Reduction(NamedTuple):
     """The claim follows from `rest`, with no cases. Each row is at one vertex, or relaxed at no loss."""
 
     fixed: list[Split]
-    relaxed: dict[Row, Table]
+    relaxed: dict[Row, Costs]
     rest: Form
 
 
@@ -49,27 +60,27 @@ class Mixture(NamedTuple):
 
 
 @dataclass(slots=True)
-class Plan:
+class CasePlan:
     """A claim without a reason is proved by relaxation."""
 
     reasons: dict[Key, Split | Reduction | Mixture] = field(default_factory=dict)
     terms: int = 0
 
 
-class Planner:
+class CasePlanner:
     """Breadth first, so that all claims about the same nodes can be compared before any is split."""
 
-    def __init__(self, relaxed: Relaxed, budget: int, deadline: Deadline) -> None:
+    def __init__(self, relaxation: RowRelaxation, budget: int, deadline: Deadline) -> None:
         """The budget is in terms of the proof. The deadline leaves time to write it, or a weaker one."""
         self._deadline = deadline
-        self._relaxed, self._budget, self._start = relaxed, budget, relaxed.work
-        self._plan = Plan()
-        self._origins: dict[Key, tuple[Key | None, Choices]] = {}
+        self._relaxation, self._budget, self._start = relaxation, budget, relaxation.work
+        self._plan = CasePlan()
+        self._origins: dict[Key, tuple[Key | None, Choices]] = {}  # the claim that each came from, at which vertices
         self._fresh: dict[int, list[Key]] = defaultdict(list)  # by last node
         self._counted: set[Key] = set()
         self._is_large = True
 
-    def run(self, form: Form) -> Plan | Choices:
+    def run(self, form: Form) -> CasePlan | Choices:
         """A plan to prove `form >= 0`, or vertices at which it fails whatever the other rows are."""
         self._is_large = last_node(form) > _FEW_NODES  # a small search is likely to end, so it may use all its time
         self._add(form, None, {})
@@ -79,7 +90,7 @@ class Planner:
                 return self._choices(self._fresh[node][0])
             layer = self._extreme(self._fresh.pop(node))
             # Claims seldom get fewer, so a long way to go with many of them is given up early.
-            self._require(self._plan.terms + sum(map(len, layer)) * max(0, node - _FEW_NODES))
+            self._check_budget(self._plan.terms + sum(map(len, layer)) * max(0, node - _FEW_NODES))
             for key in layer:
                 self._expand(key)
         return self._plan
@@ -88,25 +99,27 @@ class Planner:
         _, key = normalised(form)
         if key not in self._origins:
             self._origins[key] = parent, choices
-            if self._relaxed.cost(key) is None:
+            if self._relaxation.cost(key) is None:
                 self._fresh[last_node(form)].append(key)
             else:
                 self._count(key)
 
     def _count(self, key: Key) -> None:
+        """The claim will be in the proof."""
         if key not in self._counted:
             self._counted.add(key)
-            self._plan.terms += self._relaxed.cost(key) or len(key)
-        self._require(self._plan.terms)
+            self._plan.terms += self._relaxation.cost(key) or len(key)
+        self._check_budget(self._plan.terms)
 
-    def _require(self, terms: int) -> None:
-        searched = (self._relaxed.work - self._start) // _SEARCH_PER_TERM if self._is_large else 0
+    def _check_budget(self, terms: int = 0) -> None:
+        searched = (self._relaxation.work - self._start) // _SEARCH_PER_TERM if self._is_large else 0
         if max(terms, searched) > self._budget or not self._deadline.remaining:
             raise LimitError("too-many-cases", "the interval network needs too many cases for the time allowed")
 
     def _expand(self, key: Key) -> None:
+        """Give the claim its reason. Rows that need no cases go first, all at once; failing those, one is split."""
         self._count(key)
-        rows, rest = tables(self._relaxed.network, dict(key))
+        rows, rest = costs_by_row(self._relaxation.network, dict(key))
         fixed, relaxed, open_rows, parts = [], {}, [], [rest]
         choices: Choices = {}
         for row, table in rows.items():
@@ -134,14 +147,15 @@ class Planner:
         for vertex, left in cases.items():
             self._add(left, key, {split.row: vertex.distribution})
 
-    def _order(self, row: Row, table: Table) -> Order:
+    def _order(self, row: Row, table: Costs) -> Order:
+        """What the relaxation proves of the order of the costs."""
         order = set()
         for cheap, dear in permutations(row.free, 2):
             _, key = normalised(excess(table, cheap, dear))
-            if self._relaxed.cost(key) is not None:
+            if self._relaxation.cost(key) is not None:
                 order.add((cheap, dear))
                 self._count(key)
-            self._require(0)
+            self._check_budget()
         return order
 
     def _vertices(self, row: Row, order: Order) -> list[Vertex]:
@@ -151,11 +165,12 @@ class Planner:
             if (cheap, middle) in known and (middle, dear) in known:
                 known.add((cheap, dear))
         before = {(cheap, dear) for cheap, dear in known if (dear, cheap) not in known or cheap < dear}
-        vertices, filled = [], [frozenset[int]()]
-        seen = set(filled)
-        for high in filled:
-            self._relaxed.work += len(row.free) ** 2
-            self._require(0)
+        vertices, pending = [], deque([frozenset[int]()])  # sets of values that are filled to their upper ends
+        seen = set(pending)
+        while pending:
+            high = pending.popleft()
+            self._relaxation.work += len(row.free) ** 2
+            self._check_budget()
             spare = row.spare - sum(row.room[value] for value in high)
             waiting = [value for value in row.free if value not in high]
             for value in waiting:
@@ -165,7 +180,7 @@ class Planner:
                     vertices.append(row.vertex(high, value))
                 elif high | {value} not in seen:
                     seen.add(high | {value})
-                    filled.append(high | {value})
+                    pending.append(high | {value})
         return vertices
 
     def _extreme(self, keys: list[Key]) -> list[Key]:
@@ -186,7 +201,7 @@ class Planner:
             if place - latest > _PATIENCE:
                 break
             others = [other for other in kept if other != place]
-            self._relaxed.work += len(distinct) * len(others) // 2
+            self._relaxation.work += len(distinct) * len(others) // 2
             constraints = [
                 Constraint({at: row[other] for at, other in enumerate(others)}, "<=", row[place]) for row in distinct
             ]
@@ -198,6 +213,7 @@ class Planner:
         return [keys[place] for place in kept]
 
     def _choices(self, key: Key | None) -> Choices:
+        """The vertices on the way from the first claim to this one."""
         found: Choices = {}
         while key is not None:
             key, choices = self._origins[key]
@@ -205,7 +221,7 @@ class Planner:
         return found
 
 
-def excess(table: Table, cheap: int, dear: int) -> Form:
+def excess(table: Costs, cheap: int, dear: int) -> Form:
     """How much more one value costs than another."""
     return {cell: costs[dear] - costs[cheap] for cell, costs in table.items() if costs[dear] != costs[cheap]}
 
