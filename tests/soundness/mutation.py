@@ -39,8 +39,10 @@ KERNEL = sorted((ROOT / "cilogic" / "kernel").rglob("[a-z]*.py"))
 TARGETS = {
     **{".".join(path.relative_to(ROOT).with_suffix("").parts[1:]): EVERYTHING for path in KERNEL},
     **dict.fromkeys(["logic.algebra", "logic.readings", "logic.variables"], EVERYTHING),
-    **dict.fromkeys(["script.checker", "script.lemmas", "script.matching", "script.loading"], EVERYTHING),
-    "script.reader": r"Reader\.(_assume|_heading|_without_goal|_open_theorem|_close_theorem|_record)",
+    **dict.fromkeys(
+        ["script.resolver", "script.checker", "script.lemmas", "script.matching", "script.loading"], EVERYTHING
+    ),
+    "script.reader": r"_Draft\.|Reader\.(_assume|_before_proof|_ask|_open_theorem|_close_theorem|_record)",
     "script.document": r"Script\.|Theorem\.all_errors",
 }
 TESTS = ["tests/kernel", "tests/script", "--ignore=tests/kernel/test_modal.py"]
