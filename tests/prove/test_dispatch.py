@@ -7,13 +7,13 @@ import pytest
 
 import cilogic
 from cilogic.errors import InternalError, LimitError
-from cilogic.kernel import Context, Proof
+from cilogic.kernel import Context, Proof, Step, check
 from cilogic.logic.formulas import FALSE, Parameter
 from cilogic.logic.measure import Measure
 from cilogic.logic.variables import Variable
 from cilogic.provers import linear, polynomial
 from cilogic.provers.models.sampling import sample_models
-from cilogic.provers.problem import Cause, GaveUp, Problem
+from cilogic.provers.problem import OUT_OF_TIME, Cause, GaveUp, Problem
 from cilogic.provers.schedule import decide
 from cilogic.structures.crosscheck import holds
 from cilogic.syntax.parser import parse_formula, parse_term
@@ -131,3 +131,24 @@ def test_sampled_models_give_values_to_free_parameters():
 
 def test_inconsistent_premises_have_no_samples():
     assert sample_models(context("P(A) > 1"), 8, 0) == []
+
+
+def test_a_step_that_the_kernel_rejects_is_no_verdict(monkeypatch, command):
+    monkeypatch.setattr(
+        linear, "decide", lambda problem, goal, lemmas: check(problem.context, goal, [Step(goal, "QU1")])
+    )
+    run = command("sat", "-a", "P(A) = 0.5", "--json")
+    assert (run.status, run.json["errors"][0]["code"]) == (4, "prover-rejected")
+
+
+def test_a_prover_without_its_library_gives_up_and_says_so(monkeypatch):
+    monkeypatch.setattr(polynomial, "decide", lambda problem, goal: __import__("absent_solver"))
+    answer = decide(Problem(context("")), parse_formula("P(A)*P(~A) <= 1/4"))
+    assert answer.kind is Cause.LIBRARY and "`absent_solver`" in answer.reason
+    assert cilogic.prove("P(A) <= 1").verdict == "proved"
+
+
+def test_a_prover_that_ran_out_of_time_gets_a_second_turn(monkeypatch):
+    answers = iter([lambda *asked: OUT_OF_TIME, honest_decide])
+    monkeypatch.setattr(linear, "decide", lambda *asked: next(answers)(*asked))
+    assert isinstance(decide(Problem(context("")), parse_formula("P(A) <= 1")), Proof)

@@ -1,5 +1,6 @@
 """Networks in the context, and premises that amount to one."""
 
+from dataclasses import replace
 from fractions import Fraction
 from random import Random
 
@@ -7,10 +8,15 @@ import pytest
 
 import cilogic
 from cilogic.elaborate.tactics import Tactics
-from cilogic.kernel import Context
+from cilogic.errors import InternalError
+from cilogic.kernel import Context, Step, check
+from cilogic.logic.formulas import FALSE
+from cilogic.logic.measure import Measure
+from cilogic.provers import models
 from cilogic.provers.models import NetworkDistribution
 from cilogic.provers.networks.recognition import recognise
 from cilogic.provers.problem import Problem
+from cilogic.provers.schedule import decide
 from cilogic.structures.crosscheck import holds
 from cilogic.syntax.parser import parse_formula
 from cilogic.syntax.printer import show
@@ -145,3 +151,42 @@ def test_questions_about_a_given_network(goal, premises, verdict):
 def test_a_network_in_meas_gives_only_its_tables():
     assert prove("P(lung) = 0.055", source="asia", system="meas").verdict == "proved"
     assert prove("I(asia, smoke)", source="asia", system="meas", timeout=1).verdict == "unknown"
+
+
+@pytest.fixture(scope="module")
+def unlisted():
+    return decide(Problem(recognised(long_chain(14))[1]), parse_formula("P(X13 | X0) > 0.9"))
+
+
+@pytest.mark.parametrize(
+    ("formula", "confirmed"),
+    [
+        ("P(X13 | X0) < 0.9 & P(X0) > 0", True),
+        ("P(X5 | X4) = 0.8 & P(~X5 | ~X4) >= 0.5", True),
+        ("I(X2, X9 | X5)", True),
+        ("P(X5 | X4) = 0.7", False),
+        ("P(X5 | X3) = 0.8", False),
+        ("I(X2, X9)", False),
+        ("P(X0) = 1", False),
+        ("P(X13) >= 0", False),
+    ],
+)
+def test_an_unlisted_model_confirms_only_what_was_checked(unlisted, formula, confirmed):
+    assert models.holds(unlisted, parse_formula(formula)) is confirmed
+
+
+def test_an_unlisted_model_is_not_taken_on_a_provers_word(unlisted):
+    stand_in, premise = unlisted.stand_in, parse_formula("P(X0) >= 0")
+    certain = replace(stand_in, worlds=((0,) * len(stand_in.variables),), weights=(Fraction(1),), actual=0)
+    assumed = check(replace(unlisted.values.context, premises=(premise,)), premise, [Step(premise, "Premise")])
+    asia = Context(system("bn"), (), cilogic.load_network("asia"))
+    for faulty in (
+        lambda: NetworkDistribution(unlisted.values, certain),
+        lambda: NetworkDistribution(assumed, stand_in),
+        lambda: models.confirmed(unlisted, recognised("P(X5 | X4) = 0.7")[1], FALSE),
+        lambda: models.confirmed(unlisted, asia, FALSE),
+        lambda: models.confirmed(Measure(asia.network.variables, ((0,) * 8,), (Fraction(1),)), asia, FALSE),
+    ):
+        with pytest.raises(InternalError) as caught:
+            faulty()
+        assert caught.value.code == "model-rejected"

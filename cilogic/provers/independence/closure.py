@@ -1,6 +1,10 @@
 """The semigraphoid closure, kept as its strongest statements and grown cheapest first.
 
-Every other statement of the closure follows from one of these by SYM, DEC and WU, so only contraction is searched.
+Every other statement of the closure follows from one of these by SYM, DEC and WU, so only contraction is searched:
+
+    from I(X, Y | Z) and I(X, W | Y ∪ Z), infer I(X, Y ∪ W | Z)
+
+`I(A, {B, D})` and `I(A, C | B)` give `I(A, {B, C})`, with DEC dropping D first. `I(A, C)` is not kept beside it.
 """
 
 from __future__ import annotations
@@ -18,7 +22,7 @@ from cilogic.solvers.deadline import Deadline
 MAX_CANDIDATES = 1_000_000
 
 
-class _Node(NamedTuple):
+class _Derived(NamedTuple):
     cost: int  # the contractions in its derivation
     breadth: int  # minus the size of its sides, so that the stronger of two equally cheap statements comes first
     triple: Triple
@@ -28,8 +32,8 @@ class _Node(NamedTuple):
 class Closure:
     def __init__(self, premises: Mapping[Independence, Justification], universe: int) -> None:
         self._premises = premises
-        self._nodes: list[_Node] = []
-        self._queue: list[_Node] = []
+        self._kept: list[_Derived] = []
+        self._queue: list[_Derived] = []
         self._seen: set[Triple] = set()
         self._universe = universe
         for triple in map(Triple.of, premises):
@@ -38,57 +42,57 @@ class Closure:
 
     @property
     def triples(self) -> list[Triple]:
-        return [node.triple for node in self._nodes]
+        return [derived.triple for derived in self._kept]
 
     def reaches(self, wanted: Triple | None, deadline: Deadline, size: int | None = None) -> bool:
         """Grow until `wanted` follows, nothing more does, or there are `size` statements."""
-        if wanted and any(node.triple.yields(wanted) for node in self._nodes):
+        if wanted and any(derived.triple.yields(wanted) for derived in self._kept):
             return True
-        while self._queue and (size is None or len(self._nodes) < size) and len(self._seen) < MAX_CANDIDATES:
+        while self._queue and (size is None or len(self._kept) < size) and len(self._seen) < MAX_CANDIDATES:
             deadline.check()
-            node = heappop(self._queue)
-            if not any(other.triple.yields(node.triple) for other in self._nodes):
-                self._admit(node)
-                if wanted and node.triple.yields(wanted):
+            derived = heappop(self._queue)
+            if not any(other.triple.yields(derived.triple) for other in self._kept):
+                self._admit(derived)
+                if wanted and derived.triple.yields(wanted):
                     return True
         return False
 
     def _offer(self, cost: int, triple: Triple, *sources: Triple) -> None:
         if not triple.is_trivial and triple not in self._seen:
             self._seen.update((triple, triple.swapped))
-            heappush(self._queue, _Node(cost, -(triple.left | triple.right).bit_count(), triple, sources))
+            heappush(self._queue, _Derived(cost, -(triple.left | triple.right).bit_count(), triple, sources))
 
-    def _admit(self, node: _Node) -> None:
-        self._nodes.append(node)
-        new = node.triple
+    def _admit(self, derived: _Derived) -> None:
+        self._kept.append(derived)
+        new = derived.triple
         if determined := new.left & new.right:
-            self._offer(node.cost + 1, Triple(determined, self._universe & ~new.given, new.given), new)
-        for other in self._nodes:
+            self._offer(derived.cost + 1, Triple(determined, self._universe & ~new.given, new.given), new)
+        for other in self._kept:
             if new.given & ~other.triple.variables or other.triple.given & ~new.variables:
                 continue
             for one in (new, new.swapped):
                 for two in (other.triple, other.triple.swapped):
                     if one.left & two.left:
-                        self._offer(node.cost + other.cost + 1, _contraction(one, two), one, two)
-                        self._offer(node.cost + other.cost + 1, _contraction(two, one), two, one)
+                        self._offer(derived.cost + other.cost + 1, _contraction(one, two), one, two)
+                        self._offer(derived.cost + other.cost + 1, _contraction(two, one), two, one)
 
     def derive(self, tactics: Tactics, wanted: Independence) -> int:
         """A statement that the closure has reached. Each step is cut down to what the next one needs."""
         target = Triple.of(wanted)
         if target.is_trivial:
             return trivial(tactics, wanted)
-        node = next(node for node in self._nodes if node.triple.yields(target))
-        if not node.sources:
+        derived = next(derived for derived in self._kept if derived.triple.yields(target))
+        if not derived.sources:
             premise = next(premise for premise in self._premises if Triple.of(premise).yields(target))
             return reshape(tactics, self._premises[premise](tactics), wanted)
-        target = target if node.triple.covers(target) else target.swapped
+        target = target if derived.triple.covers(target) else target.swapped
         needed = target.right | target.given
-        if len(node.sources) == 1:
-            left = target.left | (target.given & node.triple.left)
-            given, middle = node.triple.given, left
+        if len(derived.sources) == 1:
+            left = target.left | (target.given & derived.triple.left)
+            given, middle = derived.triple.given, left
         else:
-            first, second = node.sources
-            left, given = target.left, node.triple.given | (target.given & node.triple.left)
+            first, second = derived.sources
+            left, given = target.left, derived.triple.given | (target.given & derived.triple.left)
             middle = first.right & second.variables & (needed | second.given) & ~given
         rest = needed & ~(middle | given)
         parts = [(left, middle, given), (left, rest, given | middle)]

@@ -1,4 +1,9 @@
-"""What independence adds to the linear premises: derived statements, and instances of IND."""
+"""What independence adds to the linear premises: derived statements, and instances of IND.
+
+    IND: from I(X, Y | Z) and P(x | z) <= c, infer P(x | y & z) <= c, and likewise for `>=` and `=`
+
+With `I(A, B)` and `P(A) <= 0.3`, the linear prover may also use `P(A | B) <= 0.3` and `P(A | ~B) <= 0.3`.
+"""
 
 from __future__ import annotations
 
@@ -13,6 +18,7 @@ from cilogic.kernel import Proof
 from cilogic.logic.formulas import (
     DEFAULT_AGENT,
     NEGATED,
+    ONE,
     WEAK,
     Comparison,
     Formula,
@@ -149,7 +155,12 @@ class Lemmas:
         if claim.relation not in WEAK:
             weak = Comparison(claim.likelihood, "<=" if claim.relation == "<" else ">=", claim.bound)
             if not hypotheses:
-                self.extend(weak, lambda tactics: tactics.once(weak, "Ineq", justify(tactics)), within, reasoner)
+                self.extend(
+                    weak,
+                    lambda tactics: tactics.once(weak, "Ineq", justify(tactics), multipliers=(ONE, ONE)),
+                    within,
+                    reasoner,
+                )
             return
         left, given = set_of(dict(x)), set_of(dict(z))
         for right in self._unrelated(reasoner, mask(left), mask(given), self.numerical if within is None else within):

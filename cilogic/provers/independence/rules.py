@@ -8,13 +8,12 @@ from functools import partial
 from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import LimitError
 from cilogic.kernel import Proof
-from cilogic.logic.formulas import Comparison, Formula, Independence, Likelihood, Not, Term, number
+from cilogic.logic.formulas import ONE, Comparison, Formula, Independence, Likelihood, Not, Term, number
 from cilogic.logic.measure import Measure
 from cilogic.logic.traversal import Syntax
 from cilogic.provers import models
 from cilogic.provers.bound import Bound
 from cilogic.provers.independence.lemmas import MAX_ATOMS, Lemmas, atoms, count_atoms, likelihood
-from cilogic.provers.independence.small_models import is_pure
 from cilogic.provers.independence.triples import Triple, bits, unmask
 from cilogic.provers.problem import NOT_MINE, Cause, GaveUp, Problem
 
@@ -29,15 +28,15 @@ def decide(problem: Problem, goal: Formula) -> Proof | Measure | GaveUp:
     if isinstance(goal, Independence) and (justify := lemmas.reasoner.derivation(goal)):
         tactics = Tactics(problem.context)
         return tactics.conclude(goal, justify(tactics))
-    if is_pure(goal, *premises) and isinstance(goal, Independence) and all(type(p) is Independence for p in premises):
+    if all(isinstance(formula, Independence) for formula in (goal, *premises)):
         return failure
     stages = _Stages(problem, goal)
     lemmas = stages.lemmas([Not(goal)])
     for _ in stages.run(lemmas):
-        answer = stages.relaxation.decide(goal, lemmas.found)
+        answer = stages.linear_part.decide(goal, lemmas.found)
         if isinstance(answer, Proof):
-            return stages.relaxation.restored(answer)
-        if isinstance(answer, GaveUp) or stages.relaxation.is_model(answer, Not(goal)):
+            return stages.linear_part.restored(answer)
+        if isinstance(answer, GaveUp) or stages.linear_part.is_model(answer, Not(goal)):
             return answer
         stages.model = answer
     return failure
@@ -46,42 +45,44 @@ def decide(problem: Problem, goal: Formula) -> Proof | Measure | GaveUp:
 def bound(problem: Problem, term: Term, upper: bool) -> Bound | Proof | GaveUp:
     stages = _Stages(problem, term)
     lemmas = stages.lemmas([])
-    best: Bound | GaveUp = NOT_MINE
+    best = Bound(term, upper)
     try:
         for _ in stages.run(lemmas):
-            end = stages.relaxation.bound(term, upper, lemmas.found)
+            end = stages.linear_part.bound(term, upper, lemmas.found)
             if isinstance(end, Proof):
-                return stages.relaxation.restored(end)
+                return stages.linear_part.restored(end)
             if isinstance(end, GaveUp) or end.value is None:
                 break
-            checked = stages.relaxation.verified(end)
-            best, stages.model = best.joined(checked) if isinstance(best, Bound) else checked, end.model
+            best, stages.model = best.joined(stages.linear_part.verified(end)), end.model
             if best.tight:
                 break
     except LimitError:
-        if isinstance(best, GaveUp):
+        if best.is_empty:
             raise
     return best
 
 
 class _Stages:
     def __init__(self, problem: Problem, subject: Syntax) -> None:
-        from cilogic.provers.linear.part import Relaxation  # a bare independence goal needs no linear prover
+        from cilogic.provers.linear.part import LinearPart  # a bare independence goal needs no linear prover
 
-        self.relaxation, self._subject = Relaxation(problem), subject
-        self.model: Measure | None = None  # the latest of the linear part
+        self.linear_part, self._subject = LinearPart(problem), subject
+        self.model: models.Model | None = None  # the latest of the linear part
 
     def lemmas(self, required: list[Formula]) -> Lemmas:
-        return Lemmas(self.relaxation.problem, self._subject, [*required, *self.relaxation.problem.context.premises])
+        return Lemmas(self.linear_part.problem, self._subject, [*required, *self.linear_part.problem.context.premises])
 
     def run(self, lemmas: Lemmas) -> Iterator[None]:
         """Pause whenever there are new lemmas. Those that make for short proofs come first."""
         lemmas.add_statements()
         lemmas.add_stated_bounds(widely=False)
         yield
-        for stage in (partial(lemmas.add_stated_bounds, True), *[partial(self._add_derived_bounds, lemmas)] * _ROUNDS):
+        for stage in range(1 + _ROUNDS):
             before = len(lemmas.found)
-            stage()
+            if stage == 0:
+                lemmas.add_stated_bounds(widely=True)
+            else:
+                self._add_derived_bounds(lemmas)
             if len(lemmas.found) > before:
                 yield
 
@@ -98,7 +99,7 @@ class _Stages:
         known = dict(lemmas.found)
         for term in list(terms)[:MAX_ATOMS]:
             for upper in (False, True):
-                end = self.relaxation.bound(term, upper, known)
+                end = self.linear_part.bound(term, upper, known)
                 if isinstance(end, Bound) and end.proof and end.value is not None and end.value != int(upper):
                     weak = Comparison(term, "<=" if upper else ">=", number(end.value))
                     lemmas.extend(weak, partial(_weakened, proof=end.proof, weak=weak))
@@ -109,4 +110,4 @@ class _Stages:
 
 def _weakened(tactics: Tactics, proof: Proof, weak: Formula) -> int:
     line = tactics.include(proof)
-    return line if proof.goal == weak else tactics.once(weak, "Ineq", line)
+    return line if proof.goal == weak else tactics.once(weak, "Ineq", line, multipliers=(ONE, ONE))

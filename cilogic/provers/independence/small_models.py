@@ -1,4 +1,8 @@
-"""Small models of independence statements: each variable is a function on a few equally likely points."""
+"""Small models of independence statements: each variable is a function on a few equally likely points.
+
+`I(X, Y | Z)` holds there when `count(x, y, z)*count(z) = count(x, z)*count(y, z)` for all values. On four points,
+X = 0011, Y = 0101 and Z = 0110 are independent in pairs, and any two fix the third: that refutes composition.
+"""
 
 from __future__ import annotations
 
@@ -40,11 +44,11 @@ def find(required: Sequence[Formula], deadline: Deadline) -> Measure | None:
     return None
 
 
-def along_walk(graph: graphs.Graph, statement: Independence, variables: Sequence[Variable]) -> Measure | None:
+def along_walk(graph: graphs.Graph, statement: Independence, variables: Sequence[Variable]) -> Iterator[Measure]:
     """A model that obeys the graph and not the statement: along an open walk, each node is its parents' parity."""
     walk = graphs.active_walk(graph, Triple.of(statement))
     if walk is None:
-        return None
+        return
     parents: dict[int, set[int]] = {node: set() for node in graph if node in walk}
     for one, other in pairwise(walk):
         child, parent = (one, other) if graph[one] & other else (other, one)
@@ -54,10 +58,10 @@ def along_walk(graph: graphs.Graph, statement: Independence, variables: Sequence
     for node in parents:
         coins[node] = reduce(xor, map(coins.__getitem__, parents[node])) if parents[node] else 1 << sources.index(node)
     if len(sources) > MAX_COINS or any(len(each.values) < 2 and 1 << each.index in coins for each in variables):
-        return None
+        return
     points = 1 << len(sources)
     columns = {variable.index: _parity(points, coins.get(1 << variable.index, 0)) for variable in variables}
-    return _measure(variables, columns, points)
+    yield _measure(variables, columns, points)
 
 
 def _measure(variables: Sequence[Variable], columns: Columns, points: int) -> Measure:

@@ -11,12 +11,13 @@ from cilogic.logic.measure import Measure
 from cilogic.logic.traversal import Syntax, leaves
 from cilogic.provers import linear, models
 from cilogic.provers.bound import Bound
+from cilogic.provers.models import ModelT
 from cilogic.provers.problem import Cause, GaveUp, Problem
 
 _BEYOND = GaveUp(Cause.INCOMPLETE, "the linear premises do not settle it")
 
 
-class Relaxation:
+class LinearPart:
     def __init__(self, problem: Problem) -> None:
         self.whole = self.problem = problem
         premises = problem.context.premises
@@ -31,7 +32,9 @@ class Relaxation:
 
     def bound(self, term: Term, upper: bool, lemmas: Facts | None = None, *more: Formula) -> Bound | Proof | GaveUp:
         end = linear.bound(self.problem.assuming(*more) if more else self.problem, term, upper, lemmas)
-        return replace(end, model=self._widened(end.model, term)) if isinstance(end, Bound) and end.model else end
+        if isinstance(end, Bound) and end.model:
+            return replace(end, model=self._widened(end.model, term))
+        return end
 
     def is_model(self, measure: Measure, *more: Formula) -> bool:
         return models.satisfies(measure, (*more, *self.whole.context.premises))
@@ -48,9 +51,8 @@ class Relaxation:
         model = end.model if isinstance(end.model, Measure) and self.is_model(end.model) else None
         return Bound(end.term, end.upper, end.proof, model)
 
-    def _widened(self, measure: Measure, subject: Syntax) -> Measure:
-        widened: Measure = models.covering(measure, *self.whole.context.premises, subject)
-        return widened
+    def _widened(self, model: ModelT, subject: Syntax) -> ModelT:
+        return models.covering(model, *self.whole.context.premises, subject)
 
 
 def mentions_independence(*formulas: Formula) -> bool:
@@ -58,18 +60,18 @@ def mentions_independence(*formulas: Formula) -> bool:
 
 
 def decide(problem: Problem, goal: Formula) -> Proof | Measure | GaveUp:
-    relaxation = Relaxation(problem)
-    answer = relaxation.decide(goal)
+    linear_part = LinearPart(problem)
+    answer = linear_part.decide(goal)
     if isinstance(answer, Proof):
-        return relaxation.restored(answer)
-    if isinstance(answer, GaveUp) or (relaxation.is_exact and not mentions_independence(goal)):
+        return linear_part.restored(answer)
+    if isinstance(answer, GaveUp) or (linear_part.is_exact and not mentions_independence(goal)):
         return answer
-    return answer if relaxation.is_model(answer, Not(goal)) else _BEYOND
+    return answer if linear_part.is_model(answer, Not(goal)) else _BEYOND
 
 
 def bound(problem: Problem, term: Term, upper: bool) -> Bound | Proof | GaveUp:
-    relaxation = Relaxation(problem)
-    end = relaxation.bound(term, upper)
+    linear_part = LinearPart(problem)
+    end = linear_part.bound(term, upper)
     if isinstance(end, Proof):
-        return relaxation.restored(end)
-    return relaxation.verified(end) if isinstance(end, Bound) else end
+        return linear_part.restored(end)
+    return linear_part.verified(end) if isinstance(end, Bound) else end

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any, TypeAlias, TypeVar
@@ -42,6 +42,13 @@ def value(model: Model, term: Term) -> Any:
 
 def satisfies(model: Model, formulas: Iterable[Formula]) -> bool:
     return all(holds(model, formula) for formula in formulas)
+
+
+def satisfying(candidates: Iterable[ModelT], formulas: Sequence[Formula]) -> Iterator[ModelT]:
+    """The candidates in which the model checker finds the formulas true. A generator of models need only guess."""
+    for candidate in candidates:
+        if satisfies(model := covering(candidate, *formulas), formulas):
+            yield model
 
 
 def confirmed(model: ModelT, context: Context, subject: Syntax, *required: Formula) -> ModelT:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 from itertools import product
@@ -57,20 +57,24 @@ class Sampler:
         for attempt in range(_TRIES_PER_MODEL * count if self._constrained else 0):
             if len(found) >= count or not deadline.remaining:
                 break
-            candidate = self._factored(zeros=attempt % 2 == 1)
-            if not self._is_model(candidate) and attempt % 3 == 2:
-                candidate = self._mixed(found)
-            if not self._is_model(candidate):
-                candidate = self._solve(deadline.share(0.2), *self._demands(zeros=attempt % 2 == 1))
-            if candidate and candidate not in found:
-                found.append(candidate)
+            model = next(models.satisfying(self._candidates(attempt, found, deadline), self._context.premises), None)
+            if model and model not in found:
+                found.append(model)
         varied = [self._extended(found[place % len(found)], zeros=place % 2 == 1) for place in range(count)]
         for model in varied:
             models.confirmed(model, self._context, FALSE)
         return [model for place, model in enumerate(varied) if model not in varied[:place]]
 
-    def _is_model(self, candidate: Measure | None) -> bool:
-        return bool(candidate and not self._context.network and models.satisfies(candidate, self._context.premises))
+    def _candidates(self, attempt: int, found: list[Measure], deadline: Deadline) -> Iterator[Measure]:
+        """Cheap guesses first, and then a search. No guess would meet a network's axioms."""
+        zeros = attempt % 2 == 1
+        if not self._context.network:
+            if factored := self._factored(zeros):
+                yield factored
+            if attempt % 3 == 2 and (mixed := self._mixed(found)):
+                yield mixed
+        if solved := self._solve(deadline.share(0.2), *self._demands(zeros)):
+            yield solved
 
     def _solve(self, deadline: Deadline, *demands: Formula) -> Measure | None:
         if not self._context.premises and not self._context.network:
@@ -80,13 +84,14 @@ class Sampler:
 
     def _demands(self, zeros: bool) -> list[Formula]:
         """Random constraints, which push the search to another model."""
-        random, demands = self._random, []
+        random = self._random
+        demands: list[Formula] = []
         for place in range(2):
             chosen = random.sample(self._constrained, random.randint(1, min(3, len(self._constrained))))
             term = Likelihood(atom({variable: random.randrange(len(variable.values)) for variable in chosen}))
             share = number(Fraction(random.randint(1, 8), 8 * 2 ** len(chosen)))
             demands.append(Comparison(term, "=", ZERO) if zeros and place else Comparison(term, ">=", share))
-        return list(demands)
+        return demands
 
     def _factored(self, zeros: bool) -> Measure | None:
         """Random tables on a graph that the independence premises describe."""
@@ -105,11 +110,8 @@ class Sampler:
                 for world, key in keys.items()
                 for value, share in enumerate(rows[key])
             }
-        measure = Measure(
-            tuple(variables), tuple(weights), tuple(weights.values()), self._random.randrange(len(weights))
-        )
-        covered: Measure = models.covering(measure, *premises)
-        return covered
+        actual = self._random.randrange(len(weights))
+        return Measure(tuple(variables), tuple(weights), tuple(weights.values()), actual)
 
     def _mixed(self, found: list[Measure]) -> Measure | None:
         """A point between the models so far, which has fewer zeros than any of them."""
@@ -141,5 +143,6 @@ class Sampler:
 
     def _shares(self, count: int, zeros: bool) -> list[Fraction]:
         weights = [0 if zeros and self._random.random() < 0.5 else self._random.randint(1, 5) for _ in range(count)]
-        weights[self._random.randrange(count)] += not any(weights)
+        if not any(weights):
+            weights[self._random.randrange(count)] = 1
         return [Fraction(weight, sum(weights)) for weight in weights]

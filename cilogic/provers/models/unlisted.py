@@ -15,7 +15,6 @@ from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import InternalError
 from cilogic.kernel import Context, Proof
 from cilogic.logic.formulas import (
-    DEFAULT_AGENT,
     TRUE,
     WEAK,
     ZERO,
@@ -27,7 +26,7 @@ from cilogic.logic.formulas import (
     conjuncts,
 )
 from cilogic.logic.measure import Measure
-from cilogic.logic.readings import conditional, values_of
+from cilogic.logic.readings import values_of
 from cilogic.logic.traversal import Syntax, children, variables_of
 from cilogic.logic.variables import Variable
 from cilogic.structures import crosscheck
@@ -79,16 +78,14 @@ class NetworkDistribution:
 
     def has_row(self, formula: Formula) -> bool:
         """Whether the formula bounds `P(node | its parents)` by `=`, `<=` or `>=`, and the table's entry meets it."""
-        claim = conditional(formula)
-        if claim is None or claim.relation not in WEAK or claim.likelihood.agent != DEFAULT_AGENT:
+        from cilogic.provers.networks.stated_tables import read_entry
+
+        entry = read_entry(formula)
+        node = entry and self.network.nodes.get(entry.variable)
+        if not entry or not node or entry.relation not in WEAK or entry.given.keys() != set(node.parents):
             return False
-        event, given = values_of(claim.likelihood.event), values_of(claim.likelihood.given)
-        if not event or len(event) > 1 or given is None or (node := self.network.nodes.get(event[0][0])) is None:
-            return False
-        if len(given) != len(node.parents) or dict(given).keys() != set(node.parents):
-            return False
-        entry = self.network.table_axiom(node.variable, dict(given + event)).right
-        return crosscheck.holds(self.stand_in, Comparison(entry, claim.relation, claim.bound))
+        tabled = self.network.table_axiom(entry.variable, {**entry.given, entry.variable: entry.value}).right
+        return crosscheck.holds(self.stand_in, Comparison(tabled, entry.relation, entry.bound))
 
     def _separates(self, formula: Formula) -> bool:
         """Whether the formula is an independence that the kernel derives from the graph."""

@@ -1,50 +1,62 @@
-"""Measures with small whole weights, tried many at a time. Floats pick a candidate, and fractions confirm it."""
+"""Measures with small whole weights, tried many at a time. Floats pick the candidates for the model checker.
+
+With a row of masses for each measure and a 0/1 column for each event, `masses @ events` is every likelihood at once.
+For `P(A & B) > P(A)*P(B)`, the weights 1, 0, 0, 1 on the four worlds give 1/2 > 1/4, so that row is a candidate.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from functools import partial
 from itertools import combinations_with_replacement, islice, product
 from math import comb, prod
 from operator import eq, ge, le
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cilogic.kernel.extensions.definition import equations
 from cilogic.logic import algebra
-from cilogic.logic.formulas import NEGATED, WEAK, Comparison, Formula, Independence, Is, conjunction
+from cilogic.logic.formulas import NEGATED, WEAK, Comparison, Formula, Independence, Is, Likelihood, conjunction
 from cilogic.logic.measure import Measure
 from cilogic.logic.traversal import leaves, variables_of
 from cilogic.logic.variables import Assignment
+from cilogic.provers import models
 from cilogic.provers.polynomial.space import Space, truth, unknowns_of
 from cilogic.solvers.deadline import Deadline
 from cilogic.solvers.rationals import approximate
+
+Floats: TypeAlias = NDArray[np.float64]
+Integers: TypeAlias = NDArray[np.int64]
+Truths: TypeAlias = NDArray[np.bool_]
 
 _BATCH = 4096
 _ENTRIES = 2**21  # in one batch's table of likelihoods
 _ACTUAL_WORLDS = 16
 _ROUNDING = 1e-13
-_CONFIRMATIONS = 8  # for each batch
+_CANDIDATES = 8  # from each batch
 _PARAMETER_TWELFTHS = (0, 12, 6, 4, 8, 3, 9, 24, -12)
 _COMPARE = {"=": eq, ">=": ge, "<=": le}
 
 
 def small_model(formulas: Sequence[Formula], deadline: Deadline) -> Measure | None:
     """A model of the formulas; if any is found in which every conditional and quotient is defined, such a one."""
+    return next(models.satisfying(_candidates(formulas, deadline), formulas), None)
+
+
+def _candidates(formulas: Sequence[Formula], deadline: Deadline) -> Iterator[Measure]:
     parts = [algebra.difference(comparison) for comparison in _comparisons(formulas)]
-    divisors = [
-        *(d for part in parts for d in part.divisors),
-        *(algebra.unknown(c) for p in parts for c in p.conditions),
-    ]
-    space = Space(
-        unknowns_of([*divisors, *(p for part in parts for p in (part.numerator, part.denominator))]), deadline
-    )
+    divisors = [divisor for part in parts for divisor in part.divisors]
+    divisors += [algebra.unknown(condition) for part in parts for condition in part.conditions]
+    sides = [side for part in parts for side in (part.numerator, part.denominator)]
+    space = Space(unknowns_of([*divisors, *sides]), deadline)
     bare = variables_of(*[leaf for leaf in leaves(*formulas) if isinstance(leaf, Is)])
     worlds = islice(product(*[range(len(variable.values)) for variable in bare]), _ACTUAL_WORLDS)
     actuals = [dict(zip(bare, world, strict=True)) for world in worlds]
     random = np.random.default_rng(0)
-    degenerate = None
+    degenerate: list[Callable[[], Measure]] = []  # a condition or a divisor is 0 in these, so they come last
     for weights, actual in ((weights, actual) for weights in _batches(space, random) for actual in actuals):
         if not deadline.remaining:
             break
@@ -52,17 +64,17 @@ def small_model(formulas: Sequence[Formula], deadline: Deadline) -> Measure | No
         with np.errstate(all="ignore"):
             batch = _Batch(space, weights / weights.sum(axis=1, keepdims=True), twelfths / 12, actual)
             rows = batch.satisfying(formulas, deadline)
-            rows = rows[np.argsort(~batch.all_nonzero(divisors), kind="stable")]
-        for row in rows[:_CONFIRMATIONS]:
-            masses = [Fraction(int(weight), int(weights[row].sum())) for weight in weights[row]]
-            values = [Fraction(int(value), 12) for value in twelfths[row]]
-            exact = _Batch(space, np.array([masses], dtype=object), np.array([values], dtype=object), actual)
-            if len(exact.satisfying(formulas, deadline)):
-                if exact.all_nonzero(divisors)[0]:
-                    return space.measure(masses, values, actual)
-                degenerate = degenerate or space.measure(masses, values, actual)
-                break
-    return degenerate
+            defined = batch.all_nonzero(divisors)
+        yield from (_measure(space, weights[row], twelfths[row], actual) for row in rows[defined][:_CANDIDATES])
+        degenerate += [
+            partial(_measure, space, weights[row], twelfths[row], actual) for row in rows[~defined][:_CANDIDATES]
+        ]
+    yield from (measure() for measure in degenerate)
+
+
+def _measure(space: Space, weights: Integers, twelfths: Integers, actual: Assignment) -> Measure:
+    masses = [Fraction(int(weight), int(weights.sum())) for weight in weights]
+    return space.measure(masses, [Fraction(int(value), 12) for value in twelfths], actual)
 
 
 def _comparisons(formulas: Sequence[Formula]) -> Iterator[Comparison]:
@@ -74,14 +86,13 @@ def _comparisons(formulas: Sequence[Formula]) -> Iterator[Comparison]:
 
 
 class _Batch:
-    """Measures, one to a row, in floats or in Fractions."""
+    """Measures, one to a row, in floats."""
 
-    def __init__(self, space: Space, masses: Any, parameters: Any, actual: Assignment) -> None:
+    def __init__(self, space: Space, masses: Floats, parameters: Floats, actual: Assignment) -> None:
         self._space, self._masses, self._actual = space, masses, actual
-        self._exact = masses.dtype == object
-        self._values: dict[algebra.Unknown, Any] = dict(zip(space.parameters, parameters.T, strict=True))
+        self._values: dict[algebra.Unknown, Floats] = dict(zip(space.parameters, parameters.T, strict=True))
 
-    def satisfying(self, formulas: Sequence[Formula], deadline: Deadline) -> Any:
+    def satisfying(self, formulas: Sequence[Formula], deadline: Deadline) -> Integers:
         """Keep only the rows that satisfy the formulas, and return their first positions."""
         rows = np.arange(len(self._masses))
         for formula in formulas:
@@ -92,13 +103,13 @@ class _Batch:
                 break
         return rows
 
-    def all_nonzero(self, polynomials: Sequence[algebra.Polynomial]) -> Any:
+    def all_nonzero(self, polynomials: Sequence[algebra.Polynomial]) -> Truths:
         found = np.ones(len(self._masses), dtype=bool)
         for polynomial in polynomials:
             found &= self._sign(polynomial) != 0
         return found
 
-    def _leaf(self, leaf: Is | Comparison | Independence) -> Any:
+    def _leaf(self, leaf: Is | Comparison | Independence) -> Truths | np.bool_:
         if isinstance(leaf, Is):
             return np.bool_(self._actual[leaf.variable] == leaf.value)
         if isinstance(leaf, Independence):
@@ -108,22 +119,21 @@ class _Batch:
         holds = _COMPARE[leaf.relation if weak else NEGATED[leaf.relation]](sign, 0) | ~self.all_nonzero(part.divisors)
         return holds if weak else ~holds
 
-    def _sign(self, polynomial: algebra.Polynomial) -> Any:
-        total = size = np.zeros(len(self._masses), dtype=self._masses.dtype)
+    def _sign(self, polynomial: algebra.Polynomial) -> Integers:
+        total = size = np.zeros(len(self._masses))
         for monomial, coefficient in polynomial.items():
-            start = coefficient if self._exact else approximate(coefficient)
-            term = prod((self._value(symbol) ** power for symbol, power in monomial), start=start)
+            term = prod((self._value(symbol) ** power for symbol, power in monomial), start=approximate(coefficient))
             total, size = total + term, size + abs(term)
-        margin = 0 if self._exact else _ROUNDING * size
+        margin = _ROUNDING * size
         return (total > margin).astype(int) - (total < -margin)
 
-    def _value(self, symbol: Any) -> Any:
-        if symbol not in self._values:
-            self._values[symbol] = self._masses @ self._space.cells_in(symbol.event).astype(self._masses.dtype)
+    def _value(self, symbol: algebra.Unknown) -> Floats:
+        if isinstance(symbol, Likelihood) and symbol not in self._values:
+            self._values[symbol] = self._masses @ self._space.cells_in(symbol.event).astype(float)
         return self._values[symbol]
 
 
-def _batches(space: Space, random: Any) -> Iterator[Any]:
+def _batches(space: Space, random: np.random.Generator) -> Iterator[Integers]:
     """Weights for the cells, roughly the simplest first."""
     cells = space.size
     count = max(16, min(_BATCH, _ENTRIES // (len(space.worlds) + len(space.likelihoods))))
@@ -139,7 +149,7 @@ def _batches(space: Space, random: Any) -> Iterator[Any]:
         yield weights[weights.any(axis=1)]
 
 
-def _networks(space: Space, random: Any, count: int) -> Any:
+def _networks(space: Space, random: np.random.Generator, count: int) -> Integers:
     """Random Bayesian networks with coarse tables. Independences hold in them, as they never do by chance."""
     weights = np.ones((count, len(space.worlds)), dtype=np.int64)
     rank = random.random((count, len(space.variables)))

@@ -15,12 +15,14 @@ from cilogic.logic.formulas import (
     Constant,
     Formula,
     Independence,
+    Is,
     Likelihood,
     conjunction,
     conjuncts,
+    literal,
 )
 from cilogic.logic.traversal import Syntax, children, is_event, leaves, rebuild, variables_of, walk
-from cilogic.logic.variables import set_of
+from cilogic.logic.variables import Variable, set_of
 from cilogic.provers.problem import GaveUp, Problem
 from cilogic.provers.schedule import decide
 from cilogic.syntax.printer import show
@@ -50,13 +52,13 @@ def idle(context: Context, subject: Syntax) -> list[Formula]:
 def advice(events: Sequence[Formula], context: Context, subject: Syntax) -> str:
     """What was probably meant. A network fixes its own probabilities, so it takes no `P(event) = 1`."""
     event = conjunction(events)
-    offer = f"to condition on it, ask about `{show(_given(subject, event))}`"
+    offer = f"to condition on it, ask about `{show(_as_typed(_given(subject, event)))}`"
     certain = show(_certain(event, subject, *context.premises))
     return offer if context.network else f"{offer}; to make it certain, assume `{certain}`"
 
 
 def refuse(events: Sequence[Formula], context: Context, subject: Syntax) -> InputError:
-    message = f"the premise `{show(conjunction(events))}` would be ignored: {EXPLANATION}"
+    message = f"the premise `{show(_as_typed(conjunction(events)))}` would be ignored: {EXPLANATION}"
     return InputError("bare-event", message, hint=advice(events, context, subject))
 
 
@@ -96,3 +98,10 @@ def _given(node: Syntax, event: Formula) -> Syntax:
     if isinstance(node, Independence):
         return Independence(node.left, node.right, node.given | set_of(variables_of(event)))
     return rebuild(node, [_given(child, event) for child in children(node)])
+
+
+def _as_typed(node: Syntax) -> Syntax:
+    """For showing only: `xray` in place of `xray=yes`, which reads back the same."""
+    if isinstance(node, Is) and node.variable.true_value is not None:
+        return literal(Variable(node.variable.name), int(node.value != node.variable.true_value))
+    return rebuild(node, [_as_typed(child) for child in children(node)])
