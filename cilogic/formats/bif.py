@@ -182,32 +182,32 @@ def _from_rows(
     block: _ProbabilityBlock, variable: Variable, parents: list[Variable], builder: NetworkBuilder, scanner: Scanner
 ) -> Node:
     shape = builder.reserve(variable, parents, block.place)
-    width = shape[-1]
+    width, at = shape[-1], scanner.place
     positions = [{value: position for position, value in enumerate(parent.values)} for parent in parents]
-    listed: dict[int, int] = {}  # a row of the table, and where the block lists it
+    distinct: dict[str, int] = {}  # Large tables repeat their rows, so each run of numerals is read once.
+    listed: dict[int, int] = {}  # a row of the table, and the position of its run among those
     numerals: list[str] = []
     for offset, label, run in block.rows:
         values = _names(label, len(parents))
         if len(values) != len(parents):
             message = f"a row of {variable.name} needs a value for each of its {len(parents)} parents"
-            raise InputError("row-label", f"{message}, but has {len(values)}", scanner.place(offset))
+            raise InputError("row-label", f"{message}, but has {len(values)}", at(offset))
         row = 0
         for parent, position, value in zip(parents, positions, values, strict=True):
             if value not in position:
                 message = f"{shown(value)} is not a value of {parent.name}"
-                raise InputError("unknown-value", message, scanner.place(offset), nearest(value, position))
+                raise InputError("unknown-value", message, at(offset), nearest(value, position))
             row = row * len(position) + position[value]
         if row in listed:
-            raise InputError(
-                "repeated-row", f"{variable.name} has the row ({', '.join(values)}) twice", scanner.place(offset)
-            )
-        listed[row] = len(listed)
-        found = run.replace(",", " ").split()
-        if len(found) != width:
-            check_count(f"the row ({', '.join(values)}) of {variable.name}", len(found), width, scanner.place(offset))
-        numerals += found
-    order = np.full(prod(shape[:-1]), len(listed))
-    order[list(listed)] = range(len(listed))
+            raise InputError("repeated-row", f"{variable.name} has the row ({', '.join(values)}) twice", at(offset))
+        if run not in distinct:
+            distinct[run] = len(distinct)
+            if len(found := run.replace(",", " ").split()) != width:
+                check_count(f"the row ({', '.join(values)}) of {variable.name}", len(found), width, at(offset))
+            numerals += found
+        listed[row] = distinct[run]
+    order = np.full(prod(shape[:-1]), len(distinct))
+    order[list(listed)] = list(listed.values())
     if "default" in block.lists:
         default = _names(block.lists["default"])
         check_count(f"the default row of {variable.name}", len(default), width, block.place)

@@ -13,7 +13,7 @@ from math import gcd
 import numpy as np
 
 from cilogic.errors import LimitError
-from cilogic.logic.network import Entries, Network, Node, check_digits, common_scale
+from cilogic.logic.network import Network, Node, check_digits, common_scale
 from cilogic.logic.numbers import decimal_text
 
 ROW_TOLERANCE = Fraction(1, 100)
@@ -40,7 +40,8 @@ def repaired_network(
         check_digits(sum(node.entries.size * scale.bit_length() for node, scale in zip(nodes, scales, strict=True)))
         remedy += f" and rounded to {_KEPT_DIGITS} digits or more, since the exact quotients are too long"
     if changed := sum(len(sums) - sums.count(node.scale) for node, sums in tables):
-        error = max(Fraction(max(max(sums) - node.scale, node.scale - min(sums)), node.scale) for node, sums in tables)
+        ends = {(total, node.scale) for node, sums in tables for total in (min(sums), max(sums))}
+        error = max(abs(Fraction(total - scale, scale)) for total, scale in ends)
         rows = "1 row does" if changed == 1 else f"{changed:,} rows do"
         if error > ROW_TOLERANCE:
             notices = [*notices, f"{rows} not sum to 1, which Hugin takes for weights or percentages; {remedy}"]
@@ -79,7 +80,7 @@ def _rounding_scale(node: Node, sums: list[int]) -> int:
     """A denominator that keeps the leading digits of the smallest entry, and all of a row that sums to 1."""
     if len(set(sums)) == 1:
         return sums[0]
-    scale, smallest, bound = node.scale, min(filter(None, node.entries.flat)), 10**_KEPT_DIGITS * max(sums)
+    scale, smallest, bound = node.scale, min(filter(None, node.entries.ravel().tolist())), 10**_KEPT_DIGITS * max(sums)
     while smallest * scale < bound:
         scale *= 10
     return scale
@@ -87,11 +88,12 @@ def _rounding_scale(node: Node, sums: list[int]) -> int:
 
 def _divided(node: Node, sums: list[int], scale: int) -> Node:
     """Each row over its sum, as whole numbers over `scale`. What rounding takes away goes to its largest entry."""
-    rows: Entries = node.rows
-    if any(scale % total for total in set(sums)):
+    rows, totals = node.rows, set(sums)
+    if any(scale % total for total in totals):
         rows = rows * scale // np.array(sums, dtype=object)[:, None]
         rows[np.arange(len(rows)), rows.argmax(axis=1)] += scale - rows.sum(axis=1)
-    elif (factors := {total: scale // total for total in set(sums)}) != {scale: 1}:
+    elif totals != {scale}:
+        factors = {total: scale // total for total in totals}
         rows = rows * np.fromiter(map(factors.__getitem__, sums), object, len(sums))[:, None]
     common = gcd(*rows.ravel().tolist()) if scale.bit_length() < _LONGEST_CANCELLED else 1
     entries = (rows // common if common > 1 else rows).reshape(node.entries.shape)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from fractions import Fraction
 from graphlib import CycleError, TopologicalSorter
 from math import lcm, prod
@@ -245,7 +245,7 @@ def _markov_axioms(
 
 
 def _checked_copy(given: Node, parameters: Sequence[Parameter]) -> Node:
-    node = replace(given, parents=tuple(given.parents), entries=np.array(given.entries, order="C"))
+    node = Node(given.variable, tuple(given.parents), np.array(given.entries, order="C"), given.scale, given.place)
     node.entries.flags.writeable = False
     shape = table_shape(node.variable, node.parents, node.place)
     if node.entries.shape != shape or node.entries.dtype != object or type(node.scale) is not int or node.scale < 1:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -123,7 +123,7 @@ def _labels(given: object, subject: str) -> Array:
     return _array(given, subject)
 
 
-def _distinct(given: object, size: int, subject: str) -> tuple[list[object], Array]:
+def _distinct(given: object, size: int, subject: str) -> tuple[Sequence[object], Array]:
     """The labels that occur, and the position among them of each state's."""
     labels = _per_state(_labels(given, subject), size, subject)
     if labels.dtype.kind in "fO" and any(label != label for label in labels.tolist() if isinstance(label, float)):
