@@ -83,8 +83,8 @@ def term(first: Term, *rest: Token[str] | Term) -> Term:
     return formulas.Sum((first, *map(sign, signs, terms)))
 
 
-def sign(sign: Token[str], operand: Term) -> Term:
-    return formulas.negative(operand) if sign.value == "-" else operand
+def sign(written: Token[str], operand: Term) -> Term:
+    return formulas.negative(operand) if written.value == "-" else operand
 
 
 def product(*parts: Term | Token[str]) -> Term:

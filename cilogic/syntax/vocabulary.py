@@ -93,7 +93,7 @@ class Vocabulary:
         if name in self.variables:
             return self.variables[name]
         if self.closed or name in self.parameters:
-            meant = self._separated(name, bool(use and use.in_set), new_letters=0)
+            meant = self._separated(name, bool(use and use.in_set), unused=0)
             hint = f"did you mean `{meant}`?" if meant else nearest(name, [*self.variables, *self.parameters])
             hint = hint or "the variables are " + _some(map(name_text, self.variables))
             raise InputError("unknown-name", f"`{name}` is not a declared variable", hint=hint)
@@ -108,22 +108,24 @@ class Vocabulary:
     def refuse_run_together(self, new_letters: bool = True) -> None:
         """Once all is read, refuse an undeclared `AB` beside `A` and `B`, or beside `BA`: it is meant as both letters.
 
-        With `new_letters` it is refused beside `A` alone, too. `HIV` beside `H` is a name of its own.
+        With `new_letters` it is also refused beside `A` alone, and `ABC` beside `AB`. `HIV` beside `H` is one name.
         """
         doubted, self._doubted = self._doubted, {}
-        orders = Counter(frozenset(_LETTER.findall(name)) for name in doubted if name.isupper())
+        runs = Counter(frozenset(_LETTER.findall(name)) for name in doubted if name.isupper())
         for name, use in doubted.items():
             letters = frozenset(_LETTER.findall(name))
-            if orders[letters] > 1:
-                most = len(letters)
+            if runs[letters] > 1 or (new_letters and any(letters - {letter} in runs for letter in letters)):
+                unused = len(letters)
+            elif new_letters:
+                unused = len(letters) - 1 if use.in_set else 1
             else:
-                most = (len(letters) - 1 if use.in_set else 1) if new_letters else 0
-            if name not in self._vouched and (meant := self._separated(name, use.in_set, most)):
+                unused = 0
+            if name not in self._vouched and (meant := self._separated(name, use.in_set, unused)):
                 hint = f"write `{meant}`; if it is one variable, write `{quote(name)}` once, or declare it"
                 message = f"`{name}` would be a new variable, with no link to its letters"
                 raise InputError("run-together", message, use.source.place(use.span), hint)
 
-    def _separated(self, name: str, in_set: bool, new_letters: int) -> str | None:
+    def _separated(self, name: str, in_set: bool, unused: int) -> str | None:
         """What the name means as several names, of which only so many capital letters are not in use."""
         parts, connective = [], " & "
         if (joined := _JOINED.fullmatch(name)) and {joined[1], joined[3]} <= self.variables.keys():
@@ -131,9 +133,9 @@ class Vocabulary:
         if _RUN_OF_LETTERS.fullmatch(name):
             letters = _LETTER.findall(name)
             new = sum(letter not in self.variables for letter in letters)
-            if not new or (not parts and name.isupper() and new <= new_letters):
+            if not new or (not parts and name.isupper() and new <= unused):
                 parts, connective = letters, " & "
-        if self.closed and name not in self.variables and not parts:  # it is refused anyway, so any guess helps
+        if name not in self.variables and not parts:  # it is refused anyway, so any guess helps
             halves = ([name[:cut], name[cut:]] for cut in range(1, min(len(name), 100)))
             parts = next((pair for pair in halves if set(pair) <= self.variables.keys()), [])
         if not parts or len(set(parts)) < len(parts):

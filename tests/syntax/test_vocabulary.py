@@ -24,6 +24,7 @@ def test_a_network_cannot_take_a_parameters_name():
         ("I(X, Y)", ["I(X, YW)", "I(Y, W)"], "{Y, W}"),
         ("I(X, Y)", ["I(X, YZW)"], "{Y, Z, W}"),
         ("P(AB) <= P(A)", [], "A & B"),
+        ("P(ABC) <= P(AB)", [], "A & B & C"),
         ("P(AB) = P(BA)", [], "A & B"),
         ("P(A1A2A3) <= P(A1 & A2)", [], "A1 & A2 & A3"),
         ("P(xy) <= P(x) + P(y)", [], "x & y"),
