@@ -103,7 +103,7 @@ class CredalNarrowing(Narrowing):
 
         if not self.ratio.conditions:
             return relaxation.lowest(self._numerator)
-        starts = (Rational(floor(inner)) + 1 - 2**power for power in range(_BISECTIONS))
+        starts = (Rational(floor(fraction(inner))) + 1 - 2**power for power in range(_BISECTIONS))
         if (low := next(filter(is_easy, starts), None)) is None:
             raise LimitError("too-many-atoms", "the interval network is too wide for an outer bound")
         high = inner
@@ -133,4 +133,4 @@ def _middle(low: Exact, high: Exact) -> Exact:
     unit = Rational(1)
     while 0 < high - low < 5 * unit:
         unit /= 10
-    return floor((low + high) / 2 / unit) * unit
+    return floor((low + high) / (2 * unit)) * unit

@@ -25,7 +25,7 @@ from cilogic.provers.credal.intervals import Distribution, Row, Vertex
 from cilogic.provers.credal.relaxation import RowRelaxation, least
 from cilogic.solvers.deadline import Deadline
 from cilogic.solvers.lp import Constraint, minimize
-from cilogic.solvers.rationals import Exact, combination, rational
+from cilogic.solvers.rationals import Rational, combination, rational
 
 Choices: TypeAlias = dict[Row, Distribution]
 Order: TypeAlias = set[tuple[int, int]]  # the first value provably costs no more than the second
@@ -56,7 +56,7 @@ class Reduction(NamedTuple):
 class Mixture(NamedTuple):
     """The claim is at least a positive combination of others."""
 
-    parts: list[tuple[Exact, Key]]
+    parts: list[tuple[Rational, Key]]
 
 
 @dataclass(slots=True)
@@ -141,11 +141,11 @@ class CasePlanner:
             self._plan.reasons[key] = Reduction(fixed, relaxed, left)
             return self._add(left, key, choices)
         split = open_rows[0]
-        rest = combination((1, rest), *[(1, _terms(other)) for other in open_rows if other is not split])
-        cases = {vertex: combination((1, rest), (1, part)) for vertex, part in split.cases.items()}
+        others = combination((1, rest), *[(1, _terms(other)) for other in open_rows[1:]])
+        cases = {vertex: combination((1, others), (1, part)) for vertex, part in split.cases.items()}
         self._plan.reasons[key] = split._replace(cases=cases)
-        for vertex, left in cases.items():
-            self._add(left, key, {split.row: vertex.distribution})
+        for vertex, claim in cases.items():
+            self._add(claim, key, {split.row: vertex.distribution})
 
     def _order(self, row: Row, table: Costs) -> Order:
         """What the relaxation proves of the order of the costs."""

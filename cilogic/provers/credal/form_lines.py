@@ -29,6 +29,8 @@ from cilogic.provers.credal.forms import Form, form_of, is_nonnegative
 from cilogic.provers.credal.intervals import Cell, IntervalNetwork
 from cilogic.solvers.rationals import Exact, combination, fraction, rational
 
+_CONSTANT: Form = {(): 1}
+
 
 class FormLine(NamedTuple):
     """A comparison whose two sides differ by `form`, and its line. One without a line is only supposed."""
@@ -51,7 +53,7 @@ class FormLines:
         """`form >= 0`, written with positive coefficients on both sides."""
         sides: dict[bool, list[Term]] = {True: [], False: []}
         for cell, coefficient in sorted(form.items()):
-            size = fraction(abs(coefficient))
+            size = abs(fraction(coefficient))
             sides[coefficient > 0].append(scaled(size, self._term(cell)) if cell else Number(size))
         return FormLine(Comparison(total(sides[True]), ">=", total(sides[False])), form)
 
@@ -82,11 +84,12 @@ class FormLines:
         A `<=` or `<` is read as right minus left.
         """
         sign = -1 if comparison.relation in ("<=", "<") else 1
-        parts, equations = [], []
+        parts: list[tuple[Exact, Form]] = []
+        equations: Weighted = []
         for monomial, coefficient in algebra.difference(comparison).numerator.items():
             weight = sign * rational(coefficient)
             terms = [term for term, _ in monomial if isinstance(term, Likelihood)]
-            form, line = self._event(terms[0].event) if terms else ({(): 1}, None)
+            form, line = self._event(terms[0].event) if terms else (_CONSTANT, None)
             parts.append((weight, form))
             if line is not None:
                 equations.append((weight, FormLine(self.tactics.formula(line), {}, line)))
@@ -117,7 +120,7 @@ class FormLines:
 
     def _qu1(self, cell: Cell) -> FormLine:
         if not cell:
-            return FormLine(TRUE, {(): 1})
+            return FormLine(TRUE, _CONSTANT)
         line = self.tactics.nonnegative(self.atom(cell))
         return FormLine(self.tactics.formula(line), {cell: 1}, line)
 
@@ -125,7 +128,7 @@ class FormLines:
         """An atom's likelihood is the sum over the values of another node."""
         finer = [tuple(sorted((*cell, (node, value)))) for value in range(self.network.sizes[node])]
         line = self._equation(self._term(cell), self.atom(cell), finer)
-        return FormLine(self.tactics.formula(line), {cell: 1} | dict.fromkeys(finer, -1), line)
+        return FormLine(self.tactics.formula(line), {cell: 1, **dict.fromkeys(finer, -1)}, line)
 
     def _partition(self, event: Formula) -> tuple[Form, int | None]:
         """The atoms that make up an event, and the line that says so unless the event is an atom."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import product
 from math import gcd, prod
 from typing import TypeAlias
@@ -15,7 +15,7 @@ from cilogic.provers.credal.intervals import Cell, IntervalNetwork, Row
 from cilogic.solvers.events import cubes
 from cilogic.solvers.rationals import Exact, Rational, combination, rational, whole_numbers
 
-Form: TypeAlias = dict[Cell, Exact]  # the empty atom is the constant 1. No coefficient is 0
+Form: TypeAlias = Mapping[Cell, Exact]  # the empty atom is the constant 1. No coefficient is 0
 Key: TypeAlias = frozenset[tuple[Cell, int]]  # a form in coprime whole numbers
 Costs: TypeAlias = dict[Cell, list[Exact]]  # for each atom without the row's node, the coefficient of each value
 

@@ -24,7 +24,7 @@ from cilogic.provers.networks import given_network
 from cilogic.provers.networks.recognition import Recognised
 from cilogic.provers.networks.worlds import MAX_LISTED_WORLDS, listed
 from cilogic.provers.problem import Problem, Prover
-from cilogic.solvers.rationals import Exact, Rational, fraction
+from cilogic.solvers.rationals import Rational, fraction
 
 _TERMS_PER_SECOND = 3_000  # of a proof, with time to check it again
 _RESTARTS = 3
@@ -56,7 +56,7 @@ class IntervalQuestion:
         budget = int(_TERMS_PER_SECOND * max(0.5, deadline.remaining))
         return CasePlanner(self.relaxation, budget, deadline.share(0.7)).run(form)
 
-    def lowest(self, numerator: Form, denominator: Form, start: Choices | None = None) -> tuple[Exact, Point] | None:
+    def lowest(self, numerator: Form, denominator: Form, start: Choices | None = None) -> tuple[Rational, Point] | None:
         """The least value of a ratio that a local search finds. None if its denominator is 0 at the start."""
         deadline, best = self.problem.deadline.share(0.15), None
         restarts = range(_RESTARTS if start is None else 0)  # the seeds of random starting points
@@ -65,8 +65,8 @@ class IntervalQuestion:
                 for value, point in descents(Point(self.network, start or {}, deadline, seed), numerator, denominator):
                     best = (value, point) if best is None or value < best[0] else best
         point = self.point(best[1].choices if best else start)
-        value = best[0] if best else point.ratio(numerator, denominator)
-        return None if value is None else (value, point)
+        least = best[0] if best else point.ratio(numerator, denominator)
+        return None if least is None else (least, point)
 
     def model(self, point: Point, *required: Formula) -> Model | None:
         """The distribution of the point or of one near it, in which these and all the premises hold."""

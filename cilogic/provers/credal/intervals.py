@@ -44,7 +44,7 @@ class Row:
         entries[pivot] += 1 - sum(entries)
         return Vertex(high, pivot, tuple(entries))
 
-    def cheapest(self, costs: Sequence[Exact]) -> Vertex:
+    def cheapest(self, costs: Sequence[Exact] | Sequence[float]) -> Vertex:
         """The vertex of least expected cost, which fills the cheapest values first."""
         order = tuple(sorted(self.free, key=costs.__getitem__))
         if order not in self._cheapest:
@@ -59,7 +59,7 @@ class Row:
         """A distribution in which every value is possible that can be."""
         least = [max(low, 1 - sum(self.upper) + high) for low, high in zip(self.lower, self.upper, strict=True)]
         room = [min(high, low + self.spare) - at for low, high, at in zip(self.lower, self.upper, least, strict=True)]
-        share = (1 - sum(least)) / sum(room) if any(room) else 0
+        share = rational(1 - sum(least)) / sum(room) if any(room) else 0
         return tuple(low + share * more for low, more in zip(least, room, strict=True))
 
 

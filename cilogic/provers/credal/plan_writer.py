@@ -22,7 +22,7 @@ from cilogic.provers.credal.forms import Costs, Form, Key, is_nonnegative, last_
 from cilogic.provers.credal.intervals import Cell, Row, Vertex
 from cilogic.provers.credal.relaxation import Relaxed, RowRelaxation, groups_of
 from cilogic.provers.networks.recognition import Recognised
-from cilogic.solvers.rationals import combination, fraction
+from cilogic.solvers.rationals import combination, fraction, rational
 from cilogic.syntax.names import name_text
 
 
@@ -99,7 +99,7 @@ class PlanWriter:
     def _by_atoms(self, row: Row, value: int, form: Form) -> Weighted:
         """The value's lower end times each positive term, and its upper end times each negative one."""
         return [
-            (abs(coefficient), self._product(row, value, coefficient < 0, frozenset([(cell, 1)])))
+            (max(coefficient, -coefficient), self._product(row, value, coefficient < 0, frozenset([(cell, 1)])))
             for cell, coefficient in form.items()
             if coefficient
         ]
@@ -165,11 +165,11 @@ class PlanWriter:
                 line = self._recognised.facts[bound.formula](self.tactics)
                 if same(bound.formula, goal.statement):
                     return FormLine(bound.formula, goal.form, line)
-                form, equations = self._lines.reading(self.tactics.formula(line))
+                form, equations = self._lines.reading(self.tactics.comparison(line))
                 cell = max(goal.form, key=len)
-                scale = goal.form[cell] / form[cell]
-                parts = [(scale, FormLine(bound.formula, form, line))]
-                return self._lines.derive(goal, parts + [(-scale * weight, part) for weight, part in equations])
+                scale = rational(goal.form[cell]) / form[cell]
+                parts: Weighted = [(-scale * weight, equation) for weight, equation in equations]
+                return self._lines.derive(goal, [(scale, FormLine(bound.formula, form, line)), *parts])
         return self._lines.derive(goal, [])
 
     def _independence(self, node: int, others: frozenset[int]) -> int:

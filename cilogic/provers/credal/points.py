@@ -18,7 +18,7 @@ class Point:
     def __init__(self, network: IntervalNetwork, choices: Choices, deadline: Deadline, seed: int | None = None) -> None:
         self.network, self.choices, self.deadline = network, dict(choices), deadline
         self._random = None if seed is None else Random(seed)
-        self._masses: Form = {(): Rational(1)}
+        self._masses: dict[Cell, Exact] = {(): Rational(1)}
 
     def at(self, row: Row) -> Distribution:
         if row not in self.choices:
@@ -33,14 +33,14 @@ class Point:
         """This share of the way to the centre."""
         return self.moved({row: _between(at, row.centre(), share) for row, at in self.choices.items() if share})
 
-    def value(self, form: Form) -> Exact:
+    def value(self, form: Form) -> Rational:
         while last_node(form) >= 0:
             self.deadline.check()
             rows, rest = costs_by_row(self.network, form)
             form = combination((1, rest), *[(1, expectation(table, self.at(row))) for row, table in rows.items()])
         return rational(form.get((), 0))
 
-    def ratio(self, numerator: Form, denominator: Form) -> Exact | None:
+    def ratio(self, numerator: Form, denominator: Form) -> Rational | None:
         mass = self.value(denominator)
         return self.value(numerator) / mass if mass else None
 
@@ -74,7 +74,7 @@ class Point:
         return self._masses[wanted]
 
 
-def descents(point: Point, numerator: Form, denominator: Form) -> Iterator[tuple[Exact, Point]]:
+def descents(point: Point, numerator: Form, denominator: Form) -> Iterator[tuple[Rational, Point]]:
     """Ever lower values of a ratio, by Dinkelbach's iteration. None, if the ratio has no value at the start."""
     current: Point | None = point
     while current and (value := current.ratio(numerator, denominator)) is not None:

@@ -60,7 +60,8 @@ class RowRelaxation:
     def cost(self, key: Key) -> int | None:
         """The number of terms in the proof, or None if the claim needs case splits or is false."""
         if key not in self._costs:
-            form, terms = dict(key), 0
+            form: Form = dict(key)
+            terms = 0
             while not is_nonnegative(form) and last_node(form) >= 0:
                 terms += len(form)
                 form = self.relax(form).form

@@ -13,7 +13,7 @@ from math import gcd, lcm
 from typing import NamedTuple
 
 from cilogic.elaborate.ledger import MAX_LAWS, Ledger
-from cilogic.elaborate.tactics import Tactics
+from cilogic.elaborate.tactics import Tactics, Weight
 from cilogic.errors import InternalError, LimitError
 from cilogic.logic import algebra
 from cilogic.logic.formulas import (
@@ -107,7 +107,7 @@ def write_clause(
     ):
         statement = equation
         multipliers[denied[0]] *= -1 if denied[0].relation == "<" else 1
-    lines = [*[(multipliers[each], known[each]) for each in cited], *laws]
+    lines: list[tuple[Weight, int]] = [*[(multipliers[each], known[each]) for each in cited], *laws]
     if unit:
         lines.append((unit, tactics.certain(agent)))
     return tactics.add_up(statement, lines, [multipliers[each] for each in denied])

@@ -48,10 +48,9 @@ def bound(problem: Problem, term: Term, upper: bool, others: Prover) -> Bound | 
             return derived.proof(answer)
         end = Bound(term, upper) if isinstance(answer, GaveUp) else answer
         best = Bound(term, upper, end.proof and derived.proof(end.proof))
-        if derived.is_complete and end.is_empty:
-            return answer
         if derived.is_complete:
-            return replace(end, proof=best.proof, model=end.model and derived.model(end.model))
+            model = derived.model(end.model) if isinstance(end.model, Measure) else None
+            return answer if end.is_empty else replace(end, proof=best.proof, model=model)
     return best
 
 

@@ -6,7 +6,7 @@ So `P(A or B | C)` is `P(C & A) + P(C & ~A & B)` over `P(C)`, all read from the 
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from math import prod
 from typing import NamedTuple
 
@@ -32,8 +32,8 @@ from cilogic.logic.readings import values_of
 from cilogic.logic.scopes import Scope
 from cilogic.logic.traversal import variables_of
 from cilogic.logic.variables import EMPTY, Assignment, Variable, set_of
-from cilogic.provers.networks.contraction import SharedTables
-from cilogic.provers.networks.planning import Advance, joint_table
+from cilogic.provers.networks.contraction import Advance, SharedTables
+from cilogic.provers.networks.planning import joint_table
 from cilogic.provers.networks.separation import network_of
 from cilogic.solvers.events import cubes, forced_values
 
@@ -71,7 +71,7 @@ class _UnderCondition:
         self.network = network_of(tactics.context)
         self.evidence = Frozen({} if given is None else forced_values(given))
         self.shared: SharedTables | None = {} if shares else None
-        self.cubes: dict[Formula, list[Assignment]] = {}  # disjoint atoms that make up each event
+        self.cubes: Mapping[Formula, Sequence[Assignment]] = {}  # disjoint atoms that make up each event
         self.table: int | None = None  # of all the open variables and the evidence, if that is small
         self.sums: dict[frozenset[Variable], int] = {}
         self.condition: tuple[int, int] | None = None  # the lines of its value, and that it is possible
