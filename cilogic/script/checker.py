@@ -179,7 +179,7 @@ class _Checker:
             raise Rejection("unknown-rule", f"there is no rule or earlier theorem `{rule}`", hint=hint)
         if rule == "Ax" and self.script.interval_axioms and not cited:
             return self._interval_axiom(statement)
-        named = self.premises.get(line.premise or "")
+        named = self.premises[line.premise] if line.premise else None
         if rule == "Premise" and len(cited) == 1 and tactics.step(cited[0]).rule == "Premise":
             named, cited = tactics.formula(cited[0]), []  # `by Premise name`
         if named and not same(named, statement):

@@ -3,7 +3,8 @@
 import pytest
 
 import cilogic
-from cilogic.script.checker import check_script
+from cilogic.script.checker import check_script, check_theorem
+from cilogic.script.lemmas import Budget
 from cilogic.script.loading import ShippedLoader
 from tests.script.test_scripts import COMPLEMENT, theorem
 
@@ -22,6 +23,30 @@ def test_rules_and_citations_are_resolved_before_checking():
         ("Ineq", ["1", "2", "3", "9-1"], None, False),
         ("nothing", [], None, False),
     ]
+    assert [citation.text for citation in found[3].citations] == ["1..2", "h"]
+
+
+def test_a_line_past_the_limit_on_ranges_is_rejected_as_it_is_resolved(monkeypatch):
+    monkeypatch.setattr("cilogic.script.resolver.MAX_LINES_IN_RANGES", 0)
+    script = read(COMPLEMENT.replace("Ineq 1, 2", "ineq 1-2"))
+    for line in (script.theorems[0].lines[-1], check_script(script).theorems[0].lines[-1]):
+        assert (line.source.line, line.written.label, line.rule) == (10, "7", "Ineq")
+        assert (line.status, line.error.code) == ("rejected", "too-many-citations")
+
+
+def test_a_countermodel_is_read_into_its_question():
+    text = "question q\nrefute P(A) = 1\ncountermodel\nP(~A) = 1\nend"
+    assert [cilogic.check(text=each).verdict for each in (text, text.replace("~", ""))] == ["valid", "invalid"]
+
+
+def test_errors_of_reading_are_kept_beside_those_of_checking():
+    text = "theorem t\nassume &\nshow A\nproof\n1. A -> A by Prop\nqed"
+    assert [error.code for error in check_script(read(text)).all_errors()] == ["syntax", "goal-mismatch"]
+
+
+def test_a_scripts_notices_include_its_networks():
+    (notice,) = read("var S in {a, b}\nnetwork\nP(S=a) = 0.5\nP(S=b) = 0.509\nend").notices
+    assert "row" in notice
 
 
 def test_checking_changes_nothing_that_was_read():
@@ -31,6 +56,7 @@ def test_checking_changes_nothing_that_was_read():
     assert repr(script.theorems) == before and not script.all_errors()
     assert [bool(each.theorems[0].proof) for each in (first, strict, again)] == [True, False, True]
     assert [error.code for error in again.all_errors()] == ["no-proof"] and again.theorems[2].confirmed
+    assert first.errors is not script.errors
 
 
 @pytest.mark.parametrize("reason", ["auto", "Auto.", "AUTO h1."])
@@ -38,6 +64,8 @@ def test_the_prover_can_be_left_out(reason):
     script = read(theorem("I(A, A)", reason, "P(A) = 1"))
     (checked,) = check_script(script, auto=False).theorems
     assert (checked.proof, checked.lines[0].status, checked.lines[0].error.code) == (None, "gap", "auto-skipped")
+    easy = read(theorem("A -> A", reason, "A"))
+    assert check_theorem(easy.theorems[0], easy, easy.context(easy.theorems[0]), {}, Budget()).proof
 
 
 def test_a_repeated_label_is_reported_at_the_label():
