@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import TypeAlias
 
 from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import LimitError
@@ -20,14 +20,9 @@ from cilogic.solvers.deadline import Deadline
 
 MAX_LAWS = 1_000_000
 
-_LINES: dict[Callable[..., int], int] = {Tactics.equal: 2, Tactics.impossible: 6}  # the other laws take one
-
-
-class Law(NamedTuple):
-    """A line that is planned but not yet written: the tactic that writes it, and its events."""
-
-    tactic: Callable[..., int]
-    events: tuple[Formula, ...]
+_Tactic: TypeAlias = Callable[..., int]
+Law: TypeAlias = tuple[_Tactic, tuple[Formula, ...]]  # a planned line: the tactic that will write it, and its events
+_LINES: dict[_Tactic, int] = {Tactics.equal: 2, Tactics.impossible: 6}  # the other laws take one
 
 
 def opposite(case: Formula) -> Formula:
@@ -72,7 +67,7 @@ class Ledger:
 
     def lines(self) -> int:
         """About how long the proof will be."""
-        return sum(_LINES.get(law.tactic, 1) for _, law in self.laws)
+        return sum(_LINES.get(tactic, 1) for _, (tactic, _) in self.laws)
 
     def write(self, tactics: Tactics, agent: str = DEFAULT_AGENT) -> list[tuple[int, int]]:
         """State the laws, and give the weight and the line of each."""
@@ -80,17 +75,17 @@ class Ledger:
         for weight, law in self.laws:
             weights[law] += weight
         written = []
-        for law, weight in weights.items():
+        for (tactic, events), weight in weights.items():
             self.deadline.check()
             if weight:
-                written.append((weight, law.tactic(tactics, *law.events, agent)))
+                written.append((weight, tactic(tactics, *events, agent)))
         return written
 
-    def _use(self, amount: int, tactic: Callable[..., int], *events: Formula) -> None:
+    def _use(self, amount: int, tactic: _Tactic, *events: Formula) -> None:
         self.deadline.check()
         if len(self.laws) >= MAX_LAWS:
             raise LimitError("proof-too-large", f"the proof would have more than {MAX_LAWS:,} steps")
-        self.laws.append((amount, Law(tactic, events)))
+        self.laws.append((amount, (tactic, events)))
 
     def _change(self, key: Hashable, amount: int) -> None:
         if balance := self.balances.get(key, 0) + amount:

@@ -14,9 +14,9 @@ from typing import TypeAlias
 from cilogic.elaborate.ledger import Ledger, opposite
 from cilogic.elaborate.tactics import Tactics
 from cilogic.logic.formulas import DEFAULT_AGENT, Formula, conjunction, conjuncts, literal
-from cilogic.logic.readings import value_of
 from cilogic.logic.variables import Assignment
 from cilogic.solvers.deadline import Deadline
+from cilogic.solvers.events import forced_values
 
 _Group: TypeAlias = tuple[int, ...]  # the positions of some parts. In the ledger it is the key of their union
 
@@ -31,7 +31,7 @@ def partition(
     for position, part in enumerate(parts):
         ledger.add((position,), part, -1)
     ledger.add(everything, whole, 1)
-    values = [dict(filter(None, map(value_of, conjuncts(part)))) for part in parts]
+    values = [forced_values(part) for part in parts]
     pending = [everything]
     while pending:
         if len(group := pending.pop()) > 1:

@@ -30,7 +30,7 @@ def method(request, monkeypatch):
     if request.param == "greedy":
         monkeypatch.setattr(planning, "_best_clusters", lambda graph, best: greedy_plan(graph))
     if request.param == "ordered":
-        monkeypatch.setattr(planning, "_best_clusters", lambda graph, best: ordered_plan(graph, graph.eliminate()))
+        monkeypatch.setattr(planning, "_best_clusters", lambda graph, best: ordered_plan(graph))
     if request.param == "tree":
         monkeypatch.setattr(planning, "_better_tree", lambda graph, plan: graph.eliminate(observed_too=True))
     return request.param

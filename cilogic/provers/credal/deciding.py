@@ -21,7 +21,7 @@ from cilogic.logic.formulas import (
 from cilogic.logic.traversal import leaves, variables_of
 from cilogic.provers import linear
 from cilogic.provers.credal.case_splits import CasePlan
-from cilogic.provers.credal.forms import Form, form_of
+from cilogic.provers.credal.forms import CERTAINTY, Form, form_of
 from cilogic.provers.credal.interval_question import IntervalQuestion
 from cilogic.provers.credal.points import Point, crossing
 from cilogic.provers.independence.lemmas import polarities
@@ -67,12 +67,12 @@ def decide(question: IntervalQuestion, goal: Formula) -> Proof | Model | GaveUp:
 def _settle(question: IntervalQuestion, comparison: Comparison) -> Justification | Point:
     """A proof of an inequality, or a point at which it fails."""
     form, strict, start = _form(question, comparison), comparison.relation in ("<", ">"), None
-    while found := question.lowest(form, {(): 1}, start):
+    while found := question.lowest(form, CERTAINTY, start):
         value, point = found
         if value < 0 or (strict and not value):
             return point
         # A strict inequality is proved with a margin.
-        claim = combination((1, form), (-value / 2 if strict else 0, {(): 1}))
+        claim = combination((1, form), (-value / 2 if strict else 0, CERTAINTY))
         if isinstance(outcome := question.plan(claim), CasePlan):
             plan = outcome
             return lambda _: question.writer.prove(comparison, claim, plan)

@@ -25,11 +25,9 @@ from cilogic.logic.formulas import (
     scaled,
     total,
 )
-from cilogic.provers.credal.forms import Form, form_of, is_nonnegative
+from cilogic.provers.credal.forms import CERTAINTY, Form, form_of, is_nonnegative
 from cilogic.provers.credal.intervals import Cell, IntervalNetwork
 from cilogic.solvers.rationals import Exact, combination, fraction, rational
-
-_CONSTANT: Form = {(): 1}
 
 
 class FormLine(NamedTuple):
@@ -89,7 +87,7 @@ class FormLines:
         for monomial, coefficient in algebra.difference(comparison).numerator.items():
             weight = sign * rational(coefficient)
             terms = [term for term, _ in monomial if isinstance(term, Likelihood)]
-            form, line = self._event(terms[0].event) if terms else (_CONSTANT, None)
+            form, line = self._event(terms[0].event) if terms else (CERTAINTY, None)
             parts.append((weight, form))
             if line is not None:
                 equations.append((weight, FormLine(self.tactics.formula(line), {}, line)))
@@ -120,7 +118,7 @@ class FormLines:
 
     def _qu1(self, cell: Cell) -> FormLine:
         if not cell:
-            return FormLine(TRUE, _CONSTANT)
+            return FormLine(TRUE, CERTAINTY)
         line = self.tactics.nonnegative(self.atom(cell))
         return FormLine(self.tactics.formula(line), {cell: 1}, line)
 

@@ -19,6 +19,7 @@ Form: TypeAlias = Mapping[Cell, Exact]  # the empty atom is the constant 1. No c
 Key: TypeAlias = frozenset[tuple[Cell, int]]  # a form in coprime whole numbers
 Costs: TypeAlias = dict[Cell, list[Exact]]  # for each atom without the row's node, the coefficient of each value
 
+CERTAINTY: Form = {(): 1}
 MAX_CELLS = 2**14
 
 

@@ -7,15 +7,7 @@ from functools import cache
 from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import InternalError
 from cilogic.kernel.core.abbreviations import same
-from cilogic.logic.formulas import (
-    ONE,
-    And,
-    Comparison,
-    Implies,
-    conjunction,
-    disjunction,
-    independence,
-)
+from cilogic.logic.formulas import ONE, And, Comparison, Implies, conjunction, disjunction, independence
 from cilogic.provers.credal.case_splits import CasePlan, Mixture, Reduction, Split, excess, open_signs, ranking
 from cilogic.provers.credal.form_lines import FormLine, FormLines, Weighted
 from cilogic.provers.credal.forms import Costs, Form, Key, is_nonnegative, last_node, normalised

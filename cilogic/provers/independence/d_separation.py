@@ -16,6 +16,7 @@ from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import InternalError
 from cilogic.logic.formulas import Independence
 from cilogic.logic.variables import EMPTY, Variable, VariableSet, set_of
+from cilogic.provers.independence.triples import symmetric
 
 NodeT = TypeVar("NodeT", bound=Hashable)
 # The line of `I(variable, others | given)`, where the two sets hold earlier nodes and `given` has all the parents.
@@ -95,9 +96,9 @@ def separate_in_stages(
     for variable in order:
         own, other, node = sides[variable in near], sides[variable not in near], set_of([variable])
         if other:
-            step = _swap(tactics, markov(variable, other, own | condition))
+            step = symmetric(tactics, markov(variable, other, own | condition))
             if line is not None:
-                line = line if tactics.independence(line).left == other else _swap(tactics, line)
+                line = line if tactics.independence(line).left == other else symmetric(tactics, line)
                 step = tactics.add(Independence(other, own | node, condition), "CON", line, step)
             line = step
         if variable not in given:
@@ -108,9 +109,3 @@ def separate_in_stages(
             reached[variable] = line
             line = tactics.weaken(line, own, condition) if own else None
     return line, reached
-
-
-def _swap(tactics: Tactics, line: int) -> int:
-    """SYM, or the line that SYM came from."""
-    step = tactics.step(line)
-    return step.cited[0] if step.rule == "SYM" else tactics.symmetric(line)

@@ -6,10 +6,9 @@ In A → B → C, B and C may merge into `P(C | A)`, with B summed out. A and C 
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from heapq import heappop, heappush
 from itertools import islice
-from math import log
+from math import log, prod
 from random import Random
 
 from cilogic.provers.networks.ancestry import Ancestry, Plan
@@ -40,10 +39,7 @@ class _Clusters:
                 self.below[node] |= self.below[child] | 1 << child
 
     def product(self, axes: set[int]) -> int:
-        size, sizes = 1, self.graph.sizes
-        for axis in axes:
-            size *= sizes[axis]
-        return size
+        return prod(map(self.graph.sizes.__getitem__, axes))
 
     def between(self, one: int, other: int) -> int:
         return (self.below[one] & self.above[other]) | (self.below[other] & self.above[one])
@@ -98,10 +94,10 @@ class _Clusters:
         return Plan(self.merges, self.entries)
 
 
-def ordered_plan(graph: Ancestry, order: Iterable[int]) -> Plan:
+def ordered_plan(graph: Ancestry, random: Random | None = None) -> Plan:
     """Follow an elimination order as closely as acyclicity allows."""
     clusters = _Clusters(graph)
-    for node in order:
+    for node in graph.eliminate(random=random):
         clusters.merge_all(clusters.users[node])
     return clusters.plan()
 

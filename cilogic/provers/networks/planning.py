@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from itertools import cycle
 from math import prod
 from random import Random
 
@@ -31,6 +32,8 @@ _MAX_FRONTIERS = 200
 _TREE_FACTOR = 40
 _ENTRIES_PER_PAIR = 200
 
+_Planner = Callable[[Ancestry, Random], Plan]
+
 
 def joint_table(
     tactics: Tactics,
@@ -45,40 +48,33 @@ def joint_table(
     system = tactics.context.system
     plan = frontier_plan(graph)
     if not {"WU", "CON"} <= system.rules:
-        plan = _best_frontier(graph, plan)
+        tries = min(_MAX_FRONTIERS, 20_000 // len(graph))
+        plan = _restarted(graph, plan, [frontier_plan], tries, _WORTH_ANOTHER_FRONTIER)
         _require_affordable(plan.entries, system.name, "`--system graphoid` may need far fewer")
     elif plan.entries > _CHEAP_IN_BN * len(graph):
         plan = _best_clusters(graph, plan)
         tree = None if network.parameters else _better_tree(graph, plan)
-        _require_affordable(
-            plan.entries if tree is None else _tree_cost(graph, tree), system.name, "observe fewer nodes"
-        )
+        cost = plan.entries if tree is None else _tree_cost(graph, tree)
+        _require_affordable(cost, system.name, "observe fewer nodes")
         if tree is not None:
             return derive_on_tree(tactics, network, graph, tree, advance)
     return contract(tactics, network, graph, plan, shared, advance)
 
 
-def _best_frontier(graph: Ancestry, best: Plan) -> Plan:
-    random = Random(0)
-    for tries in range(1, min(_MAX_FRONTIERS, 20_000 // len(graph)) + 1):
-        if best.entries < tries * _WORTH_ANOTHER_FRONTIER * len(graph):
-            break
-        best = _cheaper(best, frontier_plan(graph, random))
-    return best
-
-
 def _best_clusters(graph: Ancestry, best: Plan) -> Plan:
     best = _cheaper(best, greedy_plan(graph))
     if best.entries > _WORTH_ELIMINATION * len(graph):
-        best = _cheaper(best, ordered_plan(graph, graph.eliminate()))
+        best = _cheaper(best, ordered_plan(graph))
+    return _restarted(graph, best, [greedy_plan, ordered_plan], min(_MAX_RESTARTS, 6000 // len(graph)), _WORTH_RESTART)
+
+
+def _restarted(graph: Ancestry, best: Plan, planners: list[_Planner], tries: int, worth: int) -> Plan:
+    """Let the planners take turns with random choices, for as long as a try costs less than it might save."""
     random = Random(0)
-    for tries in range(1, min(_MAX_RESTARTS, 6000 // len(graph)) + 1):
-        if best.entries < tries * _WORTH_RESTART * len(graph):
+    for attempt, planner in zip(range(1, tries + 1), cycle(planners)):
+        if best.entries < attempt * worth * len(graph):
             break
-        if tries % 2:
-            best = _cheaper(best, greedy_plan(graph, random))
-        else:
-            best = _cheaper(best, ordered_plan(graph, graph.eliminate(random=random)))
+        best = _cheaper(best, planner(graph, random))
     return best
 
 

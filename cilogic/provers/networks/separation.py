@@ -13,6 +13,7 @@ from cilogic.logic.formulas import Independence
 from cilogic.logic.network import Network
 from cilogic.logic.variables import Variable, VariableSet, members
 from cilogic.provers.independence import d_separation
+from cilogic.provers.independence.triples import reshape, trivial
 
 
 class OpenPath(NamedTuple):
@@ -45,32 +46,17 @@ def separation(tactics: Tactics, goal: Independence) -> int | OpenPath:
                 return tactics.narrow(tactics.add(axiom, "Ax"), goal.left, goal.right)
     left, right = goal.left - given, goal.right - given
     if not left or not right:
-        trivial = Independence(goal.left if left or not right else goal.right, given, given)
-        return tactics.narrow(tactics.add(trivial, "TRIV"), goal.left, goal.right)
+        return trivial(tactics, goal)
     order = network.ancestral(mentioned)
     arrows = d_separation.Arrows[Variable](lambda node: network.nodes[node].parents, network.children.__getitem__)
     starts, observed = members(left), set(members(given))
     if path := d_separation.open_walk(arrows, starts, set(members(right)), observed, set(network.ancestral(observed))):
         return OpenPath(tuple(node for node, _ in path), tuple(downwards for _, downwards in path[1:]))
     near = d_separation.side_of(arrows, set(order), starts, observed)
-    line = d_separation.separate(tactics, partial(by_markov_axiom, tactics), order, near, given)
-    line = tactics.narrow(line, left, right)
-    if right != goal.right:
-        line = _add_given(tactics, line, goal.right)
-    if left != goal.left:
-        line = tactics.symmetric(_add_given(tactics, tactics.symmetric(line), goal.left))
-    return line
+    return reshape(tactics, d_separation.separate(tactics, partial(by_markov_axiom, tactics), order, near, given), goal)
 
 
 def by_markov_axiom(tactics: Tactics, variable: Variable, others: VariableSet, given: VariableSet) -> int:
     """`I(variable, others | given)`, where neither set holds a descendant and `given` has all the parents."""
     axiom = network_of(tactics.context).markov_axiom(variable)
     return tactics.weaken(tactics.once(axiom, "Ax"), others, given)
-
-
-def _add_given(tactics: Tactics, line: int, right: VariableSet) -> int:
-    """From `I(X, Y | Z)`, the same with some members of Z added to Y."""
-    known = tactics.independence(line)
-    both = known.right | known.given
-    trivial = tactics.weaken(tactics.add(Independence(known.left, both, both), "TRIV"), right)
-    return tactics.add(Independence(known.left, right, known.given), "CON", line, trivial)
