@@ -18,11 +18,12 @@ from cilogic.provers.models import Model
 from cilogic.provers.problem import Answer, GaveUp, Problem
 from cilogic.provers.schedule import Search, decide
 from cilogic.provers.verdicts import bare_events
-from cilogic.provers.verdicts.conditions import denial, needs_of, ruled_out
+from cilogic.provers.verdicts.conditions import denial, needs_of, ruled_out, unmet
 from cilogic.solvers.deadline import Deadline
 from cilogic.syntax.printer import show
 
 _POLISH_SECONDS = 2.0  # for a side question, once the main one is answered
+_DOUBT = "it was not settled whether the premises are consistent"
 
 
 @dataclass(slots=True)
@@ -132,33 +133,31 @@ class Judge:
             return possible
         if not isinstance(possible, GaveUp):
             return Finding("proved", {"goal": proof}, possible)
-        doubt = "it was not settled whether the premises are consistent"
-        doubt += " and allow the goal's conditions" if needs_of(proof.goal) else ""
-        if not is_all and _is_model(_ask(Problem(used, deadline), _undefined(proof.goal))):
+        conditions = [condition for needs in needs_of(proof.goal) for condition in needs]
+        doubt = f"{_DOUBT} and allow the goal's conditions" if conditions else _DOUBT
+        if not is_all and _is_model(_ask(Problem(used, deadline), denial(conditions))):
             return Finding("proved", {"goal": proof}, notes=[f"{doubt}, but those that the proof uses have a model"])
         return Finding("unknown", {"goal": proof}, reason=f"the goal may hold vacuously, as {doubt}: {possible.reason}")
 
     def _possibility(self, problem: Problem, goal: Formula, known: Sequence[Model] = ()) -> Model | Finding | GaveUp:
         """A model in which the goal's comparisons have values, or the verdict that there is none."""
-        needs = needs_of(goal)
-        for model in known:
-            if all(models.satisfies(model, each) for each in needs):
-                return model
-        answer = _ask(problem, undefined := _undefined(goal))
-        if not isinstance(answer, Proof):
+        conditions = guards(goal)
+        answer = next((model for model in known if models.satisfies(model, conditions)), None)
+        answer = answer or _ask(problem, denial(conditions))
+        if isinstance(answer, GaveUp):
             return answer
-        consistent = answer if undefined == FALSE else known[0] if known else _ask(problem, FALSE)
+        consistent = answer
+        if isinstance(answer, Proof) and conditions:
+            consistent = known[0] if known else _ask(problem, FALSE)
         if isinstance(consistent, Proof):
             return self._inconsistent(consistent)
-        for each in needs:
-            part = answer if denial(each) == undefined else _ask(problem, denial(each))
-            if isinstance(part, GaveUp):
-                return part
-            if isinstance(part, Proof):
-                if isinstance(consistent, GaveUp):
-                    doubt = "it was not settled whether the premises are consistent"
-                    return Finding("undefined", {"undefined": part}, notes=[doubt])
-                return Finding("undefined", {"undefined": part}, consistent)
+        seen = [] if isinstance(consistent, GaveUp) else [consistent, *known]
+        for _, found in unmet(problem, needs_of(goal), seen):
+            if isinstance(found, GaveUp):
+                return found
+            if isinstance(consistent, GaveUp):
+                return Finding("undefined", {"undefined": found}, notes=[_DOUBT])
+            return Finding("undefined", {"undefined": found}, consistent)
         return consistent
 
     def _unless_ruled_out(self, finding: Finding, goal: Formula | None) -> Finding:
@@ -278,11 +277,6 @@ def _ask(problem: Problem, goal: Formula) -> Answer:
 
 def _is_model(answer: Answer) -> bool:
     return not isinstance(answer, Proof | GaveUp)
-
-
-def _undefined(goal: Formula) -> Formula:
-    """That some comparison of the goal has no value. It is `false` if the goal has no conditions."""
-    return denial(dict.fromkeys(condition for needs in needs_of(goal) for condition in needs))
 
 
 def _denials(conditions: Sequence[Formula]) -> str:

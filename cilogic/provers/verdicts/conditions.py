@@ -6,7 +6,7 @@ it rules out its own condition. Beside `P(Ill) = 0` it would be harmless, like a
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
 from cilogic.elaborate.premises import stated
@@ -65,7 +65,9 @@ def ruled_out(problem: Problem, known: Sequence[Model]) -> tuple[list[RuledOut],
         if not any(isinstance(model, NetworkDistribution) and model.has_row(part) for model in known[:1]):
             for needs in _taken_for_granted(part):
                 needed_by.setdefault(needs, []).append(part)
-    impossible, unsettled = _impossible(problem, needed_by, list(known))
+    answers = dict(unmet(problem, needed_by, known))
+    impossible = {needs: answer for needs, answer in answers.items() if isinstance(answer, Proof)}
+    unsettled = [needs for needs in answers if needs not in impossible]
     # Excuse each condition that is impossible without the suspects. Its premises may then excuse others.
     while impossible:
         suspects = {part for needs in impossible for part in needed_by[needs]}
@@ -74,17 +76,15 @@ def ruled_out(problem: Problem, known: Sequence[Model]) -> tuple[list[RuledOut],
         excused = [needs for needs, proof in impossible.items() if blamed.isdisjoint(proof.premises_used)]
         excused = excused or [needs for needs in impossible if isinstance(decide(rest, denial(needs), True), Proof)]
         if not excused:
-            found = [RuledOut(p, tuple(filter(blamed.__contains__, p.premises_used))) for p in impossible.values()]
-            return _causes_first(found, [{parts[part] for part in needed_by[needs]} for needs in impossible]), unsettled
+            # A condition that its own premises rule out comes before one that is impossible as a result.
+            causes = [n for n in impossible if any(parts[part] in impossible[n].premises_used for part in needed_by[n])]
+            proofs = [impossible[needs] for needs in dict.fromkeys([*causes, *impossible])]
+            return [
+                RuledOut(each, tuple(filter(blamed.__contains__, each.premises_used))) for each in proofs
+            ], unsettled
         for needs in excused:
             del impossible[needs]
     return [], unsettled
-
-
-def _causes_first(found: list[RuledOut], about: list[set[Formula]]) -> list[RuledOut]:
-    """A condition that its own premises rule out comes before one that is impossible as a result."""
-    ranked = sorted(zip(found, about, strict=True), key=lambda pair: pair[1].isdisjoint(pair[0].premises))
-    return [each for each, _ in ranked]
 
 
 def _taken_for_granted(premise: Formula) -> list[Needs]:
@@ -93,18 +93,17 @@ def _taken_for_granted(premise: Formula) -> list[Needs]:
     return [needs for needs in needs_of(premise) if not any(children(each)[0] in tested for each in needs)]
 
 
-def _impossible(problem: Problem, asked: Iterable[Needs], known: list[Model]) -> tuple[dict[Needs, Proof], list[Needs]]:
-    """Those that no model meets, with their proofs, and those that were not settled."""
-    proofs: dict[Needs, Proof] = {}
-    unsettled: list[Needs] = []
+def unmet(problem: Problem, asked: Iterable[Needs], known: Sequence[Model]) -> Iterator[tuple[Needs, Proof | GaveUp]]:
+    """Those for which no model is known or found, each with a proof that it has none, if that was settled."""
+    found = list(known)
+    impossible: set[Needs] = set()
     for needs in asked:
-        if any((each,) in proofs for each in needs) or any(models.satisfies(model, needs) for model in known):
+        if any((each,) in impossible for each in needs) or any(models.satisfies(model, needs) for model in found):
             continue
         answer = decide(problem, denial(needs), weakest=True)
         if isinstance(answer, Proof):
-            proofs[needs] = answer
-        elif isinstance(answer, GaveUp):
-            unsettled.append(needs)
+            impossible.add(needs)
+        if isinstance(answer, Proof | GaveUp):
+            yield needs, answer
         else:
-            known.insert(0, answer)
-    return proofs, unsettled
+            found.insert(0, answer)
