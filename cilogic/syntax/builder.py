@@ -173,7 +173,7 @@ def proof_line(
 
 
 def _ends_in_divisor(factors: list[Term], previous: object) -> bool:
-    return any(isinstance(last, formulas.Quotient) and last.divisor is previous for last in factors[-1:])
+    return bool(factors) and isinstance(factors[-1], formulas.Quotient) and factors[-1].divisor is previous
 
 
 def _distinct(words: Sequence[Word]) -> tuple[str, ...]:

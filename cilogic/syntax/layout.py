@@ -44,7 +44,7 @@ class _Outline:
     """The terminals of some lines, with each closed pair of brackets, name and number as one `OPERAND`."""
 
     def __init__(self, line: str) -> None:
-        self.label, self.keyword = Source(line).label, Source(line).keyword
+        self.first_line = Source(line)
         self.kinds: list[str] = []
         self.unclosed: list[int] = []  # where the open brackets stand in `kinds`
         self.add(line)
@@ -62,15 +62,15 @@ class _Outline:
             self.kinds.append(kind)
 
     def goes_on_in(self, below: _Outline) -> bool:
-        last, first = self.kinds[-1], below.kinds[0]
+        last, first, keyword = self.kinds[-1], below.kinds[0], self.first_line.keyword
         if self.unclosed:
             return True
-        if self.keyword in DIRECTIVES:  # a list of names
+        if keyword in DIRECTIVES:  # a list of names
             return last == "_COMMA" and _ONLY_IN_FORMULAS.isdisjoint(below.kinds)
         if last in _INFIX or last in ("_COMMA", "_COLON"):
             return True
-        if first in _ARITHMETIC and not self.label and _starts_by_comparing(below.kinds):
-            return bool(self.keyword) and not _starts_by_comparing(reversed(self.kinds))
+        if first in _ARITHMETIC and not self.first_line.label and _starts_by_comparing(below.kinds):
+            return bool(keyword) and not _starts_by_comparing(reversed(self.kinds))
         return first in _INFIX or first == "_CLOSE"
 
 

@@ -13,14 +13,13 @@ from lark.lexer import Lexer as LarkLexer
 
 from cilogic.errors import InputError, LimitError, Place
 from cilogic.logic.formulas import Formula, Term
-from cilogic.logic.scopes import Scope
 from cilogic.logic.traversal import depth, is_event
 from cilogic.syntax import builder
 from cilogic.syntax.builder import BuildError, Distribution
 from cilogic.syntax.layout import split_statements
 from cilogic.syntax.lexer import Lexer, Token
 from cilogic.syntax.source import Source
-from cilogic.syntax.statements import Assertion, ProofLine, Quantity, Statement
+from cilogic.syntax.statements import Statement
 from cilogic.syntax.vocabulary import Vocabulary
 
 MAX_NESTING = 200
@@ -124,7 +123,7 @@ def parse_tokens(lexer: Lexer, start: Start, form: tuple[str, str | None] | None
         place = lexer.place(lexer.tokens[0].offset if error.offset is None else error.offset)
         raise InputError("syntax", error.message, place, error.hint) from None
     may_be_deep = len(lexer.tokens) + 2 * (_DEEPEST_PART + 2) > MAX_NESTING
-    if may_be_deep and any(depth(part) > MAX_NESTING for part in _parts(found) if part):
+    if may_be_deep and any(depth(part) > MAX_NESTING for part in _parts(found)):
         message = f"the formula is nested more than {MAX_NESTING} deep"
         raise LimitError("nesting-too-deep", message, lexer.place(lexer.tokens[0].offset))
     return found
@@ -144,16 +143,10 @@ def _run(tokens: list[Token[object]], start: Start) -> Parsed:
     return cast(Parsed, _lark().parse(cast(str, tokens), start=start))
 
 
-def _parts(found: Parsed) -> list[Formula | Term | None]:
-    match found:
-        case ProofLine(statement=statement, multipliers=multipliers):
-            return [None if isinstance(statement, Scope) else statement, *(multipliers or ())]
-        case Assertion():
-            return [found.formula]
-        case Quantity():
-            return [found.term, found.tolerance]
-        case Distribution():
-            return [found.given]
+def _parts(found: object) -> list[Formula | Term]:
+    """The formulas and terms of a statement or a query, all of which are tuples."""
+    if isinstance(found, tuple):
+        return [part for field in found for part in _parts(field)]
     return [found] if isinstance(found, Formula | Term) else []
 
 
