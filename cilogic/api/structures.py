@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Container, Iterable, Mapping, Sequence, Sized
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 import numpy as np
 
@@ -13,12 +14,15 @@ from cilogic.api.evaluation import Estimation, Evaluation, EvaluationEverywhere,
 from cilogic.errors import InputError, LimitError, Place, nearest
 from cilogic.files import read_text, shipped
 from cilogic.logic.formulas import CommonBelief, Formula, Term
+from cilogic.logic.network import Network
 from cilogic.logic.traversal import Syntax, variables_of, walk
 from cilogic.structures import explanation
+from cilogic.structures.area import infer
 from cilogic.structures.bottom_up import BottomUp
 from cilogic.structures.from_arrays import knowledge, kripke
 from cilogic.structures.implicit import MAX_SUCCESSORS, SAMPLING_HINT, ImplicitStructure, reachable
 from cilogic.structures.methods import Evaluator, agents_in, choose
+from cilogic.structures.names import Key
 from cilogic.structures.sampled_tree import DEFAULT_SAMPLES, SampledTree
 from cilogic.structures.structure import State, StateSpace, Structure
 from cilogic.structures.toml_reading import MAX_TOML_BYTES, read_structure
@@ -26,9 +30,6 @@ from cilogic.structures.toml_writing import structure_text
 from cilogic.structures.top_down import TopDown, modal_depth
 from cilogic.structures.vacuity import vacuous_parts
 from cilogic.syntax.parser import parse_formula_or_term
-
-if TYPE_CHECKING:
-    from cilogic.logic.network import Network
 
 __all__ = [
     "DEFAULT_SAMPLES",
@@ -69,7 +70,7 @@ def load_structure(source: str | os.PathLike[str]) -> Structure:
 
 def network_structure(
     network: Network | str | os.PathLike[str],
-    observes: Mapping[Any, Iterable[str]],
+    observes: Mapping[Key, Iterable[str]],
     about: Iterable[str] | None = None,
     parameters: Mapping[str, object] | None = None,
 ) -> Structure:
@@ -77,8 +78,7 @@ def network_structure(
     from cilogic.formats import load_network
     from cilogic.structures.observers import ObservedNetwork
 
-    loaded = load_network(network) if isinstance(network, str | os.PathLike) else network
-    return ObservedNetwork(loaded, observes, about, parameters)
+    return ObservedNetwork(load_network(network), observes, about, parameters)
 
 
 def evaluate(
@@ -103,7 +103,10 @@ def evaluate(
     if state is None:
         if explain:
             raise InputError("missing-state", "an explanation is of the value at one state", hint="name the state")
-        return evaluate_everywhere(space, query, method=method).values
+        everywhere = evaluate_everywhere(space, query, method=method)
+        for notice in everywhere.notices:  # which a bare array cannot carry
+            warnings.warn(f"notice: {notice}", stacklevel=2)
+        return everywhere.values
     state = space.state(state)
     structure = space if isinstance(space, Structure) else None
     if method == "area":
@@ -195,8 +198,6 @@ def _prepare(
 def _estimate(
     space: StateSpace, query: Syntax, state: State, samples: int | None, seed: int | None, inference: str, explain: bool
 ) -> Estimation:
-    from cilogic.structures.area import infer
-
     _one_of(inference, INFERENCES, "inference")
     seed = _at_least(seed or 0, 0, "seed")
     tree = SampledTree(space, query, state, None if samples is None else _at_least(samples, 1, "samples"), seed)
@@ -215,7 +216,7 @@ def _vacuity_notices(evaluator: Evaluator, query: Syntax, state: State = None) -
     else:
         asked = np.zeros(evaluator.structure.size, dtype=bool)
         asked[slice(None) if state is None else state] = True
-        parts = vacuous_parts(evaluator, query, asked)
+        parts = vacuous_parts(evaluator, query, lambda: asked)
     places = {part: "this state" if state is not None and state in states else "some states" for part, states in parts}
     return tuple(notice for part, place in places.items() for notice in vacuity_notices([part], place))
 

@@ -26,7 +26,9 @@ _OPENING = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 # Programs declare UTF, ASCII and Latin-1 whatever they write, so those say nothing.
-_XML_ENCODING = re.compile(rb"""\s*<\?xml[^>]{,99}encoding ?= ?["'](?!utf|us-ascii|iso-8859-1\b)([\w.-]{1,40})""", re.I)
+_XML_ENCODING = re.compile(
+    rb"""\s*<\?xml[^>]{,99}encoding ?= ?["'](?!utf|(?:us-)?ascii|(?:iso-8859|latin)-?1\b)([\w.-]{1,40})""", re.I
+)
 EXTENSIONS = {".bif": "bif", ".net": "hugin", ".uai": "uai", ".xml": "xml", ".bifxml": "xml", ".xdsl": "xml"}
 _FORMATS = "cilogic reads BIF, XMLBIF, Hugin NET, XDSL and UAI"
 

@@ -24,10 +24,10 @@ class Algebraic:
     def _element_of(self, other: Any) -> Any:
         return other.element if isinstance(other, Algebraic) else self.field.convert(int(other))
 
-    def __add__(self, other: Any) -> Algebraic:
+    def __add__(self, other: Algebraic | int) -> Algebraic:
         return Algebraic(self.field, self.element + self._element_of(other))
 
-    def __mul__(self, other: Any) -> Algebraic:
+    def __mul__(self, other: Algebraic | int) -> Algebraic:
         return Algebraic(self.field, self.element * self._element_of(other))
 
     __radd__, __rmul__ = __add__, __mul__
@@ -41,7 +41,7 @@ class Algebraic:
     def __eq__(self, other: object) -> bool:
         return not self.element - self._element_of(other)
 
-    def __lt__(self, other: Any) -> bool:
+    def __lt__(self, other: Algebraic | int) -> bool:
         difference = self.element - self._element_of(other)
         if not difference:
             return False

@@ -13,7 +13,6 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import reduce
 from operator import and_, or_
-from typing import Any
 
 import numpy as np
 
@@ -78,11 +77,12 @@ class BottomUp:
         """The evaluator for when every agent has conditioned on the announcement."""
         return BottomUp(self.structure, self._restricted(self.truth(announcement)))
 
-    def _truth(self, formula: Formula) -> Any:
+    def _truth(self, formula: Formula) -> Array | np.bool_:
         """An array, or one NumPy bool where the truth is plainly the same at all states."""
         match formula:
             case Is(variable, value):
-                return self.structure.column(variable) == value
+                holds: Array = self.structure.column(variable) == value
+                return holds
             case Comparison(left, relation, right):
                 return np.bool_(compare(self.value(left), relation, self.value(right)))
             case And(operands=operands):
@@ -94,7 +94,7 @@ class BottomUp:
             case Implies(antecedent, consequent):
                 return ~self._truth(antecedent) | self._truth(consequent)
             case Iff(left, right):
-                return self._truth(left) == self._truth(right)
+                return ~(self._truth(left) ^ self._truth(right))
             case Constant(value):
                 return np.bool_(value)
             case Independence():
@@ -117,12 +117,12 @@ class BottomUp:
             self._likelihoods[term] = ratio
         return ratio
 
-    def _independence(self, formula: Independence) -> Any:
+    def _independence(self, formula: Independence) -> Array | np.bool_:
         agent = self.structure.agent(DEFAULT_AGENT)
         rows, states = agent.entries()
         weights = agent.weights if self.announced is None else agent.weights * self.announced[states]
         holds = independent_rows(formula, rows, agent.rows, weights, lambda key: self.structure.column(key)[states])
-        return holds[0] if agent.rows == 1 else agent.spread(holds)
+        return np.bool_(holds[0]) if agent.rows == 1 else np.asarray(agent.spread(holds))
 
     def _common_belief(self, formula: CommonBelief) -> Array:
         """The largest event in which everyone p-believes the body, and p-believes that event itself."""

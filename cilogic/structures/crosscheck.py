@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from math import lcm, prod
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from cilogic.errors import InternalError
 from cilogic.logic.formulas import DEFAULT_AGENT, Formula, Term
 from cilogic.logic.measure import Measure
+from cilogic.logic.network import Network
 from cilogic.logic.scopes import Scope
 from cilogic.logic.variables import Variable, VariableSet, members, set_of
 from cilogic.structures.agents import Knowledge
@@ -21,11 +22,8 @@ from cilogic.structures.joint import Joint
 from cilogic.structures.ratios import Ratio
 from cilogic.structures.structure import Structure
 
-if TYPE_CHECKING:
-    from cilogic.logic.network import Network
-
 # Callers ask many questions of one measure in a row, and a Measure cannot be a key.
-_latest: tuple[Measure, dict[str, Any], BottomUp] | None = None
+_latest: tuple[Measure, dict[str, object], BottomUp] | None = None
 
 
 def holds(measure: Measure, formula: Formula) -> bool:
@@ -98,7 +96,7 @@ class NetworkModel:
         """Whether the formula is true at every state, as any consequence of Ax(B) must be."""
         return self._evaluator.holds_everywhere(formula)
 
-    def table_holds(self, scope: Scope, axes: Sequence[Variable], entries: Any, scale: int) -> bool:
+    def table_holds(self, scope: Scope, axes: Sequence[Variable], entries: Array, scale: int) -> bool:
         """Whether `P(event & given) = entry / scale * P(given)` for every assignment in the scope."""
         order = self._joint.variables
         if outside := scope.variables - self._nodes:

@@ -11,13 +11,13 @@ from cilogic.errors import InputError
 from cilogic.logic.variables import Variable
 from cilogic.structures.agents import Agent, Beliefs
 from cilogic.structures.integers import Array, group_sums, grouped, narrowed, row_starts
-from cilogic.structures.names import by_name, checked_name, value_name
+from cilogic.structures.names import Key, by_name, checked_name, value_name
 from cilogic.structures.structure import Structure
 from cilogic.structures.weights import Names, beliefs_agent, knowledge_agent
 
 
 def kripke(
-    weights: Mapping[Any, object],
+    weights: Mapping[Key, object],
     letters: Mapping[str, object] | None = None,
     variables: Mapping[Any, object] | None = None,
     names: Names = None,
@@ -35,7 +35,7 @@ def kripke(
 
 
 def knowledge(
-    classes: Mapping[Any, object],
+    classes: Mapping[Key, object],
     letters: Mapping[str, object] | None = None,
     variables: Mapping[Any, object] | None = None,
     names: Names = None,
@@ -88,7 +88,7 @@ def _columns(
     return columns
 
 
-def _agents(given: Mapping[Any, object], what: str) -> dict[str, object]:
+def _agents(given: Mapping[Key, object], what: str) -> dict[str, object]:
     if not (agents := by_name(given, what)):
         raise InputError("bad-structure", "a structure needs at least one agent")
     return agents

@@ -6,7 +6,6 @@ from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from itertools import islice
 from random import Random
-from typing import Any
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from cilogic.errors import InputError, LimitError
 from cilogic.logic.variables import Variable
 from cilogic.structures.agents import Beliefs
 from cilogic.structures.integers import narrowed
-from cilogic.structures.names import by_name, checked_name, value_name
+from cilogic.structures.names import Key, by_name, checked_name, value_name
 from cilogic.structures.structure import State, StateSpace, Structure
 from cilogic.structures.weights import checked_weights
 
@@ -38,9 +37,9 @@ class ImplicitStructure(StateSpace):
         self,
         letters: Mapping[str, Callable[[State], object]] | None = None,
         *,
-        successors: Mapping[Any, Callable[[State], Iterable[State]]] | None = None,
-        samplers: Mapping[Any, Callable[[State, Random], State]] | None = None,
-        views: Mapping[Any, Callable[[State], Hashable]] | None = None,
+        successors: Mapping[Key, Callable[[State], Iterable[State]]] | None = None,
+        samplers: Mapping[Key, Callable[[State, Random], State]] | None = None,
+        views: Mapping[Key, Callable[[State], Hashable]] | None = None,
         variables: Mapping[str, tuple[Iterable[object], Callable[[State], object]]] | None = None,
     ) -> None:
         self._listers = by_name(successors, "successors")

@@ -46,7 +46,7 @@ def multiply(left: Whole, right: Whole) -> Whole:
     return left if type(right) is int and right == 1 else _combine(operator.mul, left, right)
 
 
-def _combine(operation: Callable[[Any, Any], Any], left: Whole, right: Whole) -> Whole:
+def _combine(operation: Callable[[Whole, Whole], Whole], left: Whole, right: Whole) -> Whole:
     if not isinstance(left, np.ndarray) and not isinstance(right, np.ndarray):
         return operation(left, right)
     first, second = magnitude(left), magnitude(right)

@@ -1,21 +1,23 @@
-"""The joint distribution of a network's nodes, multiplied out: one state for each assignment."""
+"""The joint distribution of a network's nodes, multiplied out: one state for each assignment.
+
+A state's weight is the product of one entry from each node's table. With P(A) = 1/4 and P(B | A) = 2/3, the state
+A & B weighs 1 * 2, out of 4 * 3. Each table gets an axis for every node, so that broadcasting does the products.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from math import lcm, prod
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from cilogic.errors import InputError, LimitError
+from cilogic.logic.network import Network
 from cilogic.logic.variables import Variable
 from cilogic.structures.integers import Array, type_for
 from cilogic.structures.ratios import Ratio
-
-if TYPE_CHECKING:
-    from cilogic.logic.network import Network
 
 MAX_JOINT_STATES = 2**22
 
@@ -46,7 +48,7 @@ class Joint:
                 table = np.array([int(entry * common) for entry in table.flat], dtype=object).reshape(table.shape)
             self.weights = np.asarray(self.weights * table, dtype=object)
 
-    def laid_out(self, axes: Sequence[Variable], entries: Any) -> Array:
+    def laid_out(self, axes: Sequence[Variable], entries: Array) -> Array:
         """A table over some nodes, with the axes of the joint table and with numbers for the parameters."""
         table = np.asarray(entries, dtype=object)
         if self._point:

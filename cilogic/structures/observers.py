@@ -4,27 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from cilogic.errors import InputError
 from cilogic.logic.formulas import atom
+from cilogic.logic.network import Network
 from cilogic.logic.variables import Variable
 from cilogic.structures.agents import Knowledge
 from cilogic.structures.bottom_up import BottomUp
 from cilogic.structures.independence import refine, renumber
 from cilogic.structures.integers import narrowed
 from cilogic.structures.joint import Joint
-from cilogic.structures.names import by_name
+from cilogic.structures.names import Key, by_name
 from cilogic.structures.structure import Structure
 from cilogic.structures.weights import exact
 from cilogic.syntax.parser import parse_formula
 from cilogic.syntax.printer import show
 from cilogic.syntax.vocabulary import Vocabulary
-
-if TYPE_CHECKING:
-    from cilogic.logic.network import Network
 
 
 class ObservedNetwork(Structure):
@@ -33,7 +30,7 @@ class ObservedNetwork(Structure):
     def __init__(
         self,
         network: Network,
-        observes: Mapping[Any, Iterable[str]],
+        observes: Mapping[Key, Iterable[str]],
         about: Iterable[str] | None = None,
         parameters: Mapping[str, object] | None = None,
     ) -> None:

@@ -6,7 +6,7 @@ import operator
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import reduce
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,12 +24,10 @@ from cilogic.logic.formulas import (
     Term,
 )
 from cilogic.logic.numbers import MAX_DIGITS
+from cilogic.structures.agents import Agent
 from cilogic.structures.integers import Array, Whole, add, multiply
 
-if TYPE_CHECKING:
-    from cilogic.structures.agents import Agent
-
-RELATIONS: dict[Relation, Callable[[Any, Any], Any]] = {
+RELATIONS: dict[Relation, Callable[[Whole, Whole], Whole]] = {
     "=": operator.eq,
     "!=": operator.ne,
     "<": operator.lt,
@@ -101,15 +99,15 @@ def term_value(term: Term, likelihood: Callable[[Likelihood], Ratio], parameters
     return value(term)
 
 
-def compare(left: Ratio, relation: Relation, right: Ratio) -> Any:
+def compare(left: Ratio, relation: Relation, right: Ratio) -> bool | Array:
     """The truth of a comparison: one bool, or one for each state. Undefined sides count as equal."""
     left, right, agent = _aligned(left, right)
     first, second = multiply(left.numerator, right.denominator), multiply(right.numerator, left.denominator)
-    truth = RELATIONS[relation](first, second)
+    truth: bool | Array = RELATIONS[relation](first, second)
     for denominator in (left.denominator, right.denominator):
         if not isinstance(denominator, np.ndarray):
             if denominator == 0:
-                return RELATIONS[relation](0, 0)
+                return bool(RELATIONS[relation](0, 0))
         elif not denominator.all():
             truth = np.where(denominator == 0, RELATIONS[relation](0, 0), truth)
     return truth if agent is None else agent.spread(truth)

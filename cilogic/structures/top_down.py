@@ -207,7 +207,7 @@ class TopDown:
             evaluator = BottomUp(structure)
             for announcement in self._announcements:
                 evaluator = evaluator.after(announcement)
-            for part, states in vacuous_parts(evaluator, formula, np.ones(structure.size, dtype=bool)):
+            for part, states in vacuous_parts(evaluator, formula, lambda: np.ones(structure.size, dtype=bool)):
                 self.vacuous[part] += states.tolist()
             return evaluator.predicate(formula)
 

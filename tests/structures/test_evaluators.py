@@ -28,6 +28,9 @@ def test_every_method_agrees_with_the_definition(partitions, names):
             assert evaluate(structure, term, method=method).tolist() == values
             assert evaluate(structure, formula, state, method=method, explain=True).explanation.value is truths[state]
             assert evaluate(structure, term, state, method=method).value == values[state]
+        # ToDo notes what it meets, and GBU also what ToDo may skip.
+        met, found = (evaluate(structure, formula, state, method=method).notices for method in ("todo", "gbu"))
+        assert {notice.split(" at ")[0] for notice in met} <= {notice.split(" at ")[0] for notice in found}
         for method in ("auto", "gbu"):
             assert evaluate(reference.implicit(), formula, state, method=method).value is truths[state]
         assert evaluate(read_structure(structure_text(structure)), formula).tolist() == truths
@@ -103,6 +106,8 @@ class TestTraps:
             assert evaluate(model, formula, 2, method=method).notices == ()
         assert "undefined" in evaluate(model, "C(K2(p | q) = 1)", 0, method=method).notices[0]
         assert "`q` is false" in evaluate_everywhere(model, "[q] p", method=method).notices[0]
+        with pytest.warns(UserWarning, match="`q` is false"):
+            assert evaluate(model, "[q] p", method=method).all()
 
 
 def test_auto_goes_by_cost_and_says_which():
