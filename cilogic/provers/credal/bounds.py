@@ -90,9 +90,7 @@ class CredalNarrowing(Narrowing):
     def _prove(self, value: Exact, plan: CasePlan) -> None:
         bound = fraction(self._sign * value)
         if self.best.is_improved_by(bound):
-            goal = self.best.claim(bound)
-            line = self._question.writer.prove(goal, self._claim(value), plan)
-            self.best = self.best.with_proof(self._question.tactics.conclude(goal, line))
+            self.best = self.best.with_proof(self._question.proof(self.best.claim(bound), self._claim(value), plan))
 
     def _outer(self, inner: Exact) -> Exact:
         """A short number near the best that needs no case split."""

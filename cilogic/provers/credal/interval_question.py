@@ -7,8 +7,8 @@ from math import prod
 
 from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import LimitError
-from cilogic.kernel import Context
-from cilogic.logic.formulas import Formula, Independence, Term
+from cilogic.kernel import Context, Proof
+from cilogic.logic.formulas import Comparison, Formula, Independence, Term
 from cilogic.logic.network import Network, node_from_fractions, table_shape
 from cilogic.logic.traversal import variables_of, walk
 from cilogic.provers import linear, models
@@ -55,6 +55,11 @@ class IntervalQuestion:
         deadline = self.problem.deadline.share(share)
         budget = int(_TERMS_PER_SECOND * max(0.5, deadline.remaining))
         return CasePlanner(self.relaxation, budget, deadline.share(0.7)).run(form)
+
+    def proof(self, goal: Comparison, form: Form, plan: CasePlan) -> Proof:
+        """Written afresh: with lines left from an earlier bound, it would have to be trimmed and checked again."""
+        writer = PlanWriter(Tactics(self.problem.context), self.recognised, self.relaxation)
+        return writer.tactics.conclude(goal, writer.prove(goal, form, plan))
 
     def lowest(self, numerator: Form, denominator: Form, start: Choices | None = None) -> tuple[Rational, Point] | None:
         """The least value of a ratio that a local search finds. None if its denominator is 0 at the start."""
