@@ -112,10 +112,10 @@ class Expander:
     def _sum(self, equation: Comparison, values: Assignment, table: int, dropped: list[Variable]) -> int:
         """`P(x | g) = Σ P(x & y | g)`, over the values y of the dropped variables."""
         choices = product(*[range(len(variable.values)) for variable in dropped])
-        summands = [self._entry_line(table, {**values, **dict(zip(dropped, each, strict=True))}) for each in choices]
-        parts = [_joint(self._term(line)) for line in summands]
+        summands = [{**values, **dict(zip(dropped, each, strict=True))} for each in choices]
+        parts = [_joint(_term(self._equation(self.original.table(table), each))) for each in summands]
         laws = partition(self.tactics, _joint(_term(equation)), parts)
-        return self.tactics.add_up(equation, laws + [(1, line) for line in summands])
+        return self.tactics.add_up(equation, laws + [(1, self._entry_line(table, each)) for each in summands])
 
     def _chain(self, equation: Comparison, factor: int, marginal: int) -> int:
         """`P(x & g | h) = a*b`, from `P(x | g & h) = a` and a times `P(g | h) = b`."""
