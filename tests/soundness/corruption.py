@@ -58,7 +58,7 @@ def _changed_sets(random, sets, variables):
         case 1:
             sets[first], sets[second] = sets[first] - moved, sets[second] | moved
         case _:
-            sets[first] ^= moved
+            sets[first] = (sets[first] | moved) - (sets[first] & moved)
     return sets
 
 
