@@ -21,7 +21,7 @@ from cilogic.elaborate.tactics import Tactics, needed_steps, trimmed
 from cilogic.kernel import Context, Proof
 from cilogic.kernel.core.abbreviations import same
 from cilogic.logic.formulas import Comparison, Formula, Not, Term
-from cilogic.solvers.boolean import BooleanSearch, Core, Literals, forced_literals
+from cilogic.solvers.boolean import BooleanSearch, Core, Encoding, Literals, forced_literals
 from cilogic.solvers.deadline import Deadline
 
 Solution = TypeVar("Solution", covariant=True)
@@ -53,13 +53,14 @@ class Refutation(NamedTuple):
     formulas: list[Formula]
     lemmas: Facts
     conflicts: list[Conflict]
+    encoding: Encoding  # for the search that the proof's last step needs
 
 
 class Refuter:
     """It keeps its conflicts from one question to the next."""
 
-    def __init__(self, deadline: Deadline) -> None:
-        self.search = BooleanSearch(deadline)
+    def __init__(self, deadline: Deadline, encoding: Encoding | None = None) -> None:
+        self.search = BooleanSearch(deadline, encoding)
         self.conflicts: dict[Literals, Conflict] = {}
 
     def learn(self, conflict: Conflict) -> None:
@@ -75,6 +76,7 @@ class Refuter:
             [each for each in found.formulas if each not in lemmas],
             {each: lemmas[each] for each in found.formulas if each in lemmas},
             [self.conflicts[literals] for literals in found.forbidden],
+            self.search.encoding,
         )
 
     def find(self, theory: Theory[Solution], formulas: Sequence[Formula]) -> Solution | Refutation:
@@ -124,7 +126,11 @@ class ClauseWriter(Tactics):
             if same(self.formula(line), self.goal):
                 return self._ending_in(line)
             clauses[self.formula(line)] = line
-        needed = self._needed(list(clauses), list(facts))
+        needed = {*clauses, *facts}
+        # A clause has absorbed the facts that it cites, but Prop may need them for another reason.
+        if clauses and facts:
+            core = BooleanSearch(self.deadline, refutation.encoding).branch([Not(self.goal), *clauses, *facts])
+            needed = set(core.formulas) if isinstance(core, Core) else needed
         cited = [line_of(fact) for fact in facts if fact in needed and fact not in clauses]
         cited += [line for clause, line in clauses.items() if clause in needed]
         stating = [line for line in cited if self.formula(line) == self.goal]
@@ -145,11 +151,6 @@ class ClauseWriter(Tactics):
         if is_axiom and not self.is_theorem(line):
             return self.add(statement, rule, multipliers=multipliers, note=note)
         return line
-
-    def _needed(self, clauses: list[Formula], facts: list[Formula]) -> set[Formula]:
-        """A clause has absorbed the facts that it cites, but Prop may need them for another reason."""
-        core = BooleanSearch(self.deadline).branch([Not(self.goal), *clauses, *facts]) if clauses and facts else None
-        return set(core.formulas) if isinstance(core, Core) else {*clauses, *facts}
 
     def _ending_in(self, line: int) -> Proof:
         proof = self.conclude(self.goal, line)

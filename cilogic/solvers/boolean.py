@@ -7,14 +7,30 @@ given: for `a & (b or c)` they are `a, b` or `a, c`. A conjunction of comparison
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
-from functools import cache
-from typing import Any, NamedTuple, TypeAlias
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from cilogic.kernel.core.abbreviations import unfold
-from cilogic.logic.formulas import NEGATED, WEAK, And, Comparison, Constant, Formula, Iff, Implies, Is, Not, Or
+from cilogic.logic.formulas import (
+    NEGATED,
+    WEAK,
+    And,
+    Comparison,
+    Constant,
+    Formula,
+    Iff,
+    Implies,
+    Is,
+    Not,
+    Or,
+    conjunction,
+)
 from cilogic.logic.traversal import CONNECTIVES, children
 from cilogic.solvers.deadline import Deadline
 from cilogic.solvers.smt import is_satisfiable
+
+if TYPE_CHECKING:
+    import z3
 
 Literals: TypeAlias = tuple[Formula, ...]  # comparisons not by `!=`; other leaves, perhaps under one Not
 
@@ -52,9 +68,9 @@ def forced_literals(formula: Formula, truth: bool = True) -> tuple[list[Formula]
 
 
 class BooleanSearch:
-    def __init__(self, deadline: Deadline) -> None:
-        self.deadline = deadline
-        self._encoding: _Encoding | None = None
+    def __init__(self, deadline: Deadline, encoding: Encoding | None = None) -> None:
+        self.deadline, self.encoding = deadline, encoding or Encoding()
+        self._switches: dict[Formula | Literals, z3.BoolRef] = {}
         self._basics = cache(lambda comparison: unfold(comparison)[0])
 
     def branch(self, formulas: Sequence[Formula], forbidden: Sequence[Literals] = ()) -> Literals | Core:
@@ -76,8 +92,38 @@ class BooleanSearch:
         if is_conjunction:
             clash = self._clash([each for each in sources if isinstance(each, Comparison)])
             return Core(list(dict.fromkeys(sources[each] for each in clash)), []) if clash else tuple(sources)
-        self._encoding = self._encoding or _Encoding()
-        return self._encoding.branch(formulas, forbidden, self.deadline)
+        core = self._core([*formulas, *forbidden])
+        if core is None:
+            model, chosen = self._solver.model(), list[Formula]()
+            for formula in formulas:
+                self.encoding.explain(formula, True, model, chosen)
+            return tuple(dict.fromkeys(chosen))
+        for spare in reversed(list(core)) if len(core) <= _MAX_MINIMIZED else ():
+            if spare in core:
+                core = self._core([each for each in core if each != spare]) or core
+        conflicts = [each for each in core if isinstance(each, tuple)]
+        return Core([each for each in core if not isinstance(each, tuple)], conflicts)
+
+    @cached_property
+    def _solver(self) -> z3.Solver:
+        import z3
+
+        return z3.SimpleSolver(ctx=self.encoding.context)
+
+    def _core(self, items: list[Formula | Literals]) -> list[Formula | Literals] | None:
+        """Those that Z3 needs for a contradiction, or None if there is none. Each has a switch that turns it on."""
+        import z3
+
+        for item in items:
+            if item not in self._switches:
+                self.deadline.check()
+                self._switches[item] = z3.FreshBool(ctx=self.encoding.context)
+                claim = Not(conjunction(item)) if isinstance(item, tuple) else item
+                self._solver.add(z3.Implies(self._switches[item], self.encoding.term(claim)))
+        if is_satisfiable(self._solver, self.deadline, *[self._switches[item] for item in items]):
+            return None
+        used = {switch.get_id() for switch in self._solver.unsat_core()}
+        return [item for item in dict.fromkeys(items) if self._switches[item].get_id() in used]
 
     def _clash(self, comparisons: list[Comparison]) -> list[Comparison]:
         """A strict comparison and a weak one that Prop reads as its denial, in their order. Or none."""
@@ -89,61 +135,34 @@ class BooleanSearch:
         return []
 
 
-class _Encoding:
-    """Z3 as a SAT solver. Each formula and each conflict has a switch, from which cores are read."""
+class Encoding:
+    """Formulas in Z3's terms. Searches for one question share one, as starting Z3 costs more than a small search."""
 
     def __init__(self) -> None:
+        self._letters: dict[Hashable, z3.BoolRef] = {}
+        self._terms: dict[Formula, z3.BoolRef] = {}
+
+    @cached_property
+    def context(self) -> z3.Context:
         import z3
 
-        self.z3 = z3
-        self.context = z3.Context()
-        self.solver = z3.SimpleSolver(ctx=self.context)
-        self.letters: dict[Hashable, Any] = {}
-        self.encoded: dict[Formula, Any] = {}
-        self.switches: dict[Formula | Literals, Any] = {}
+        return z3.Context()
 
-    def branch(self, formulas: Sequence[Formula], forbidden: Sequence[Literals], deadline: Deadline) -> Literals | Core:
-        core = self._core([*formulas, *forbidden], deadline)
-        if core is None:
-            model, literals = self.solver.model(), list[Formula]()
-            for formula in formulas:
-                self._exis_conjunction(formula, True, model, literals)
-            return tuple(dict.fromkeys(literals))
-        for spare in reversed(list(core)) if len(core) <= _MAX_MINIMIZED else ():
-            if spare in core:
-                core = self._core([each for each in core if each != spare], deadline) or core
-        return Core(
-            [each for each in core if not isinstance(each, tuple)], [each for each in core if isinstance(each, tuple)]
-        )
+    def term(self, formula: Formula) -> z3.BoolRef:
+        if formula not in self._terms:
+            self._terms[formula] = self._translate(formula)
+        return self._terms[formula]
 
-    def _core(self, items: list[Formula | Literals], deadline: Deadline) -> list[Formula | Literals] | None:
-        z3 = self.z3
-        for item in items:
-            if item not in self.switches:
-                deadline.check()
-                self.switches[item] = z3.FreshBool(ctx=self.context)
-                if isinstance(item, tuple):
-                    claim = z3.Not(z3.And(*map(self._encode, item), self.context))
-                else:
-                    claim = self._encode(item)
-                self.solver.add(z3.Implies(self.switches[item], claim))
-        if is_satisfiable(self.solver, deadline, *[self.switches[item] for item in items]):
-            return None
-        used = {switch.get_id() for switch in self.solver.unsat_core()}
-        return [item for item in dict.fromkeys(items) if self.switches[item].get_id() in used]
+    def _letter(self, key: Hashable) -> z3.BoolRef:
+        if key not in self._letters:
+            import z3
 
-    def _letter(self, key: Hashable) -> Any:
-        if key not in self.letters:
-            self.letters[key] = self.z3.FreshBool(ctx=self.context)
-        return self.letters[key]
+            self._letters[key] = z3.FreshBool(ctx=self.context)
+        return self._letters[key]
 
-    def _encode(self, formula: Formula) -> Any:
-        if formula not in self.encoded:
-            self.encoded[formula] = self._translate(formula)
-        return self.encoded[formula]
+    def _translate(self, formula: Formula) -> z3.BoolRef:
+        import z3
 
-    def _translate(self, formula: Formula) -> Any:
-        z3 = self.z3
         match formula:
             case Constant(value):
                 return z3.BoolVal(value, self.context)
@@ -156,16 +175,17 @@ class _Encoding:
                 both = z3.And(*map(self._letter, basics))
                 return both if asserted else z3.Not(both)
             case Iff(left, right):
-                return self._encode(left) == self._encode(right)
+                return self.term(left) == self.term(right)
             case Not() | And() | Or() | Implies():
-                return getattr(z3, type(formula).__name__)(*map(self._encode, children(formula)))
+                return getattr(z3, type(formula).__name__)(*map(self.term, children(formula)))
         return self._letter(formula)
 
-    def _exis_conjunction(self, formula: Formula, truth: bool, model: Any, literals: list[Formula]) -> None:
+    def explain(self, formula: Formula, truth: bool, model: z3.ModelRef, literals: list[Formula]) -> None:
         """Collect only the literals that the formula needs for its truth value in the model."""
+        import z3
 
         def value(part: Formula) -> bool:
-            return bool(self.z3.is_true(model.eval(self._encode(part), model_completion=True)))
+            return bool(z3.is_true(model.eval(self.term(part), model_completion=True)))
 
         forced, whole = forced_literals(formula, truth)
         if whole:
@@ -187,4 +207,4 @@ class _Encoding:
             case _:
                 parts = [(part, value(part)) for part in children(formula)]
         for part, its_truth in parts:
-            self._exis_conjunction(part, its_truth, model, literals)
+            self.explain(part, its_truth, model, literals)

@@ -8,11 +8,12 @@ import sympy
 import cilogic
 from cilogic.elaborate.strict import strict_proof
 from cilogic.kernel import Context, Proof
-from cilogic.logic.formulas import FALSE, Comparison, number
+from cilogic.logic.formulas import FALSE, Comparison, Not, number
 from cilogic.logic.measure import Measure
 from cilogic.logic.variables import Variable
+from cilogic.provers import schedule
 from cilogic.provers.polynomial import bound, decide
-from cilogic.provers.polynomial.deciding import quick_model
+from cilogic.provers.polynomial.small_models import small_model
 from cilogic.provers.problem import GaveUp, Problem
 from cilogic.script.writer import script_text
 from cilogic.solvers.deadline import Deadline
@@ -25,7 +26,7 @@ from tests.polynomial.problems import BEYOND_SEMIGRAPHOID, PROBLEMS
 
 
 def find_model(asked, goal):
-    return quick_model(asked.context, goal, asked.deadline)
+    return small_model([*asked.context.premises, Not(goal)], asked.deadline)
 
 
 def read(text):
@@ -120,8 +121,10 @@ def test_a_network_gives_premises():
     context = Context(system("poly"), network=cilogic.load_network("sprinkler"))
     first, second = [f"{variable.name}={variable.values[0]}" for variable in list(context.network.variables)[:2]]
     vocabulary = Vocabulary(network=context.network)
-    assert decide(Problem(context), parse_formula(f"P({first})*P({second} | {first}) < 0.5", vocabulary)).uses_network
-    model = decide(Problem(context), FALSE)
+    assert schedule.decide(
+        Problem(context), parse_formula(f"P({first})*P({second} | {first}) < 0.5", vocabulary)
+    ).uses_network
+    model = schedule.decide(Problem(context), FALSE)
     assert all(holds(model, axiom) for axiom in context.network.axioms())
 
 

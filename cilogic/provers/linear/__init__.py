@@ -8,27 +8,16 @@ from cilogic.elaborate.premises import Facts
 from cilogic.errors import LimitError
 from cilogic.kernel import Proof
 from cilogic.logic import algebra
-from cilogic.logic.formulas import (
-    DEFAULT_AGENT,
-    ONE,
-    Comparison,
-    Constant,
-    Formula,
-    Independence,
-    Is,
-    Likelihood,
-    Not,
-    Parameter,
-    Term,
-)
+from cilogic.logic.formulas import ONE, Comparison, Formula, Not, Parameter, Term
 from cilogic.logic.measure import Measure
-from cilogic.logic.traversal import children, is_event, leaves, walk
+from cilogic.logic.traversal import walk
 from cilogic.provers.bound import Bound
 from cilogic.provers.linear.bounds import LinearClimbing
 from cilogic.provers.linear.deciding import LinearSearch
 from cilogic.provers.linear.nearby import nearby_search
 from cilogic.provers.problem import EXHAUSTED, Cause, GaveUp, Problem
 from cilogic.provers.refute import Refutation
+from cilogic.systems import is_nested
 
 __all__ = ["bound", "decide", "is_linear"]
 
@@ -37,10 +26,10 @@ _NOT_LINEAR = GaveUp(Cause.INCOMPLETE, "not every formula is linear")
 
 def is_linear(formula: Formula) -> bool:
     """Whether the formula joins only events, independences, and linear comparisons of P over events."""
-    return all(
-        _is_linear(leaf) if isinstance(leaf, Comparison) else isinstance(leaf, Is | Constant | Independence)
-        for leaf in leaves(formula)
-    )
+    nodes = list(walk(formula))
+    if is_nested(formula) or any(isinstance(node, Parameter) for node in nodes):
+        return False
+    return all(algebra.linear(node) is not None for node in nodes if isinstance(node, Comparison))
 
 
 def decide(problem: Problem, goal: Formula, lemmas: Facts | None = None) -> Proof | Measure | GaveUp:
@@ -73,12 +62,3 @@ def bound(problem: Problem, term: Term, upper: bool, lemmas: Facts | None = None
     if not all(map(is_linear, (Comparison(term, ">=", ONE), *problem.context.premises, *(lemmas or ())))):
         return _NOT_LINEAR
     return LinearClimbing(LinearSearch(problem, problem.context.premises, lemmas), term, upper).run()
-
-
-def _is_linear(comparison: Comparison) -> bool:
-    for node in walk(comparison):
-        if isinstance(node, Parameter):
-            return False
-        if isinstance(node, Likelihood) and (node.agent != DEFAULT_AGENT or not all(map(is_event, children(node)))):
-            return False
-    return algebra.linear(comparison) is not None

@@ -6,7 +6,7 @@ from cilogic.kernel import Proof
 from cilogic.logic import algebra
 from cilogic.logic.formulas import ZERO, Comparison, Formula, Term
 from cilogic.provers.bound import Bound
-from cilogic.provers.modal.prover import ModalClimbing, Prover
+from cilogic.provers.modal.deciding import ModalClimbing, ModalSearch
 from cilogic.provers.problem import GaveUp, Problem
 from cilogic.structures.structure import Structure
 
@@ -15,11 +15,11 @@ __all__ = ["bound", "decide"]
 
 def decide(problem: Problem, goal: Formula) -> Proof | Structure | GaveUp:
     """A proof, or a structure of the system's class at whose actual state the premises hold and the goal fails."""
-    return Prover(problem, goal).decide(goal)
+    return ModalSearch(problem, goal).decide(goal)
 
 
 def bound(problem: Problem, term: Term, upper: bool) -> Bound | Proof | GaveUp:
     """One end of the term's range, or a proof of `false` or that its condition has probability 0."""
     aim = Comparison(term, ">=", ZERO)
-    search = Prover(problem, aim)
-    return search.beyond() if algebra.linear(aim) is None else ModalClimbing(search, term, upper).run()
+    search = ModalSearch(problem, aim)
+    return search.out_of_reach() if algebra.linear(aim) is None else ModalClimbing(search, term, upper).run()

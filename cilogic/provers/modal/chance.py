@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from cilogic.logic.formulas import Formula, Not
-from cilogic.provers.modal.prover import Prover
+from cilogic.provers.modal.deciding import ModalSearch
 from cilogic.provers.problem import NOT_MINE, GaveUp, Problem
 from cilogic.structures.structure import Structure
 
 
 def decide(problem: Problem, goal: Formula) -> Structure | GaveUp:
-    return Prover(problem, goal).by_chance(Not(goal)) or NOT_MINE
+    return ModalSearch(problem, goal).by_chance(Not(goal)) or NOT_MINE

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from cilogic.kernel import System
 from cilogic.logic import algebra
 from cilogic.logic.formulas import (
@@ -31,7 +29,7 @@ def certain(event: Formula, agent: str) -> Comparison:
     return Comparison(Likelihood(event, None, agent), "=", ONE)
 
 
-def outermost(node: Any) -> list[Likelihood]:
+def outermost(node: Syntax) -> list[Likelihood]:
     """The likelihoods of a comparison or a term, not looking inside them."""
     return [node] if isinstance(node, Likelihood) else [term for child in children(node) for term in outermost(child)]
 

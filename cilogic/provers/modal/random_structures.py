@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import count
 from random import Random
 
-from cilogic.provers.modal.sketches import Node, Row, Signature, Sketch
+from cilogic.provers.modal.sketches import Distribution, Signature, Sketch, SketchedState
 
 _SIZES = (1, 2, 2, 3, 3, 4, 4, 5, 6, 8)
 
@@ -17,7 +17,7 @@ def random_sketches(signature: Signature, seed: int = 0) -> Iterator[tuple[Sketc
     random = Random(seed)
     for place in count():
         states = range(_SIZES[place % len(_SIZES)])
-        sketch = {state: Node({}, {}) for state in states}
+        sketch = {state: SketchedState({}, {}) for state in states}
         for variable in signature.variables:
             for node in sketch.values():
                 node.values[variable] = frozenset([random.randrange(len(variable.values))])
@@ -28,7 +28,7 @@ def random_sketches(signature: Signature, seed: int = 0) -> Iterator[tuple[Sketc
         yield sketch, signature._replace(parameters=parameters)
 
 
-def _rows(states: Sequence[int], introspective: bool, random: Random) -> dict[int, Row]:
+def _rows(states: Sequence[int], introspective: bool, random: Random) -> dict[int, Distribution]:
     if not introspective:
         return {state: _distribution(states, random) for state in states}
     classes = random.randint(1, len(states))
@@ -37,6 +37,6 @@ def _rows(states: Sequence[int], introspective: bool, random: Random) -> dict[in
     return {state: rows[labels[state]] for state in states}
 
 
-def _distribution(states: Sequence[int], random: Random) -> Row:
+def _distribution(states: Sequence[int], random: Random) -> Distribution:
     weights = {state: random.choice((1, 1, 2, 3, 9)) for state in random.sample(states, random.randint(1, len(states)))}
     return {state: Fraction(weight, sum(weights.values())) for state, weight in weights.items()}

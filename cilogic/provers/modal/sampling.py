@@ -10,8 +10,8 @@ from cilogic.errors import LimitError
 from cilogic.kernel import Context, System
 from cilogic.logic.formulas import FALSE, Comparison, Formula, Not, conjunction
 from cilogic.logic.traversal import leaves
+from cilogic.provers.modal.deciding import ModalSearch
 from cilogic.provers.modal.language import is_introspective
-from cilogic.provers.modal.prover import Prover
 from cilogic.provers.modal.random_structures import random_sketches
 from cilogic.provers.modal.sketches import Signature, structure_of
 from cilogic.provers.models.sampling import FIRST_SECONDS, VARIETY_SECONDS
@@ -41,7 +41,7 @@ def sample_structures(
     problem = Problem(Context(system, tuple(premises)), Deadline(FIRST_SECONDS))
     for goal in goals:
         try:
-            model = Prover(problem, conjunction(formulas)).model(Not(goal))
+            model = ModalSearch(problem, conjunction(formulas)).model(Not(goal))
         except LimitError:
             return
         if model is not None:

@@ -1,7 +1,13 @@
-"""Structures in the making: from the search's states, by merging states, to a small finite structure."""
+"""Structures in the making: from the search's states, by merging states, to a small finite structure.
+
+The search gives a tree of states, each of which leaves open what does not matter to it. Two states are merged if the
+model checker still accepts the result. For `K1(p) = 1`, the root leaves p open and its child leaves K1 open, so they
+become one state at which p holds and of which agent 1 is certain.
+"""
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from itertools import accumulate
@@ -23,15 +29,15 @@ from cilogic.structures.weights import beliefs_agent, in_proportion, knowledge_a
 _MAX_TRIED_MERGES = 300
 _MAX_MERGED_STATES = 150
 
-Row: TypeAlias = dict[int, Fraction]  # positive probabilities, by state
+Distribution: TypeAlias = dict[int, Fraction]  # positive probabilities, by state
 
 
-class Node(NamedTuple):
+class SketchedState(NamedTuple):
     values: dict[Variable, frozenset[int]]  # those that a variable may take; any, if it is left out
-    rows: dict[str, Row]  # an agent that is left out is certain of this very state
+    rows: dict[str, Distribution]  # an agent that is left out is certain of this very state
 
 
-Sketch: TypeAlias = dict[int, Node]  # the first is the actual state
+Sketch: TypeAlias = dict[int, SketchedState]  # the first is the actual state
 
 
 class Signature(NamedTuple):
@@ -50,17 +56,19 @@ class Signature(NamedTuple):
 
 def sketch_of(root: State, introspective: bool) -> Sketch:
     """In a knowledge structure a state in an agent's support is in its class, and so shares that distribution."""
-    pending: list[tuple[State, str, Belief | None]] = [(root, "", None)]
+    # A state, with the agent in whose class it lies and that agent's distribution.
+    pending = deque[tuple[State, str, Belief | None]]([(root, "", None)])
     places = {pending[0]: 0}
     sketch: Sketch = {}
-    for place, (state, host, inherited) in enumerate(pending):
-        sketch[place] = Node(_values(state), {})
+    while pending:
+        place, (state, host, inherited) = len(sketch), pending.popleft()
+        sketch[place] = SketchedState(_values(state), {})
         for agent, belief in (state.beliefs | ({host: inherited} if inherited else {})).items():
             row = sketch[place].rows[agent] = {}
             for successor, weight in belief.support:
                 key = (successor, agent, belief) if introspective else (successor, "", None)
                 if key not in places:
-                    places[key] = len(pending)
+                    places[key] = len(places)
                     pending.append(key)
                 row[places[key]] = row.get(places[key], 0) + weight
     return sketch
@@ -112,9 +120,8 @@ def shrunk(sketch: Sketch, signature: Signature, serves: Callable[[Structure], b
         size = len(sketch)
         # Merges that leave no choice of distribution come first, as they seldom fail.
         for lossless in (True, False):
-            for kept, dropped in [
-                (kept, dropped) for dropped in reversed(sketch) for kept in sketch if kept != dropped
-            ]:
+            pairs = [(kept, dropped) for dropped in reversed(sketch) for kept in sketch if kept != dropped]
+            for kept, dropped in pairs:
                 if not tries or not deadline.remaining:
                     return sketch
                 if kept in sketch and dropped in sketch and lossless == _agree(sketch[kept], sketch[dropped]):
@@ -127,11 +134,11 @@ def shrunk(sketch: Sketch, signature: Signature, serves: Callable[[Structure], b
     return sketch
 
 
-def _row(sketch: Sketch, key: int, agent: str) -> Row:
+def _row(sketch: Sketch, key: int, agent: str) -> Distribution:
     return sketch[key].rows.get(agent) or {key: Fraction(1)}
 
 
-def _agree(first: Node, second: Node) -> bool:
+def _agree(first: SketchedState, second: SketchedState) -> bool:
     return all(row == second.rows.get(agent, row) for agent, row in first.rows.items())
 
 
@@ -142,26 +149,28 @@ def _merged(sketch: Sketch, kept: int, dropped: int) -> Sketch | None:
     if not all(values.values()):
         return None
 
-    def redirected(row: Row) -> Row:
+    def redirected(row: Distribution) -> Distribution:
         if dropped not in row:
             return row
         return {at: p for at, p in row.items() if at != dropped} | {kept: row.get(kept, 0) + row[dropped]}
 
-    nodes = sketch | {kept: Node(values, second.rows | first.rows)}
+    nodes = sketch | {kept: SketchedState(values, second.rows | first.rows)}
     nodes = {
-        key: Node(node.values, {at: redirected(row) for at, row in node.rows.items()}) for key, node in nodes.items()
+        key: SketchedState(node.values, {at: redirected(row) for at, row in node.rows.items()})
+        for key, node in nodes.items()
     }
     actual = next(iter(sketch))
     return _reachable(nodes, kept if actual == dropped else actual)
 
 
 def _reachable(sketch: Sketch, actual: int) -> Sketch:
-    order, seen = [actual], {actual}
-    for key in order:
-        for _, row in sorted(sketch[key].rows.items()):
-            order += [at for at in row if at not in seen]
-            seen.update(row)
-    return {key: sketch[key] for key in order}
+    reached: Sketch = {}
+    pending = deque([actual])
+    while pending:
+        if (key := pending.popleft()) not in reached:
+            reached[key] = sketch[key]
+            pending.extend(at for _, row in sorted(sketch[key].rows.items()) for at in row)
+    return reached
 
 
 def _has_classes(sketch: Sketch) -> bool:

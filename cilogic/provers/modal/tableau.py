@@ -34,11 +34,11 @@ from cilogic.logic.formulas import (
 )
 from cilogic.provers.linear.certificates import Farkas
 from cilogic.provers.linear.spaces import Weights
+from cilogic.provers.modal.conflicts import BeliefConflict
 from cilogic.provers.modal.language import certain, inner_comparisons, outermost, owners
 from cilogic.provers.modal.programs import Demand, Program, linear_form, signed_terms
-from cilogic.provers.modal.proofs import BeliefConflict
 from cilogic.provers.refute import Conflict, NewLemmas, Refutation, Refuter
-from cilogic.solvers.boolean import Literals, comparisons_in
+from cilogic.solvers.boolean import Encoding, Literals, comparisons_in
 from cilogic.solvers.deadline import Deadline
 
 MAX_GUESSES = 40  # of an agent's own likelihood, inside a comparison with another agent's
@@ -74,6 +74,7 @@ class Tableau:
         self.agents, self.introspective, self.deadline = agents, introspective, deadline
         self.conflicts: dict[Literals, BeliefConflict] = {}  # those that a search has been told
         self._refuters: list[Refuter] = []  # one for each level of the recursion, so that each stays small
+        self._encoding = Encoding()
         self._level = 0
         self._found: dict[frozenset[Formula], State | Refutation] = {}
         self._solved: dict[frozenset[Comparison], Solved | BeliefConflict] = {}
@@ -84,7 +85,7 @@ class Tableau:
         key = frozenset(formulas)
         if key not in self._found:
             if self._level == len(self._refuters):
-                self._refuters.append(Refuter(self.deadline))
+                self._refuters.append(Refuter(self.deadline, self._encoding))
             self._level += 1
             try:
                 self._found[key] = self._refuters[self._level - 1].find(_StateTheory(self), formulas)

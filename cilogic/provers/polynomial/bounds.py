@@ -14,7 +14,6 @@ from functools import cached_property, reduce
 from itertools import islice
 from math import ceil
 
-from cilogic.errors import LimitError
 from cilogic.kernel import Proof
 from cilogic.kernel.extensions.polynomial import suits_solver
 from cilogic.logic import algebra
@@ -23,7 +22,7 @@ from cilogic.logic.measure import Measure
 from cilogic.logic.variables import Assignment
 from cilogic.provers.narrowing import Narrowing
 from cilogic.provers.polynomial.cases import Case
-from cilogic.provers.polynomial.deciding import completed, premises_of, require_language, settle
+from cilogic.provers.polynomial.deciding import completed, decide
 from cilogic.provers.polynomial.forms import Form, times
 from cilogic.provers.polynomial.numerical import Numerical
 from cilogic.provers.polynomial.reals import Reals
@@ -50,7 +49,6 @@ class Bisection(Narrowing):
         self._context, self._deadline, self._sign = problem.context, problem.deadline, self.best.sign
 
     def narrow(self) -> Proof | GaveUp | None:
-        require_language(self._claim(Fraction(0)))
         start = self._ask(self.undefined, 0.5)
         if isinstance(start, Proof) and start.goal != FALSE and isinstance(absurd := self._ask(FALSE, 0.5), Proof):
             return absurd
@@ -91,21 +89,18 @@ class Bisection(Narrowing):
         return self._sign * (self.best.reach or Fraction(0))
 
     def _ask(self, goal: Formula, share: float) -> Proof | Measure | GaveUp:
-        try:
-            return settle(self._context, goal, self._deadline.share(share))
-        except LimitError as error:
-            return GaveUp.at(error)
+        return decide(Problem(self._context, self._deadline.share(share)), goal)
 
     def _claim(self, height: Fraction, strict: bool = False) -> Comparison:
         return self.best.claim(self._sign * height, strict)
 
     def _witness(self, model: Measure) -> None:
-        self.best = self.best.with_model(completed(model, [*premises_of(self._context), self._claim(Fraction(0))]))
+        self.best = self.best.with_model(completed(model, *self._context.premises, self.best.term))
 
     def _cases(self) -> Iterator[tuple[Case, Assignment, Form, Form]]:
         """Some cases in which the term is defined, with its numerator and denominator in their coordinates."""
         ratio, deadline = self.ratio, self._deadline
-        theory = PolynomialTheory(self._context, premises_of(self._context), self.undefined, deadline)
+        theory = PolynomialTheory(self._context, self._context.premises, self.undefined, deadline)
         parts = [ratio.numerator, ratio.denominator, *map(algebra.unknown, ratio.conditions)]
         for found, actual in islice(theory.cases(), _CASES):
             case = Case(found.comparisons, deadline, parts)

@@ -1,4 +1,9 @@
-"""A case is a conjunction of comparisons. The searches either give it a model or show that it has none."""
+"""A case is a conjunction of comparisons. The searches either give it a model or show that it has none.
+
+Each comparison becomes a polynomial in a few likelihoods that determine the rest, and the sign that it must have.
+With x = P(A) and y = P(A & B), `P(~B | A) > P(A)` is `x - y - x² > 0`. The models are the points at which all the
+signs are right and no cell has a negative mass.
+"""
 
 from __future__ import annotations
 
@@ -17,7 +22,7 @@ from cilogic.solvers.deadline import Deadline
 MAX_CELLS = 128  # for the methods with one unknown to a cell
 
 
-class Constraint(NamedTuple):
+class SignCondition(NamedTuple):
     form: Form
     relation: Relation  # to 0: `=`, `!=`, `>=` or `>`
 
@@ -53,14 +58,14 @@ class Case:
         """The shortest likelihoods first. In these an independence gives its longest one as a ratio of others."""
         return Coordinates(self.space, [*self.space.likelihoods, *self.cells])
 
-    def constraints(self, coordinates: Coordinates) -> list[Constraint]:
-        return [Constraint(coordinates.form(value), relation) for value, relation in self.readings]
+    def constraints(self, coordinates: Coordinates) -> list[SignCondition]:
+        return [SignCondition(coordinates.form(value), relation) for value, relation in self.readings]
 
     @cached_property
     def masses(self) -> list[Form]:
         return [self.coordinates.unknown(cell) for cell in self.cells]
 
     @cached_property
-    def system(self) -> list[Constraint]:
+    def system(self) -> list[SignCondition]:
         """The case, and that no cell has a negative mass. Its real solutions are the models."""
-        return self.constraints(self.coordinates) + [Constraint(mass, ">=") for mass in self.masses]
+        return self.constraints(self.coordinates) + [SignCondition(mass, ">=") for mass in self.masses]

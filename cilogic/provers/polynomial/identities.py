@@ -24,7 +24,7 @@ from cilogic.logic.formulas import (
     scaled,
     total,
 )
-from cilogic.provers.polynomial.cases import Case, Constraint, reading
+from cilogic.provers.polynomial.cases import Case, SignCondition, reading
 from cilogic.provers.polynomial.forms import UNITY, Form, Monomial, degree, monic, times
 from cilogic.provers.polynomial.space import Coordinates
 from cilogic.solvers.deadline import Deadline
@@ -74,7 +74,7 @@ class _Language:
         self._coordinates = coordinates
         self._comparisons = case.comparisons + [Comparison(term, ">=", ZERO) for term in nonnegative]
         self._constraints = case.constraints(coordinates)
-        self._constraints += [Constraint(coordinates.unknown(term), ">=") for term in nonnegative]
+        self._constraints += [SignCondition(coordinates.unknown(term), ">=") for term in nonnegative]
         self._degrees = [max(1, degree(form)) for form, _ in self._constraints]
         self._own = len(case.comparisons)
         kinds = {monic(self._constraints[index].form): index for index in self._with("!=")}

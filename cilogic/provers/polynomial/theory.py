@@ -39,9 +39,9 @@ from cilogic.logic.traversal import is_event, leaves
 from cilogic.logic.variables import Assignment, Variable
 from cilogic.provers.linear.certificates import negation
 from cilogic.provers.polynomial.cases import Case, reading
+from cilogic.provers.polynomial.conflicts import RealConflict, by_identity, by_solver
 from cilogic.provers.polynomial.forms import Form, monic
 from cilogic.provers.polynomial.identities import find_identity
-from cilogic.provers.polynomial.refutations import RealConflict, by_identity, by_solver
 from cilogic.provers.polynomial.space import Coordinates
 from cilogic.provers.problem import Cause, GaveUp
 from cilogic.provers.refute import ClauseWriter, Conflict, Refutation, Refuter
@@ -75,7 +75,7 @@ class PolynomialTheory:
         self._context, self._goal, self._deadline = context, goal, deadline
         self._effort = _EFFORTS[0]
         self._refuter = Refuter(deadline)
-        self._facts = _facts_of(context, premises, goal)
+        self._facts = _facts_of(premises, goal)
         self._comparisons = [leaf for leaf in leaves(*self._facts, goal) if isinstance(leaf, Comparison)]
         self._equations = {(each.left, each.right) for each in self._comparisons if each.relation in ("=", "!=")}
         self._first_of_kind: dict[Hashable, tuple[Comparison, Form]] = {}
@@ -177,16 +177,15 @@ class PolynomialTheory:
         return ClauseWriter(context, self._goal, self._facts, deadline).prove(refutation)
 
 
-def _facts_of(context: Context, premises: Sequence[Formula], goal: Formula) -> Facts:
+def _facts_of(premises: Sequence[Formula], goal: Formula) -> Facts:
     """The premises and their conjuncts, and what the independences and quotients in them and in the goal mean."""
     facts: dict[Formula, Justification] = {}
 
     def add(fact: Formula, rule: str, *cited: Formula) -> None:
         facts.setdefault(fact, lambda tactics: tactics.once(fact, rule, *[facts[each](tactics) for each in cited]))
 
-    stated = set(context.premises)
     for premise in premises:
-        add(premise, "Premise" if premise in stated else "Ax")
+        add(premise, "Premise")
         for part in conjuncts(premise):
             add(part, "Prop", premise)
             if isinstance(part, Independence):

@@ -79,9 +79,9 @@ def load(method: Method, others: Prover, has_network: bool) -> Prover:
 
             return Prover(one_agent.decide, one_agent.bound)
         case Method.UNNESTED:
-            from cilogic.provers.modal import plain_part
+            from cilogic.provers.modal import unnested as unnested
 
-            return Prover(partial(plain_part.decide, others=others))
+            return Prover(partial(unnested.decide, others=others))
         case Method.RANDOM_STRUCTURES:
             from cilogic.provers.modal import chance
 

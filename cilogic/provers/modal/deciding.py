@@ -24,7 +24,7 @@ _RANDOM_STRUCTURES = 1000
 _MAX_CREEPS = 3
 
 
-class Prover:
+class ModalSearch:
     def __init__(self, problem: Problem, subject: Formula) -> None:
         self.context, self.deadline = problem.context, problem.deadline
         self.premises = problem.context.premises
@@ -36,7 +36,7 @@ class Prover:
         found = self.find(Not(goal))
         if isinstance(found, Refutation):
             return self.prove(goal, found)
-        return self._structure(found, Not(goal)) or self.beyond()
+        return self._structure(found, Not(goal)) or self.out_of_reach()
 
     def find(self, *extra: Formula) -> State | Refutation:
         return self.tableau.find(*extra, *self.premises)
@@ -78,16 +78,15 @@ class Prover:
             return None
         return structure_of(shrunk(sketch, signature, serves, self.deadline.share(0.5)), signature)
 
-    def beyond(self) -> GaveUp:
+    def out_of_reach(self) -> GaveUp:
+        reason = f"with agents or nesting, the prover does not see into {' or '.join(self.opaque)}"
         if self.context.network:
-            return GaveUp(Cause.INCOMPLETE, "a question with agents or nesting makes no use of a network's axioms")
-        return GaveUp(
-            Cause.INCOMPLETE, f"with agents or nesting, the prover does not see into {' or '.join(self.opaque)}"
-        )
+            reason = "a question with agents or nesting makes no use of a network's axioms"
+        return GaveUp(Cause.INCOMPLETE, reason)
 
 
 class ModalClimbing(Climbing[State]):
-    def __init__(self, search: Prover, term: Term, upper: bool) -> None:
+    def __init__(self, search: ModalSearch, term: Term, upper: bool) -> None:
         super().__init__(search, term, upper)
         self._tableau = search.tableau
         self._aim = self.best.claim(Fraction(0))
