@@ -67,7 +67,9 @@ class Tactics(Derivation):
         note: str = "",
     ) -> int:
         """The line that states the formula, added if there is none yet."""
-        if statement not in self._lines:
+        # An axiom is never taken from a premise that says the same, since QUGen may cite what rests on it.
+        is_axiom = not cited and rule not in ("Premise", "Ax")
+        if statement not in self._lines or (is_axiom and not self.is_theorem(self._lines[statement])):
             self._lines[statement] = self.add(statement, rule, *cited, multipliers=multipliers, note=note)
         return self._lines[statement]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from dataclasses import replace
 from fractions import Fraction
-from typing import Generic, Protocol, TypeVar
+from typing import Generic, TypeVar
 
 from cilogic.errors import InternalError, LimitError
 from cilogic.kernel import Proof
@@ -14,7 +14,7 @@ from cilogic.logic.formulas import FALSE, ZERO, Comparison, Formula, Not, Term, 
 from cilogic.provers.bound import Bound
 from cilogic.provers.models import Model
 from cilogic.provers.problem import GaveUp
-from cilogic.provers.refute import Refutation, Solution
+from cilogic.provers.refute import CaseSearch, Refutation
 
 Branch = TypeVar("Branch")
 
@@ -38,19 +38,6 @@ class Narrowing(ABC):
     @abstractmethod
     def narrow(self) -> Proof | GaveUp | None:
         """Improve `best`. An answer that is returned takes its place."""
-
-
-class CaseSearch(Protocol[Solution]):
-    """A theory at work on the premises of one problem."""
-
-    def find(self, *extra: Formula) -> Solution | Refutation:
-        """A choice of literals under which the premises and the extra formulas hold."""
-
-    def model(self, *extra: Formula) -> Model | None:
-        """A model of the same, fit to be shown."""
-
-    def prove(self, goal: Formula, refutation: Refutation) -> Proof:
-        """The proof that `find(Not(goal))` stands for."""
 
 
 class Climbing(Narrowing, Generic[Branch]):
@@ -80,33 +67,25 @@ class Climbing(Narrowing, Generic[Branch]):
         return self.search.find(*self.defined)
 
     def narrow(self) -> Proof | None:
-        branch = self.start()
-        if isinstance(branch, Refutation):
-            return self.proof_of(FALSE if isinstance(self.search.find(), Refutation) else self.undefined)
-        value, refutation = self.climb(branch)
+        search, found = self.search, self.start()
+        if isinstance(found, Refutation):
+            return self._without_value()
+        while not isinstance(found, Refutation):
+            value = self.extreme(found)
+            found = search.find(Not(self.best.claim(value)))
         is_strict = False
         if model := self.attaining(*self.defined, Comparison(self.best.term, "=", number(value))):
             self.best = replace(self.best, model=model)
         else:
-            if isinstance(stricter := self.search.find(Not(self.best.claim(value, strict=True))), Refutation):
-                is_strict, refutation = True, stricter
-            model = self.best.model or self.search.model(*self.defined)
+            if isinstance(stricter := search.find(Not(self.best.claim(value, strict=True))), Refutation):
+                is_strict, found = True, stricter
+            model = self.best.model or search.model(*self.defined)
             self.best = replace(self.best, model=model, said_to_approach=value if self.is_exact else None)
-        if self.best.is_improved_by(value, is_strict):
-            self.best = self.best.with_proof(self.search.prove(self.best.claim(value, is_strict), refutation))
+        self.best = self.best.with_proof(search.prove(self.best.claim(value, is_strict), found))
         return None
 
-    def climb(self, branch: Branch) -> tuple[Fraction, Refutation]:
-        """The extreme value over all branches, and why no model passes it."""
-        while True:
-            value = self.extreme(branch)
-            beyond = self.search.find(Not(self.best.claim(value)))
-            if isinstance(beyond, Refutation):
-                return value, beyond
-            branch = beyond
-
-    def proof_of(self, goal: Formula) -> Proof:
-        refutation = self.search.find(Not(goal))
-        if not isinstance(refutation, Refutation):
-            raise InternalError("lost-bound", "a prover found a model of what it had refuted")
-        return self.search.prove(goal, refutation)
+    def _without_value(self) -> Proof:
+        for goal in (FALSE, self.undefined):
+            if isinstance(refutation := self.search.find(Not(goal)), Refutation):
+                return self.search.prove(goal, refutation)
+        raise InternalError("lost-bound", "a prover found a model of what it had refuted")

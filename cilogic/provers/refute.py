@@ -12,15 +12,17 @@ are `P(A) != 1/2 or P(A) > 0` and `P(A) != 1 or P(A) > 0`.
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
-from typing import NamedTuple, Protocol, TypeVar
+from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from cilogic.elaborate.premises import Facts, Justification, cite
-from cilogic.elaborate.tactics import Tactics, needed_steps, trimmed
+from cilogic.elaborate.tactics import Tactics, trimmed
 from cilogic.kernel import Context, Proof
 from cilogic.kernel.core.abbreviations import same
-from cilogic.logic.formulas import Comparison, Formula, Not, Term
+from cilogic.logic.formulas import Comparison, Formula, Not
+from cilogic.provers.models import Model
+from cilogic.provers.problem import Problem
 from cilogic.solvers.boolean import BooleanSearch, Core, Encoding, Literals, forced_literals
 from cilogic.solvers.deadline import Deadline
 
@@ -93,21 +95,16 @@ class Refuter:
         return literals
 
 
-def premise_facts(premises: Iterable[Formula]) -> dict[Formula, Justification]:
-    return {premise: partial(cite, part=premise, premise=premise) for premise in premises}
-
-
 class ClauseWriter(Tactics):
     """Writes the proof of a goal from a refutation of its negation. A fact is derived only if a step cites it."""
 
-    def __init__(self, context: Context, goal: Formula, facts: Facts, deadline: Deadline) -> None:
+    def __init__(self, context: Context, goal: Formula, deadline: Deadline) -> None:
         super().__init__(context)
         self.goal, self.deadline = goal, deadline
-        self._given = facts
         self._written: dict[Hashable, int] = {}
 
-    def prove(self, refutation: Refutation) -> Proof:
-        facts = {each: self._given[each] for each in refutation.formulas if each in self._given}
+    def prove(self, refutation: Refutation, given: Facts) -> Proof:
+        facts = {each: given[each] for each in refutation.formulas if each in given}
         sources = {literal: fact for fact in facts for literal in forced_literals(fact)[0]}
         sources |= {fact: fact for fact in facts}
         facts |= refutation.lemmas
@@ -124,7 +121,7 @@ class ClauseWriter(Tactics):
             self.deadline.check()
             line = conflict.write(self, {each: extracted(each) for each in conflict.comparisons if each in sources})
             if same(self.formula(line), self.goal):
-                return self._ending_in(line)
+                return trimmed(self.conclude(self.goal, line))
             clauses[self.formula(line)] = line
         needed = {*clauses, *facts}
         # A clause has absorbed the facts that it cites, but Prop may need them for another reason.
@@ -134,7 +131,7 @@ class ClauseWriter(Tactics):
         cited = [line_of(fact) for fact in facts if fact in needed and fact not in clauses]
         cited += [line for clause, line in clauses.items() if clause in needed]
         stating = [line for line in cited if self.formula(line) == self.goal]
-        return self._ending_in(stating[0] if stating else self.add(self.goal, "Prop", *cited))
+        return trimmed(self.conclude(self.goal, stating[0] if stating else self.add(self.goal, "Prop", *cited)))
 
     def remembered(self, key: Hashable, derive: Callable[[], int]) -> int:
         """The line that `derive` gave the first time that this key was asked for."""
@@ -142,16 +139,24 @@ class ClauseWriter(Tactics):
             self._written[key] = derive()
         return self._written[key]
 
-    def once(
-        self, statement: Formula, rule: str, *cited: int, multipliers: tuple[Term, ...] | None = None, note: str = ""
-    ) -> int:
-        """An axiom is never taken from a premise that says the same, since QUGen may cite what rests on it."""
-        line = super().once(statement, rule, *cited, multipliers=multipliers, note=note)
-        is_axiom = not cited and rule not in ("Premise", "Ax")
-        if is_axiom and not self.is_theorem(line):
-            return self.add(statement, rule, multipliers=multipliers, note=note)
-        return line
 
-    def _ending_in(self, line: int) -> Proof:
-        proof = self.conclude(self.goal, line)
-        return proof if len(needed_steps(proof.steps)) == len(proof.steps) else trimmed(proof)
+class CaseSearch(ABC, Generic[Solution]):
+    """A theory at work on some of a problem's premises, and on lemmas that are derived only if they are used."""
+
+    def __init__(self, problem: Problem, premises: Sequence[Formula], lemmas: Facts | None = None) -> None:
+        self.problem, self.premises = problem, premises
+        self.facts: dict[Formula, Justification] = {each: partial(cite, part=each, premise=each) for each in premises}
+        for lemma, justify in (lemmas or {}).items():
+            self.facts.setdefault(lemma, justify)
+
+    @abstractmethod
+    def find(self, *extra: Formula) -> Solution | Refutation:
+        """A solution of the facts and the extra formulas, or why there is none."""
+
+    @abstractmethod
+    def model(self, *extra: Formula) -> Model | None:
+        """A model of the same that is fit to be shown, if one is found."""
+
+    def prove(self, goal: Formula, refutation: Refutation) -> Proof:
+        """The proof that `find(Not(goal))` stands for."""
+        return ClauseWriter(self.problem.context, goal, self.problem.deadline).prove(refutation, self.facts)

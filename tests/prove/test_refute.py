@@ -5,12 +5,13 @@ from random import Random
 import pytest
 
 import cilogic
+from cilogic.elaborate.premises import stated_facts
 from cilogic.kernel import Context, Proof
 from cilogic.logic.formulas import Not, disjunction
 from cilogic.provers import modal
 from cilogic.provers.linear.certificates import negation
 from cilogic.provers.problem import Problem
-from cilogic.provers.refute import ClauseWriter, Conflict, NewLemmas, Refutation, Refuter, premise_facts
+from cilogic.provers.refute import ClauseWriter, Conflict, NewLemmas, Refutation, Refuter
 from cilogic.solvers.deadline import Deadline
 from cilogic.syntax.parser import parse_formula as read
 from cilogic.systems import system
@@ -47,7 +48,7 @@ def test_a_new_theory_needs_only_to_settle_literals():
     refutation = refuter.find(theory, [Not(goal), *premises])
     assert isinstance(refutation, Refutation) and list(refutation.lemmas) == [NONNEGATIVE]
     assert len(theory.choices) == 3 and len(refutation.conflicts) == 2
-    proof = ClauseWriter(Context(system("meas"), premises), goal, premise_facts(premises), Deadline()).prove(refutation)
+    proof = ClauseWriter(Context(system("meas"), premises), goal, Deadline()).prove(refutation, stated_facts(premises))
     assert proof.goal == goal and proof.premises_used == premises
     assert [step.rule for step in proof.steps] == ["Ineq", "Ineq", "Premise", "QU1", "Prop"]
     refuter.find(theory, [Not(goal), *premises, NONNEGATIVE])
@@ -55,7 +56,7 @@ def test_a_new_theory_needs_only_to_settle_literals():
 
 
 def test_a_premise_never_stands_in_for_an_axiom():
-    writer = ClauseWriter(Context(system("meas"), (NONNEGATIVE,)), NONNEGATIVE, {}, Deadline())
+    writer = ClauseWriter(Context(system("meas"), (NONNEGATIVE,)), NONNEGATIVE, Deadline())
     assert not writer.is_theorem(writer.once(NONNEGATIVE, "Premise"))
     assert writer.is_theorem(writer.nonnegative(read("A")))
 

@@ -8,16 +8,7 @@ from cilogic.elaborate.premises import Justification
 from cilogic.errors import LimitError
 from cilogic.kernel import Proof
 from cilogic.logic import algebra
-from cilogic.logic.formulas import (
-    ZERO,
-    Comparison,
-    Formula,
-    Independence,
-    Likelihood,
-    Not,
-    Relation,
-    atom,
-)
+from cilogic.logic.formulas import ZERO, Comparison, Formula, Independence, Likelihood, Not, Relation, atom
 from cilogic.logic.traversal import leaves, variables_of
 from cilogic.provers import linear
 from cilogic.provers.credal.case_splits import CasePlan

@@ -17,10 +17,12 @@ from cilogic.provers.linear.deciding import LinearSearch
 from cilogic.provers.linear.nearby import nearby_search
 from cilogic.provers.problem import EXHAUSTED, Cause, GaveUp, Problem
 from cilogic.provers.refute import Refutation
+from cilogic.solvers.deadline import Deadline
 from cilogic.systems import is_nested
 
 __all__ = ["bound", "decide", "is_linear"]
 
+_SPARE_SECONDS = 1.0  # for the bound that needs no premise, however little time is left
 _NOT_LINEAR = GaveUp(Cause.INCOMPLETE, "not every formula is linear")
 
 
@@ -61,4 +63,17 @@ def bound(problem: Problem, term: Term, upper: bool, lemmas: Facts | None = None
     """
     if not all(map(is_linear, (Comparison(term, ">=", ONE), *problem.context.premises, *(lemmas or ())))):
         return _NOT_LINEAR
-    return LinearClimbing(LinearSearch(problem, problem.context.premises, lemmas), term, upper).run()
+
+    def proof_by(search: LinearSearch | None) -> Proof | None:
+        """Its models, if any, are of fewer premises."""
+        outer = search and LinearClimbing(search, term, upper).run()
+        return outer.proof if isinstance(outer, Bound) else None
+
+    # In case the search is cut short, there is a bound from the nearest premises, or failing that from none.
+    nearby = proof_by(nearby_search(problem, term))
+    end = LinearClimbing(LinearSearch(problem, problem.context.premises, lemmas), term, upper).run()
+    if isinstance(end, Proof) or (isinstance(end, Bound) and end.proof):
+        return end
+    if proof := nearby or proof_by(LinearSearch(Problem(problem.context, Deadline(_SPARE_SECONDS)), ())):
+        return end.with_proof(proof) if isinstance(end, Bound) else Bound(term, upper, proof)
+    return end

@@ -1,4 +1,4 @@
-"""The search and the linear theory at work on one problem, and their findings as proofs and measures."""
+"""The search and the linear theory at work on one problem, and their findings as measures."""
 
 from __future__ import annotations
 
@@ -7,35 +7,23 @@ from fractions import Fraction
 
 from cilogic.elaborate.premises import Facts
 from cilogic.errors import LimitError
-from cilogic.kernel import Proof
 from cilogic.logic.formulas import ZERO, Comparison, Formula, Is, Likelihood, conjunction
 from cilogic.logic.measure import Measure
 from cilogic.logic.traversal import is_event, leaves, variables_of, walk
 from cilogic.provers.linear.theory import Found, LinearTheory
 from cilogic.provers.problem import Problem
-from cilogic.provers.refute import ClauseWriter, Refutation, Refuter, premise_facts
+from cilogic.provers.refute import CaseSearch, Refutation, Refuter
 from cilogic.solvers.boolean import comparisons_in
 from cilogic.solvers.deadline import Deadline
 
 
-class LinearSearch:
-    """It uses these of the problem's premises, and the lemmas."""
-
+class LinearSearch(CaseSearch[Found]):
     def __init__(self, problem: Problem, premises: Sequence[Formula], lemmas: Facts | None = None) -> None:
-        self.problem, self._premises = problem, premises
-        self._facts = premise_facts(premises)
-        for lemma, justify in (lemmas or {}).items():
-            self._facts.setdefault(lemma, justify)
-        self.refuter = Refuter(problem.deadline)
-        self.theory = LinearTheory(problem.deadline)
+        super().__init__(problem, premises, lemmas)
+        self.refuter, self.theory = Refuter(problem.deadline), LinearTheory(problem.deadline)
 
     def find(self, *extra: Formula) -> Found | Refutation:
-        """A model of the premises and the extra formulas, or why there is none."""
-        return self.refuter.find(self.theory, [*extra, *self._facts])
-
-    def prove(self, goal: Formula, refutation: Refutation) -> Proof:
-        """The proof that `find(Not(goal))` stands for."""
-        return ClauseWriter(self.problem.context, goal, self._facts, self.problem.deadline).prove(refutation)
+        return self.refuter.find(self.theory, [*extra, *self.facts])
 
     def model(self, *extra: Formula) -> Measure | None:
         found = self.find(*extra)
@@ -43,7 +31,7 @@ class LinearSearch:
 
     def polished(self, found: Found, *extra: Formula) -> Measure:
         """A plainer model of what `find(*extra)` asked, in which conditions are possible where they can be."""
-        nodes = walk(*extra, *self._premises)
+        nodes = walk(*extra, *self.premises)
         conditions = list(dict.fromkeys(node.given for node in nodes if isinstance(node, Likelihood) and node.given))
         wanted = [Comparison(Likelihood(condition), ">", ZERO) for condition in conditions]
         self._limit(self.problem.deadline.share(0.5))
@@ -63,7 +51,7 @@ class LinearSearch:
         return self.measure(found, *extra)
 
     def measure(self, found: Found, *mentioned: Formula) -> Measure:
-        events, formulas = self.theory.events, (*self._facts, *mentioned)
+        events, formulas = self.theory.events, (*self.facts, *mentioned)
         actual = events.of(conjunction(each for each in found.literals if is_event(each)))
         weights = list(found.weights)
         if not any(events.holds(actual, world) for world, _ in weights):

@@ -15,7 +15,7 @@ from cilogic.provers.modal.sketches import Signature, Sketch, shrunk, sketch_of,
 from cilogic.provers.modal.tableau import State, Tableau
 from cilogic.provers.narrowing import Climbing
 from cilogic.provers.problem import Cause, GaveUp, Problem
-from cilogic.provers.refute import ClauseWriter, Refutation, premise_facts
+from cilogic.provers.refute import CaseSearch, Refutation
 from cilogic.solvers.boolean import Literals
 from cilogic.structures.bottom_up import BottomUp
 from cilogic.structures.structure import Structure
@@ -24,10 +24,10 @@ _RANDOM_STRUCTURES = 1000
 _MAX_CREEPS = 3
 
 
-class ModalSearch:
+class ModalSearch(CaseSearch[State]):
     def __init__(self, problem: Problem, subject: Formula) -> None:
+        super().__init__(problem, problem.context.premises)
         self.context, self.deadline = problem.context, problem.deadline
-        self.premises = problem.context.premises
         self.signature = Signature.of((subject, *self.premises), is_introspective(self.context.system))
         self.tableau = Tableau(self.signature.agents, self.signature.introspective, self.deadline)
         self.opaque = opaque_kinds(subject, *self.premises)
@@ -41,12 +41,7 @@ class ModalSearch:
     def find(self, *extra: Formula) -> State | Refutation:
         return self.tableau.find(*extra, *self.premises)
 
-    def prove(self, goal: Formula, refutation: Refutation) -> Proof:
-        """The proof that `find(Not(goal))` stands for."""
-        return ClauseWriter(self.context, goal, premise_facts(self.premises), self.deadline).prove(refutation)
-
     def model(self, *extra: Formula) -> Structure | None:
-        """A structure of the premises and the extra formulas, if one is found."""
         found = self.find(*extra)
         return None if isinstance(found, Refutation) else self._structure(found, *extra) or self.by_chance(*extra)
 

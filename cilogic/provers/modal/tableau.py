@@ -19,19 +19,7 @@ from typing import NamedTuple, TypeAlias
 from cilogic.elaborate.premises import Facts, Justification
 from cilogic.errors import InternalError, LimitError
 from cilogic.logic import algebra
-from cilogic.logic.formulas import (
-    TRUE,
-    ZERO,
-    Comparison,
-    Formula,
-    Implies,
-    Likelihood,
-    Not,
-    Or,
-    Relation,
-    Term,
-    number,
-)
+from cilogic.logic.formulas import TRUE, ZERO, Comparison, Formula, Implies, Likelihood, Not, Or, Relation, Term, number
 from cilogic.provers.linear.certificates import Farkas
 from cilogic.provers.linear.spaces import Weights
 from cilogic.provers.modal.conflicts import BeliefConflict

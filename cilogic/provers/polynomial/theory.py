@@ -174,7 +174,7 @@ class PolynomialTheory:
         context, deadline = self._context, Deadline(self._deadline.remaining + 1)
         if any(isinstance(each, RealConflict) and each.multipliers is None for each in refutation.conflicts):
             context = replace(context, solver_seconds=min(context.solver_seconds, deadline.remaining))
-        return ClauseWriter(context, self._goal, self._facts, deadline).prove(refutation)
+        return ClauseWriter(context, self._goal, deadline).prove(refutation, self._facts)
 
 
 def _facts_of(premises: Sequence[Formula], goal: Formula) -> Facts:
