@@ -56,12 +56,12 @@ __all__ = [
 
 # Each name is imported on first use, so that a command pays only for the libraries that it needs.
 _HOMES = {
-    "api.check": ("check", "expand"),
-    "api.derive": ("derive", "marginals"),
-    "api.grade": ("grade",),
-    "api.networks": ("load_network",),
-    "api.prove": ("bounds", "prove", "sat"),
-    "api.structures": (
+    "cilogic.api.check": ("check", "expand"),
+    "cilogic.api.derive": ("derive", "marginals"),
+    "cilogic.api.grade": ("grade",),
+    "cilogic.api.networks": ("load_network",),
+    "cilogic.api.prove": ("bounds", "prove", "sat"),
+    "cilogic.api.structures": (
         "evaluate",
         "holdem",
         "implicit_structure",
@@ -70,16 +70,16 @@ _HOMES = {
         "load_structure",
         "network_structure",
     ),
-    "api.trace": ("trace",),
-    "syntax.parser": ("parse_formula",),
-    "syntax.printer": ("show",),
+    "cilogic.api.trace": ("trace",),
+    "cilogic.syntax.parser": ("parse_formula",),
+    "cilogic.syntax.printer": ("show",),
 }
 
 
 def __getattr__(name: str) -> Any:
     for module, names in _HOMES.items():
         if name in names:
-            globals()[name] = getattr(import_module(f"cilogic.{module}"), name)
+            globals()[name] = getattr(import_module(module), name)
             return globals()[name]
     raise AttributeError(f"module 'cilogic' has no attribute {name!r}")
 

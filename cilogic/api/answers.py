@@ -3,49 +3,56 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TypeAlias
 
-from cilogic import systems
+from cilogic.api.found import Found
 from cilogic.api.question import Question
-from cilogic.api.result import Result
 from cilogic.errors import InputError, Place
 from cilogic.files import write_text
 from cilogic.kernel import Proof
-from cilogic.logic.formulas import FALSE, Announcement, CommonBelief, Formula, Independence, Is, Likelihood, Term
+from cilogic.logic.formulas import Announcement, CommonBelief, Formula, Independence, Is, Likelihood, Term
 from cilogic.logic.measure import Measure
 from cilogic.logic.numbers import fraction_text
 from cilogic.logic.traversal import Syntax, children, leaves
 from cilogic.provers import models
 from cilogic.provers.bound import Bound
 from cilogic.provers.verdicts import Finding
-from cilogic.render.measures import exact_text, model_json, model_lines, readable_text
-from cilogic.script.writer import script_text
+from cilogic.render.claims import Claim, Range
+from cilogic.render.document import Block, Detail, Document, Json, Passage
+from cilogic.render.models import World, model_json, model_passage, named_worlds
+from cilogic.render.phrases import counted, exact_text, joined, readable_text
 from cilogic.structures.crosscheck import measure_structure
 from cilogic.structures.structure import Structure
 from cilogic.syntax.printer import show
 
-SHOWN_STEPS = 60  # a page
 _SHOWN_PREMISES = 40
 _SHOWN_VALUES = 8
+_UNCHECKED = "is the search's finding; the kernel did not check it"
+
+NamedModel: TypeAlias = list[World] | Structure | models.NetworkDistribution
 
 
-class Answered(Result):
+class Answered(Found):
     def __init__(self, question: Question, finding: Finding) -> None:
-        order = question.vocabulary.variables.values()
-        ends = tuple(replace(end, model=models.arranged(end.model, order)) for end in finding.ends)
-        self._question = question
-        self._finding = replace(finding, model=models.arranged(finding.model, order), ends=ends)
-        self.verdict, self.reason, self.notes = finding.verdict, finding.reason, tuple(finding.notes)
-        self.premises = question.context.premises
-        self.proofs: dict[str, Proof] = finding.proofs
+        self.finding = finding  # as the provers gave it
+        self.verdict, self.reason, self.premises = finding.verdict, finding.reason, question.context.premises
         self.notices = question.context.network.notices if question.context.network else ()
-        formulas = [question.subject] if isinstance(question.subject, Formula) else []
-        self._has_bare_events = any(isinstance(leaf, Is) for leaf in leaves(*formulas, *self.premises))
+        self._question, self._vocabulary, self._notes = question, question.vocabulary, tuple(finding.notes)
+        goals = [question.subject] if isinstance(question.subject, Formula) else []
+        self._has_bare_events = any(isinstance(leaf, Is) for leaf in leaves(*goals, *self.premises))
+        self._model = self._arranged(finding.model) if self.verdict in ("refuted", "satisfiable") else None
+        if len(self.conflict) > 1:
+            minimal = f"that each of these premises is needed {_UNCHECKED}"
+            self._notes += (minimal if finding.minimal else "a smaller set of these premises may conflict too",)
+
+    @property
+    def proofs(self) -> Mapping[str, Proof]:
+        return self.finding.proofs
 
     @property
     def proof(self) -> Proof | None:
@@ -53,9 +60,9 @@ class Answered(Result):
         return next((self.proofs[name] for name in ("goal", "inconsistent", "undefined") if name in self.proofs), None)
 
     @property
-    def model(self) -> models.Model | None:
-        """The countermodel, or the model that `sat` found."""
-        return self._finding.model if self.verdict in ("refuted", "satisfiable") else None
+    def model(self) -> NamedModel | None:
+        """The countermodel, or the model that `sat` found. With one agent it is a list of worlds, as in the JSON."""
+        return self._named(self._model)
 
     @property
     def system(self) -> str:
@@ -63,85 +70,64 @@ class Answered(Result):
 
         For `unknown`, it is the system in which the search was made.
         """
-        used = [proof.context.system for name, proof in self.proofs.items() if name != "when_possible"]
-        if not used:
-            return self._question.context.system.name if self.verdict == "unknown" else self._question.language
-        together = systems.combine(used)
-        return next((each.name for each in used if each.rules == together.rules), together.name)
+        if proofs := [proof for name, proof in self.proofs.items() if name != "when_possible"]:
+            return Claim(*proofs).system
+        return self._question.context.system.name if self.verdict == "unknown" else self._question.language
 
     @property
     def conflict(self) -> tuple[Formula, ...]:
         """For `inconsistent`: premises that contradict each other, or the network."""
         return self.proofs["inconsistent"].premises_used if self.verdict == "inconsistent" else ()
 
-    def script(self, path: str | PathLike[str] | None = None) -> str:
-        """The proofs as a script, to be kept at `path`."""
-        if not self.proofs:
-            raise InputError("no-proof", "there is no proof to write")
-        return script_text(self.proofs, None if path is None else Path(path), self._question.vocabulary)
+    def inputs(self) -> list[Path]:
+        return self._question.inputs()
 
-    def save(self, path: str | PathLike[str]) -> None:
-        write_text(Path(path), self.script(path), self._question.inputs())
+    def document(self) -> Document:
+        subject = self._question.subject
+        return replace(super().document(), subject="" if subject is None else show(subject), question=self._echo())
 
-    def to_json(self) -> dict[str, Any]:
-        fields: dict[str, Any] = {"verdict": self.verdict, **self._fields(), "system": self.system}
-        fields |= {"premises": list(map(show, self.premises)), "notes": list(self.notes), "reason": self.reason}
-        fields["steps"] = sum(len(proof.steps) for proof in self.proofs.values())
+    @abstractmethod
+    def _findings(self) -> list[Block]:
+        """What it says unless the premises conflict or rule out a condition."""
+
+    def _fields(self) -> Json:
+        fields: Json = {"system": self.system, "premises": list(map(show, self.premises))}
+        fields |= {"reason": self.reason, "steps": self.steps}
         if self.verdict == "inconsistent":
-            fields |= {"conflict": list(map(show, self.conflict)), "minimal": self._finding.minimal}
+            fields |= {"conflict": list(map(show, self.conflict)), "minimal": self.finding.minimal}
         if self.verdict == "undefined":
             fields["because"] = show(self.proofs["undefined"].goal)
+            fields["ruling_out"] = list(map(show, self.finding.ruling_out))
         return fields
 
-    def __str__(self) -> str:
+    def _answer(self) -> list[Block]:
         if self.verdict == "inconsistent":
-            lines = self._conflict()
-        elif self.verdict == "undefined":
-            proof = self.proofs["undefined"]
-            lines = [f"undefined: {show(proof.goal)} follows, so what was asked has no value", *self._shown(proof)]
-        else:
-            lines = self._answer()
-        return "\n".join([*self._echo(), *lines, *(f"note: {note}" for note in self.notes)])
-
-    @abstractmethod
-    def _fields(self) -> dict[str, Any]: ...
-
-    @abstractmethod
-    def _answer(self) -> list[str]: ...
+            claim = Claim(self.proofs["inconsistent"])
+            return [f"inconsistent: {_conflict_text(claim)}", claim.listed(spelt_out=True)]
+        if self.verdict == "undefined":
+            cause = _undefined_text(self.finding.ruling_out)
+            return [f"undefined: {cause}", Claim(self.proofs["undefined"]).listed(spelt_out=True)]
+        if self.verdict == "unknown":
+            return [f"unknown: {self.reason}", *self._findings()]
+        return self._findings()
 
     def _echo(self) -> list[str]:
         """The question as it was read, in the words of a script."""
         network, subject = self._question.context.network, self._question.subject
-        lines = [f"assume Ax(B) of a network of {len(network.nodes):,} nodes"] if network else []
-        lines += [self._assumption(premise) for premise in self.premises[:_SHOWN_PREMISES]]
+        lines = [f"assume Ax(B) of a network of {counted(len(network.nodes), 'node')}"] if network else []
+        lines += [f"assume h{place}: {show(each)}" for place, each in enumerate(self.premises[:_SHOWN_PREMISES], 1)]
         if len(self.premises) > _SHOWN_PREMISES:
-            lines.append(f"and {len(self.premises) - _SHOWN_PREMISES:,} more premises, which --json lists")
+            lines.append(f"and {counted(len(self.premises) - _SHOWN_PREMISES, 'more premise')}, which --json lists")
         if subject is not None:
             lines.append(f"{'bound' if isinstance(subject, Term) else 'show'} {show(subject)}")
-        return [*lines, ""] if lines else []
+        return lines
 
-    def _assumption(self, premise: Formula) -> str:
-        return f"assume h{self.premises.index(premise) + 1}: {show(premise)}"
+    def _arranged(self, model: models.Model | None) -> models.Model | None:
+        arranged: models.Model | None = models.arranged(model, self._question.vocabulary.variables.values())
+        return arranged
 
-    def _conflict(self) -> list[str]:
-        proof = self.proofs["inconsistent"]
-        one = len(self.conflict) == 1
-        subject = "this premise contradicts" if one else "these premises contradict"
-        other = "the network" if proof.uses_network else "itself" if one else "each other"
-        spare = "" if one else ", and each is needed" if self._finding.minimal else "; a smaller set may do so too"
-        listed = [f"  {self._assumption(premise).removeprefix('assume ')}" for premise in self.conflict]
-        return [f"inconsistent: {subject} {other}{spare}", *listed, *self._shown(proof)]
-
-    def _shown(self, proof: Proof) -> list[str]:
-        """How a proof was checked, and its lines if they fit on a page."""
-        summary = f"proved in {proof.context.system.name}, checked by the kernel"
-        if sum(step.rule != "Premise" for step in proof.steps) > SHOWN_STEPS:
-            return [f"{summary}; -o saves its {len(proof.steps):,} steps"]
-        lines = script_text({"shown": proof}).splitlines()
-        return [f"{summary}:", *lines[lines.index("proof") + 1 : -1]]
-
-    def _table(self, model: models.Model) -> list[str]:
-        return [f"  {line}" for line in model_lines(model, self._has_bare_events)]
+    def _named(self, model: models.Model | None) -> NamedModel | None:
+        return named_worlds(model, self._has_bare_events) if isinstance(model, Measure) else model
 
 
 class Decided(Answered):
@@ -149,14 +135,19 @@ class Decided(Answered):
 
     @property
     def goal(self) -> Formula | None:
-        goal: Formula | None = self._question.subject
-        return goal
+        subject = self._question.subject
+        return subject if isinstance(subject, Formula) else None
+
+    @property
+    def domains(self) -> str | None:
+        """For a proved claim with `I` in it: `any` if the proof holds for all finite domains, else `declared`."""
+        return Claim(self.proofs["goal"]).domains if "goal" in self.proofs else None
 
     def model_text(self) -> str:
         """The model as a structure in TOML, which `cilogic eval` reads."""
         from cilogic.structures.toml_writing import structure_text
 
-        model = self.model
+        model = self._model
         if isinstance(model, Measure) and all(isinstance(weight, Fraction | int) for weight in model.weights):
             model = measure_structure(model)
         if not isinstance(model, Structure):
@@ -167,116 +158,132 @@ class Decided(Answered):
         return structure_text(model)
 
     def save_model(self, path: str | PathLike[str]) -> None:
-        write_text(model_path(path), self.model_text(), self._question.inputs())
+        write_text(model_path(path), self.model_text(), self.inputs())
 
-    def _fields(self) -> dict[str, Any]:
-        fields: dict[str, Any] = {} if self.goal is None else {"goal": show(self.goal)}
-        if self.verdict == "proved":
-            fields["consistent"] = True if self._finding.model else None
-        if self.model:
-            fields["model"] = model_json(self.model, self._has_bare_events)
-        if isinstance(self.model, models.NetworkDistribution):
-            fields["network_facts"] = list(map(show, self.model.facts))
-        elif isinstance(self.model, Measure) and self.model.parameters:
-            fields["parameters"] = {name: exact_text(value) for name, value in self.model.parameters.items()}
-        return fields
+    def traced(self, detail: Detail) -> Document:
+        from cilogic.render.pictures import structure_picture
 
-    def _answer(self) -> list[str]:
-        if self.proof:
-            return self._shown(self.proof)
-        if self.model is None:
-            return [f"unknown: {self.reason}"]
-        claims = ["the premises hold"] * bool(self.premises or self.goal is None) + ["the goal fails"] * bool(self.goal)
-        where = "in this model" + " (model-checked)" * isinstance(self.model, Measure)
-        if isinstance(self.model, Structure):
-            kind = "knowledge" if self.model.classes(self.model.agent_names[0]) else "Kripke"
-            where = f"at the actual state of this {kind} structure (model-checked)"
-        heading = f"{self.verdict}: {' and '.join(claims)} {where}"
-        return [heading, *self._table(self.model), *self._values(self.model)]
+        document = super().traced(detail)
+        if isinstance(self._model, Structure):
+            return replace(document, picture=structure_picture(self._model) or document.picture)
+        return document
 
-    def _values(self, model: models.Model) -> list[str]:
-        """What the goal's parts come to in a countermodel."""
-        if isinstance(model, models.NetworkDistribution):
-            return []
-        facts = []
-        for part in dict.fromkeys(_at_one_state(self.goal or FALSE)):
-            if isinstance(part, Likelihood):
-                value = models.value(model, part)
-                facts.append(f"{show(part)} {'has no value' if value is None else '= ' + readable_text(value)}")
-            elif isinstance(part, Independence) and isinstance(model, Measure) and not models.holds(model, part):
-                from cilogic.provers.independence.dependence import contrast
+    def _fields(self) -> Json:
+        fields: Json = {} if self.goal is None else {"goal": show(self.goal)}
+        if "goal" in self.proofs:
+            fields["consistent"] = True if self.finding.model else None
+        if domains := self.domains:
+            fields["domains"] = domains
+        if self._model:
+            fields["model"] = model_json(self._model, self._has_bare_events)
+        if isinstance(self._model, models.NetworkDistribution):
+            fields["network_facts"] = list(map(show, self._model.facts))
+        elif isinstance(self._model, Measure) and self._model.parameters:
+            fields["parameters"] = {name: exact_text(value) for name, value in self._model.parameters.items()}
+        return fields | super()._fields()
 
-                terms = contrast(model, part)
-                facts.append(
-                    " but ".join(f"{show(term)} = {readable_text(models.value(model, term))}" for term in terms)
-                )
-        return ["where " + ", ".join(facts)] if 0 < len(facts) <= _SHOWN_VALUES else []
+    def _findings(self) -> list[Block]:
+        if self._model is None:
+            return [Claim(proof).listed() for proof in self.proofs.values()]
+        if self.goal is None:
+            return [model_passage("satisfiable: the premises hold", "The model", self._model, self._has_bare_events)]
+        sentence = f"refuted: {'the premises hold and ' if self.premises else ''}the goal fails"
+        blocks: list[Block] = [model_passage(sentence, "The countermodel", self._model, self._has_bare_events)]
+        if 0 < len(values := _values_of_parts(self.goal, self._model)) <= _SHOWN_VALUES:
+            blocks.append("where " + ", ".join(values))
+        if "when_possible" in self.proofs:
+            blocks += ["but this weaker goal follows:", *Claim(self.proofs["when_possible"]).lines()]
+        return blocks
+
+
+@dataclass(frozen=True, slots=True)
+class End:
+    """One end of a term's range."""
+
+    value: Fraction | None  # as the proof's goal has it
+    proof: Proof | None
+    model: NamedModel | None  # the most extreme that was found
+    witnessed: Fraction | None  # the term's value in that model
+    attained: bool | None  # True if the model attains the bound, False if the proved bound is strict
+    tight: bool  # it is attained; or, on a prover's word, no better bound holds
 
 
 class Bounded(Answered):
-    """What `bounds` returns. `ends` holds each end's proof, its most extreme model and the term's value there."""
+    """What `bounds` returns."""
+
+    def __init__(self, question: Question, finding: Finding) -> None:
+        super().__init__(question, finding)
+        self.term: Term = question.subject
+        bounds = finding.ends or (Bound(self.term, upper=False), Bound(self.term, upper=True))
+        self._models: dict[str, models.Model | None] = {}
+        self._ends: dict[str, End] = {}
+        for side, bound in zip(("lower", "upper"), bounds, strict=True):
+            self._models[side] = self._arranged(bound.model)
+            named = self._named(self._models[side])
+            self._ends[side] = End(bound.value, bound.proof, named, bound.witnessed, bound.attained, bound.tight)
+            if bound.tight and bound.proof and not bound.attained:
+                self._notes += (f"that models come arbitrarily close to the {side} end {_UNCHECKED}",)
 
     @property
-    def term(self) -> Term:
-        term: Term = self._question.subject
-        return term
-
-    @property
-    def ends(self) -> tuple[Bound, ...]:
-        return self._finding.ends or (Bound(self.term, False), Bound(self.term, True))
+    def ends(self) -> tuple[End, End]:
+        return self._ends["lower"], self._ends["upper"]
 
     @property
     def lower(self) -> Fraction | None:
         """Proved. None if the term has no lower bound, or none was found."""
-        return self.ends[0].value
+        return self._ends["lower"].value
 
     @property
     def upper(self) -> Fraction | None:
-        return self.ends[1].value
+        return self._ends["upper"].value
+
+    @property
+    def lower_attained(self) -> bool | None:
+        return self._ends["lower"].attained
+
+    @property
+    def upper_attained(self) -> bool | None:
+        return self._ends["upper"].attained
 
     @property
     def tight(self) -> bool:
-        """Whether models attain both ends, or come arbitrarily close to them."""
+        """Whether models attain both ends or, on a prover's word, come arbitrarily close to them."""
         return all(end.tight for end in self.ends)
 
-    def _fields(self) -> dict[str, Any]:
-        fields: dict[str, Any] = {"term": show(self.term), "tight": self.tight}
-        for name, end in zip(("lower", "upper"), self.ends, strict=True):
-            fields[name] = None if end.value is None else fraction_text(end.value)
-            fields[f"{name}_attained"] = end.attained
-            fields[f"{name}_witnessed"] = None if end.witnessed is None else fraction_text(end.witnessed)
-            fields[f"{name}_model"] = model_json(end.model, self._has_bare_events)
-        return fields
+    def _fields(self) -> Json:
+        fields: Json = {"term": show(self.term), "tight": self.tight}
+        for side, end in self._ends.items():
+            fields[side] = None if end.value is None else fraction_text(end.value)
+            fields[f"{side}_attained"] = end.attained
+            fields[f"{side}_witnessed"] = None if end.witnessed is None else fraction_text(end.witnessed)
+            fields[f"{side}_model"] = model_json(self._models[side], self._has_bare_events)
+        return fields | super()._fields()
 
-    def _answer(self) -> list[str]:
-        lines = [f"unknown: {self.reason}"] if self.verdict == "unknown" else []
+    def _findings(self) -> list[Block]:
+        blocks: list[Block] = []
+        is_attained = self.lower_attained and self.upper_attained
         if self.proofs:
-            steps = sum(len(proof.steps) for proof in self.proofs.values())
-            quality = (
-                "so far" if self.verdict == "unknown" else "and tight" if self.tight else "but not known to be tight"
-            )
-            lines += [self._range(), f"proved {quality}: {steps:,} steps in {self.system}, checked by the kernel"]
-        if self.lower == self.upper and all(end.attained for end in self.ends):
-            return [*lines, "a model in which it has this value:", *self._table(self.ends[0].model)]
-        for name, extreme, end in zip(("lower", "upper"), ("least", "greatest"), self.ends, strict=True):
-            if end.tight and end.value is None:
-                lines.append(f"there is no {name} bound")
-            elif end.tight and end.strict:
-                lines.append(f"the {name} end is only approached: models come arbitrarily close, and none attains it")
-            elif end.tight and not end.attained:
-                lines.append(f"unchecked: the search says that models come arbitrarily close to the {name} end")
-            elif end.model:
-                reached = readable_text(models.value(end.model, self.term))
-                heading = f"the {name} end is attained" if end.tight else f"the {extreme} value found is {reached},"
-                lines += [f"{heading} in this model:", *self._table(end.model)]
-        return lines
+            blocks += Range(*self.proofs.values()).lines()
+            if is_attained:
+                blocks.append("tight: a model attains each end")
+            elif not self.tight:
+                blocks.append("the range is not known to be tight")
+        if is_attained and self.lower == self.upper:
+            return [*blocks, *self._witness("lower", "it has this value", "A model")]
+        for side, end in self._ends.items():
+            if end.attained:
+                blocks += self._witness(side, f"the {side} end is attained", f"A model at the {side} end")
+            elif end.tight:
+                blocks.append(f"no model was found at the {side} end" if end.proof else f"no {side} bound was found")
+            elif model := self._models[side]:
+                extreme = "least" if side == "lower" else "greatest"
+                sentence = f"the {extreme} value found is {readable_text(models.value(model, self.term))},"
+                blocks += self._witness(side, sentence, f"The model with the {extreme} value found")
+        return blocks
 
-    def _range(self) -> str:
-        if self.lower is not None and self.lower == self.upper:
-            return f"{show(self.term)} = {readable_text(self.lower)}"
-        low, high = (" < " if end.strict else " <= " for end in self.ends)
-        start = "" if self.lower is None else readable_text(self.lower) + low
-        return start + show(self.term) + ("" if self.upper is None else high + readable_text(self.upper))
+    def _witness(self, side: str, sentence: str, title: str) -> list[Passage]:
+        model = self._models[side]
+        return [model_passage(sentence, title, model, self._has_bare_events)] if model else []
 
 
 def model_path(path: str | PathLike[str]) -> Path:
@@ -285,24 +292,46 @@ def model_path(path: str | PathLike[str]) -> Path:
     return Path(path)
 
 
+def _conflict_text(claim: Claim) -> str:
+    if not claim.premises:
+        return "the network contradicts itself"
+    if len(claim.premises) == 1:
+        return f"this premise contradicts {'the network' if claim.uses_network else 'itself'}"
+    return f"these premises contradict {'the network' if claim.uses_network else 'each other'}"
+
+
+def _undefined_text(ruling_out: tuple[Formula, ...]) -> str:
+    if not ruling_out:
+        return "what was asked has no value, since a condition or a divisor in it must be 0"
+    premises = joined([f"`{show(premise)}`" for premise in ruling_out])
+    if len(ruling_out) == 1:
+        return f"the premise {premises} holds only where its own condition is impossible"
+    return f"the premises {premises} hold together only where their own condition is impossible"
+
+
+def _values_of_parts(goal: Formula, model: models.Model) -> list[str]:
+    """What the goal's likelihoods come to in a countermodel, and how its independences fail there."""
+    if isinstance(model, models.NetworkDistribution):
+        return []
+
+    def value_text(term: Term) -> str:
+        value = models.value(model, term)
+        return f"{show(term)} has no value" if value is None else f"{show(term)} = {readable_text(value)}"
+
+    facts = []
+    for part in dict.fromkeys(_at_one_state(goal)):
+        if isinstance(part, Likelihood):
+            facts.append(value_text(part))
+        elif isinstance(part, Independence) and isinstance(model, Measure) and not models.holds(model, part):
+            from cilogic.provers.independence.dependence import contrast
+
+            facts.append(" but ".join(map(value_text, contrast(model, part))))
+    return facts
+
+
 def _at_one_state(node: Syntax) -> Iterator[Syntax]:
     """The parts that are read at the state where the whole is, and before any announcement."""
     yield node
     if not isinstance(node, Likelihood | Announcement | CommonBelief):
         for child in children(node):
             yield from _at_one_state(child)
-
-
-class Exported(Result):
-    """What a command returns when it has only written the problem out."""
-
-    verdict = "exported"
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-
-    def to_json(self) -> dict[str, Any]:
-        return {"verdict": self.verdict, "file": str(self.path)}
-
-    def __str__(self) -> str:
-        return ""

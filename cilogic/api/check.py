@@ -2,42 +2,49 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from os import PathLike
-from pathlib import Path
+from pathlib import Path, PurePath
 from time import monotonic
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, NamedTuple
 
 from cilogic.api.result import Result
+from cilogic.api.vacuity import doubt_about, impossible_conditions
 from cilogic.errors import CilogicError, InputError, Place
 from cilogic.files import write_text
 from cilogic.kernel import Proof
-from cilogic.render.messages import error_json, error_text
+from cilogic.render.claims import Claim, tally, theorem_claim
+from cilogic.render.document import Block, Detail, Document, Json
+from cilogic.render.messages import error_json, error_text, terminal_safe
+from cilogic.render.phrases import counted
 from cilogic.script.checker import check_script
 from cilogic.script.document import Script
 from cilogic.script.loading import FileLoader, find_script
-from cilogic.syntax.printer import show
-from cilogic.systems import relabelled
+from cilogic.script.questions import question_text
 
 if TYPE_CHECKING:
     from cilogic.feedback.advice import Advice
 
-_LONGEST_SHOWN = 200
+
+class Accepted(NamedTuple):
+    file: str | None
+    name: str
+    claim: Claim
 
 
 class Checked(Result):
     """`valid` only if there is a theorem, and the kernel has accepted every one."""
 
+    text: str | None = None  # the strict script, from `expand`
+
     def __init__(self, scripts: Sequence[Script]) -> None:
         self.scripts = list(scripts)
-        for script in scripts:
-            if not script.theorems and not script.errors:
-                script.errors.append(InputError("no-theorems", "there is no theorem to check", Place(script.file)))
-        self.errors = list(dict.fromkeys(error for script in scripts for error in script.all_errors()))
+        self.errors = list(dict.fromkeys(error for script in scripts for error in _errors(script)))
         statuses = {error.exit_status for error in self.errors}
         proved = scripts and all(each.proof or each.confirmed for script in scripts for each in script.theorems)
-        if 2 in statuses:
+        if InputError.exit_status in statuses:
             self.verdict = "error"
         elif statuses == {3}:
             self.verdict = "unknown"
@@ -46,13 +53,28 @@ class Checked(Result):
         self.notices = tuple(notice for script in scripts for notice in script.notices)
         self.cross_checks: dict[tuple[str | None, str], str] = {}
         self.advice: dict[CilogicError, Advice] = {}
-        self.text: str | None = None  # the strict script, from `expand`
-        self._shows_text = False
+
+    @cached_property
+    def accepted(self) -> list[Accepted]:
+        return [
+            Accepted(script.file, theorem.name, claim)
+            for script in self.scripts
+            for theorem in script.theorems
+            if (claim := theorem_claim(theorem, script))
+        ]
 
     @property
-    def proofs(self) -> dict[str, Proof]:
+    def proofs(self) -> Mapping[str, Proof]:
         """The accepted theorems, by name. Each names the script's system, or else the weakest that it needs."""
-        return {name: proof for script in self.scripts for name, proof in _proofs(script).items()}
+        return {name: claim.proofs[0] for _, name, claim in self.accepted}
+
+    @cached_property
+    def _notes(self) -> tuple[str, ...]:  # type: ignore[override]
+        """Found only when they are shown, since an editor checks at every keystroke."""
+        proofs = [(name, claim.proofs[0]) for _, name, claim in self.accepted]
+        networks = {proof.context.require_network(): None for _, proof in proofs if proof.uses_network}
+        notes = [doubt.note for doubt in map(doubt_about, networks) if doubt]
+        return (*notes, *(note for name, proof in proofs for note in impossible_conditions(name, proof.goal)))
 
     def advise(self, hints: bool = False, strict: bool = False) -> None:
         """Say of each bad line whether it is false, wrongly justified or wrongly cited, within one time limit."""
@@ -67,21 +89,28 @@ class Checked(Result):
         """Evaluate each accepted line in exact models of its theorem's premises."""
         from cilogic.api.crosscheck import cross_check
 
-        for script in self.scripts:
-            for name, proof in _proofs(script).items():
-                reason = cross_check(proof)
-                self.cross_checks[script.file, name] = "skipped" if reason else "passed"
-                if reason:
-                    self.notices += (f"the cross-check of {name} was skipped: {reason}",)
+        for file, name, claim in self.accepted:
+            reason = cross_check(claim.proofs[0])
+            self.cross_checks[file, name] = "skipped" if reason else "passed"
+            if reason:
+                self.notices += (f"the cross-check of {name} was skipped: {reason}",)
         return self._cross_check_summary()
+
+    def inputs(self) -> list[Path]:
+        return [file for script in self.scripts for file in script.inputs]
+
+    def traced(self, detail: Detail) -> Document:
+        """The theorems as their authors wrote them."""
+        from cilogic.render.parts import with_scripts
+
+        title = ", ".join(PurePath(script.file).name for script in self.scripts if script.file) or "A script"
+        return with_scripts(replace(self.document(), title=title, answer=[]), self.scripts, self.errors, detail)
 
     def _cross_check_summary(self) -> str:
         return "passed" if set(self.cross_checks.values()) == {"passed"} else "skipped"
 
-    def _answers(self) -> list[tuple[str | None, str, str]]:
+    def _confirmed(self) -> list[tuple[str | None, str, str]]:
         """The file, name and finding of each question that was answered rightly."""
-        from cilogic.script.questions import question_text
-
         return [
             (script.file, theorem.name, question_text(theorem.question))
             for script in self.scripts
@@ -89,53 +118,68 @@ class Checked(Result):
             if theorem.question and theorem.confirmed
         ]
 
-    def to_json(self) -> dict[str, Any]:
-        theorems = [
-            {
-                "file": script.file,
-                "name": name,
-                "goal": show(proof.goal),
-                "system": proof.context.system.name,
-                "steps": len(proof.steps),
-                "rules": sorted(proof.rules_used),
-                "premises": [show(premise) for premise in proof.premises_used],
-            }
-            for script in self.scripts
-            for name, proof in _proofs(script).items()
-        ]
+    def _fields(self) -> Json:
         errors = [
             error_json(error) | ({"feedback": self.advice[error].to_json()} if error in self.advice else {})
             for error in self.errors
         ]
-        fields = {"verdict": self.verdict, "errors": errors, "theorems": theorems}
-        if answers := self._answers():
+        theorems = [{"file": file, "name": name, **claim.to_json()} for file, name, claim in self.accepted]
+        fields: Json = {"errors": errors, "theorems": theorems}
+        if answers := self._confirmed():
             fields["answers"] = [{"file": file, "name": name, "text": text} for file, name, text in answers]
-        return (
-            fields | {"cross_check": self._cross_check_summary()} | ({"script": self.text} if self._shows_text else {})
-        )
+        return fields | {"cross_check": self._cross_check_summary()}
+
+    def _answer(self) -> list[Block]:
+        blocks: list[Block] = []
+        for file, name, claim in self.accepted:
+            outcome = self.cross_checks.get((file, name))
+            blocks += claim.brief(self._placed(file, name), [f"cross-check {outcome}"] if outcome else [])
+        answers = self._confirmed()
+        blocks += [f"{self._placed(file, name)}: {text}" for file, name, text in answers]
+        if self.verdict != "valid":
+            return [*blocks, *map(error_text, self.errors), f"{self.verdict}: {counted(len(self.errors), 'problem')}"]
+        done = [tally([claim for _, _, claim in self.accepted])] if self.accepted else []
+        if answers:
+            done.append(f"{counted(len(answers), 'answer')} confirmed")
+        return [*blocks, f"valid: {' and '.join(done)}"]
+
+    def _placed(self, file: str | None, name: str) -> str:
+        return f"{file}: {name}" if len(self.scripts) > 1 else name
+
+
+class Expanded(Checked):
+    """A valid script, with its proofs made strict. It prints as the new script unless that has a `path`."""
+
+    text: str
+
+    def __init__(self, script: Script, path: Path | None) -> None:
+        from cilogic.elaborate.strict import strict_proof
+        from cilogic.script.writer import script_text
+
+        super().__init__([script])
+        if not self.accepted:
+            raise InputError("no-theorems", "there is no proof to expand, only answers", Place(script.file))
+        if questions := [theorem.name for theorem in script.theorems if theorem.question]:
+            self.notices += (f"the strict script leaves out what has no proof: {', '.join(questions)}",)
+        self.accepted = [
+            Accepted(file, name, claim.with_proof(strict_proof(claim.proofs[0]))) for file, name, claim in self.accepted
+        ]
+        premises = [*script.premises, *(premise for theorem in script.theorems for premise in theorem.premises)]
+        names = {formula: name for name, formula in premises if name}
+        self.text, self._path = script_text(self.proofs, path, script.vocabulary, names, notices=self.notes), path
+
+    def output(self) -> str:
+        return super().output() if self._path else terminal_safe(self.text.rstrip("\n"))
 
     def __str__(self) -> str:
-        if self._shows_text:
-            return (self.text or "").rstrip("\n")
-        lines = []
-        for script in self.scripts:
-            for name, proof in _proofs(script).items():
-                goal = show(proof.goal)
-                goal = goal if len(goal) <= _LONGEST_SHOWN else goal[:_LONGEST_SHOWN] + "..."
-                facts = [proof.context.system.name, _count(len(proof.steps), "step")]
-                facts += [_count(len(proof.premises_used), "premise")] * bool(proof.premises_used)
-                facts += [f"cross-check {found}"] if (found := self.cross_checks.get((script.file, name))) else []
-                where = f"{script.file}: " if len(self.scripts) > 1 else ""
-                lines.append(f"{where}{name}: {goal}  [{', '.join(facts)}]")
-        done = [f"{_count(len(lines), 'theorem')} checked by the kernel"] * bool(lines)
-        if answers := self._answers():
-            lines += [f"{f'{file}: ' * (len(self.scripts) > 1)}{name}: {text}" for file, name, text in answers]
-            done.append(f"{_count(len(answers), 'answer')} confirmed")
-        if self.verdict == "valid":
-            return "\n".join([*lines, f"valid: {' and '.join(done)}"])
-        return "\n".join(
-            [*lines, *map(error_text, self.errors), f"{self.verdict}: {_count(len(self.errors), 'problem')}"]
-        )
+        return super().__str__() if self._path else self.output()  # the script has its notes, as comments
+
+    def traced(self, detail: Detail) -> Document:
+        """The strict proofs, which have replaced the authors' lines."""
+        return Result.traced(self, detail)
+
+    def _fields(self) -> Json:
+        return super()._fields() | ({} if self._path else {"script": self.text})
 
 
 def check(
@@ -163,24 +207,13 @@ def expand(
     file: str | PathLike[str] | None = None, output: str | PathLike[str] | None = None, *, text: str | None = None
 ) -> Checked:
     """Check a script and, if it is valid, rewrite it with no abbreviations. The result's `text` is the new script."""
-    from cilogic.elaborate.strict import strict_proof
-    from cilogic.script.writer import script_text
-
-    result = check(*([] if file is None else [file]), text=text)
-    if result.verdict == "valid":
-        script, path = result.scripts[0], None if output is None else Path(output)
-        if not result.proofs:
-            raise InputError("no-theorems", "there is no proof to expand, only answers", Place(script.file))
-        if questions := [theorem.name for theorem in script.theorems if theorem.question]:
-            result.notices += (f"the strict script leaves out what has no proof: {', '.join(questions)}",)
-        script.theorems = [replace(each, proof=each.proof and strict_proof(each.proof)) for each in script.theorems]
-        premises = [*script.premises, *(premise for theorem in script.theorems for premise in theorem.premises)]
-        names = {formula: name for name, formula in premises if name}
-        result.text = script_text(_proofs(script), path, script.vocabulary, names)
-        result._shows_text = path is None
-        if path:
-            write_text(path, result.text, script.inputs)
-    return result
+    checked = check(text=text) if file is None else check(file, text=text)
+    if not checked:
+        return checked
+    expanded = Expanded(checked.scripts[0], None if output is None else Path(output))
+    if output is not None:
+        write_text(Path(output), expanded.text, expanded.inputs())
+    return expanded
 
 
 def _read(loader: FileLoader, file: str | PathLike[str]) -> Script:
@@ -192,13 +225,7 @@ def _read(loader: FileLoader, file: str | PathLike[str]) -> Script:
         return Script(str(file), errors=[error])
 
 
-def _proofs(script: Script) -> dict[str, Proof]:
-    return {
-        theorem.name: theorem.proof if script.declared_system else relabelled(theorem.proof)
-        for theorem in script.theorems
-        if theorem.proof
-    }
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def _errors(script: Script) -> list[CilogicError]:
+    if script.theorems or script.errors:
+        return script.all_errors()
+    return [*script.all_errors(), InputError("no-theorems", "there is no theorem to check", Place(script.file))]

@@ -46,7 +46,7 @@ def _in_network(proof: Proof, network: Network, max_states: int) -> str | None:
     nodes = network.ancestral(used)
     if prod(len(variable.values) for variable in nodes) > max_states:
         return f"the nodes that the proof uses have more than {max_states:,} states"
-    parameters = _admissible_parameters(network)
+    parameters = admissible_parameters(network)
     if parameters is None:
         return "no values of the parameters were found that make the tables probabilities"
     from cilogic.structures.crosscheck import NetworkModel
@@ -89,7 +89,8 @@ def _restricted(fact: Independence, within: VariableSet) -> Independence:
     return Independence(fact.left, fact.right & within, fact.given)
 
 
-def _admissible_parameters(network: Network) -> dict[str, Fraction] | None:
+def admissible_parameters(network: Network) -> dict[str, Fraction] | None:
+    """Values that make the tables probabilities, if some random ones do."""
     if not network.parameters:
         return {}
     entries = {entry for node in network.nodes.values() for entry in node.entries.flat}

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
 
 from cilogic import systems
-from cilogic.api.derived import Derived
-from cilogic.api.networks import load_network
+from cilogic.api.network_answers import EVERY_MARGINAL, Dependence, Derived, Likelihoods, Query
+from cilogic.api.networks import NetworkSource, load_network
+from cilogic.api.vacuity import doubt_about
 from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import InputError, Place
 from cilogic.kernel import Context, Proof
@@ -27,7 +27,12 @@ Progress = Callable[[float], None]
 
 
 def derive(
-    network: Any, query: str, *, system: str | None = None, expand: bool = False, progress: Progress | None = None
+    network: NetworkSource,
+    query: str,
+    *,
+    system: str | None = None,
+    expand: bool = False,
+    progress: Progress | None = None,
 ) -> Derived:
     """Prove `P(event | evidence)`, the distribution `P(X | evidence)`, or `I(X, Y | Z)`, from Ax(B).
 
@@ -37,18 +42,18 @@ def derive(
     job = _Job(network, system, expand, progress)
     asked = parse_query(query, Vocabulary(network=job.network))
     if isinstance(asked, Independence):
-        return job.independence(asked)
+        return job.answer(show(asked), asked)
     if isinstance(asked, Distribution):
         text = f"P({name_text(asked.variable.name)}{'' if asked.given is None else ' | ' + show(asked.given)})"
-        return job.distributions(text, [asked.variable], asked.given)
+        return job.answer(text, _each_value([asked.variable], asked.given), (asked.variable,))
     if not isinstance(asked, Likelihood) or asked.agent != DEFAULT_AGENT or not all(map(is_event, children(asked))):
         hint = "ask for `P(a | b)` or `I(A, B | C)`; `cilogic prove --from NETWORK` takes other formulas"
         raise InputError("bad-query", "this is no likelihood of events, nor an independence", Place.at(query, 0), hint)
-    return job.values(show(asked), [[asked]], {})
+    return job.answer(show(asked), [[asked]])
 
 
 def marginals(
-    network: Any,
+    network: NetworkSource,
     evidence: str | None = None,
     *,
     system: str | None = None,
@@ -59,14 +64,18 @@ def marginals(
     job = _Job(network, system, expand, progress)
     given = parse_event(evidence, Vocabulary(network=job.network)) if evidence else None
     observed = {} if given is None else forced_values(given)
-    variables = [variable for variable in job.network.variables if variable not in observed]
-    text = "every marginal" + ("" if given is None else f" given {show(given)}")
-    return job.distributions(text, variables or list(job.network.variables), given)
+    variables = tuple(each for each in job.network.variables if each not in observed) or tuple(job.network.variables)
+    text = EVERY_MARGINAL + ("" if given is None else f" given {show(given)}")
+    return job.answer(text, _each_value(variables, given), variables)
+
+
+def _each_value(variables: Sequence[Variable], given: Formula | None) -> list[list[Likelihood]]:
+    return [[Likelihood(literal(each, value), given) for value in range(len(each.values))] for each in variables]
 
 
 class _Job:
-    def __init__(self, network: Any, system: str | None, expand: bool, progress: Progress | None) -> None:
-        self.network = network if isinstance(network, Network) else load_network(network)
+    def __init__(self, source: NetworkSource, system: str | None, expand: bool, progress: Progress | None) -> None:
+        self.source, self.network = source, source if isinstance(source, Network) else load_network(source)
         self.forced, self.expand, self.progress = system is not None, expand, progress
         chosen = systems.system(system or "graphoid")
         if "IND" not in chosen.rules:
@@ -74,14 +83,15 @@ class _Job:
             raise InputError("system-too-weak", f"{chosen.name} has no rules for independence", hint=hint)
         self.tactics = Tactics(Context(chosen, (), self.network))
 
-    def distributions(self, text: str, variables: list[Variable], given: Formula | None) -> Derived:
-        groups = [
-            [Likelihood(literal(variable, value), given) for value in range(len(variable.values))]
-            for variable in variables
-        ]
-        return self.values(text, groups, {variable.name: variable.values for variable in variables})
+    def answer(
+        self, text: str, asked: Independence | list[list[Likelihood]], variables: tuple[Variable, ...] = ()
+    ) -> Derived:
+        query = Query(self.source, self.network, text, variables)
+        if doubt := doubt_about(self.network):
+            return Derived("inconsistent" if doubt.proof else "unknown", query, doubt.proof, doubt.note)
+        return self._independence(query, asked) if isinstance(asked, Independence) else self._values(query, asked)
 
-    def values(self, text: str, groups: list[list[Likelihood]], domains: dict[str, tuple[str, ...]]) -> Derived:
+    def _values(self, query: Query, groups: list[list[Likelihood]]) -> Derived:
         tactics = self.tactics
         answers = likelihoods(tactics, groups, self.progress)
         lines = [answer.line for answer in answers]
@@ -90,10 +100,10 @@ class _Job:
         last = tactics.join(lines)
         proof = self._finished(tactics.conclude(tactics.formula(last), last))
         if answers[0].value is None:
-            return Derived("undefined", text, proof)
-        return Derived("proved", text, proof, len(answers), domains)
+            return Derived("undefined", query, proof)
+        return Likelihoods(query, proof, len(answers))
 
-    def independence(self, goal: Independence) -> Derived:
+    def _independence(self, query: Query, goal: Independence) -> Derived:
         context = self.tactics.context
         # The search is always in `graphoid`, so that a weaker system is told apart from an open path.
         tactics = Tactics(Context(systems.system("graphoid"), (), self.network))
@@ -102,13 +112,12 @@ class _Job:
             from cilogic.provers.networks.dependence import find_dependence
 
             witness = find_dependence(context, goal, found)
-            proof = witness and self._finished(witness)
-            return Derived("refuted" if proof else "unknown", show(goal), proof, path=found)
+            return Dependence(query, found, self._finished(witness) if witness else None)
         proof = tactics.conclude(goal, found)
         if not systems.weakest(proof).rules <= context.system.rules:
             reason = f"it is a d-separation, but its proof needs rules that {context.system.name} lacks: use graphoid"
-            return Derived("unknown", show(goal), None, reason=reason)
-        return Derived("proved", show(goal), self._finished(self.tactics.conclude(goal, self.tactics.include(proof))))
+            return Derived("unknown", query, None, reason)
+        return Derived("proved", query, self._finished(self.tactics.conclude(goal, self.tactics.include(proof))))
 
     def _finished(self, proof: Proof) -> Proof:
         proof = proof if self.forced else systems.relabelled(proof, "bn")

@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from fractions import Fraction
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from cilogic.api.result import Result
 from cilogic.logic.formulas import Likelihood, Term
 from cilogic.logic.numbers import decimal_text, fraction_text, number_text
 from cilogic.logic.traversal import Syntax
+from cilogic.render.document import Block, Detail, Document, Json
 from cilogic.syntax.printer import show
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from cilogic.logic.network import Network
     from cilogic.structures.area import Estimate
     from cilogic.structures.explanation import Explanation
@@ -23,9 +27,26 @@ if TYPE_CHECKING:
 
 _METHOD_NAMES = {"todo": "ToDo", "kbu": "KBU", "gbu": "GBU"}
 _LINES_SHOWN = 50
+_MOST_STATES_TRACED = 64  # the first few states of a larger structure say nothing about a value in it
 
 
-class Evaluation(Result):
+class Evaluated(Result):
+    query: Syntax
+    structure: Structure | None = None  # for a trace to draw; None if it is implicit
+
+    def document(self) -> Document:
+        return replace(super().document(), subject=show(self.query))
+
+    def traced(self, detail: Detail) -> Document:
+        from cilogic.render.models import with_structure
+
+        document = super().traced(detail)
+        if self.structure is None or self.structure.size > _MOST_STATES_TRACED:
+            return document
+        return with_structure(document, "The structure", self.structure)
+
+
+class Evaluation(Evaluated):
     """The exact value at one state: a bool for a formula; for a term a Fraction, or None if it is undefined."""
 
     def __init__(
@@ -38,40 +59,37 @@ class Evaluation(Result):
         structure: Structure | None = None,
     ) -> None:
         self.query, self.state, self.value, self.method, self.notices = query, state, value, method, notices
-        self.structure = structure  # for a trace to draw; None if it is implicit
+        self.structure = structure
         self.verdict = "value" if isinstance(value, Fraction) else _text(value)
         self.explanation: Explanation | None = None
 
-    def __bool__(self) -> bool:
-        if not isinstance(self.value, bool):
-            raise TypeError("a term is neither true nor false: use `.value`")
-        return self.value
-
-    def to_json(self) -> dict[str, Any]:
-        fields = {"verdict": self.verdict, "value": _json(self.value), "method": self.method}
+    def _fields(self) -> Json:
+        fields: Json = {"value": _json(self.value), "method": self.method}
         fields |= {"formula": show(self.query), "state": self.state}
         return fields | ({"explanation": _explanation_json(self.explanation)} if self.explanation else {})
 
-    def __str__(self) -> str:
+    def _answer(self) -> list[Block]:
         lines = list(_explanation_lines(self.explanation, "")) if self.explanation else [_claim(self.query, self.value)]
-        return "\n".join([*lines, f"at state {self.state}, {_checked_by(self.method)}"])
+        return [*lines, f"at state {self.state}, {_checked_by(self.method)}"]
 
 
-class EvaluationEverywhere(Result):
+class EvaluationEverywhere(Evaluated):
     """The exact value at each state. A formula's verdict is `true` only if it holds at all of them."""
+
+    structure: Structure
 
     def __init__(self, query: Syntax, structure: Structure, values: Array, method: str) -> None:
         self.query, self.structure, self.values, self.method = query, structure, values, method
         self.verdict = "value" if isinstance(query, Term) else _text(bool(values.all()))
         self.notices = structure.notices
 
-    def to_json(self) -> dict[str, Any]:
+    def _fields(self) -> Json:
         values = {self.structure.state_name(state): _json(value) for state, value in enumerate(self.values.tolist())}
         value = None if isinstance(self.query, Term) else self.verdict == "true"
-        fields = {"verdict": self.verdict, "value": value, "values": values}
+        fields: Json = {"value": value, "values": values}
         return fields | {"method": self.method, "formula": show(self.query)}
 
-    def __str__(self) -> str:
+    def _answer(self) -> list[Block]:
         size = self.structure.size
         names = [self.structure.state_name(state) for state in range(min(size, _LINES_SHOWN))]
         width = max(map(len, names))
@@ -80,10 +98,10 @@ class EvaluationEverywhere(Result):
             heading += f" is true at {int(self.values.sum()):,} of {size:,} states"
         rows = [f"  {name:{width}}  {_text(self.values.item(state))}" for state, name in enumerate(names)]
         rest = [f"  and {size - len(names):,} more states"] if size > len(names) else []
-        return "\n".join([heading, *rows, *rest, _checked_by(self.method)])
+        return [heading, *rows, *rest, _checked_by(self.method)]
 
 
-class Estimation(Result):
+class Estimation(Evaluated):
     """ARea's answer: the probability of a formula, or the mean of a likelihood, given the sampled states."""
 
     verdict = "estimate"
@@ -103,17 +121,24 @@ class Estimation(Result):
 
         return as_network(self.tree)
 
+    def save_network(self, path: Path, inputs: Iterable[Path] = ()) -> None:
+        """Write the sampled network as BIF."""
+        from cilogic.files import write_text
+        from cilogic.formats.bif import write_bif
+
+        write_text(path, write_bif(self.network()), inputs)
+
     def __bool__(self) -> bool:
         raise TypeError("an estimate is neither true nor false: use `.value`")
 
-    def to_json(self) -> dict[str, Any]:
+    def _fields(self) -> Json:
         value = fraction_text(self.value) if isinstance(self.value, Fraction) else repr(self.value)
-        fields: dict[str, Any] = {"verdict": self.verdict, "value": value, "method": self.method}
+        fields: Json = {"value": value, "method": self.method}
         fields |= {"formula": show(self.query), "state": self.state, "samples": self.samples, "seed": self.seed}
         fields |= {"inference": self.inference, "standard_error": self.standard_error}
         return fields | ({"tree": list(self._tree_lines())} if self._explain else {})
 
-    def __str__(self) -> str:
+    def _answer(self) -> list[Block]:
         claim = "is about" if isinstance(self.query, Likelihood) else "has probability"
         lines = [f"estimate: {show(self.query)} {claim} {float(self.value):.4g}, given the sampled states"]
         if self._explain:
@@ -124,7 +149,7 @@ class Estimation(Result):
         if self.standard_error is not None:
             inference = f"inference by forward sampling (standard error {self.standard_error:.2g})"
         how = f"estimated by ARea with {self.samples:,} samples a likelihood, seed {self.seed} and {inference}"
-        return "\n".join([*lines, f"at state {self.state}, {how}"])
+        return [*lines, f"at state {self.state}, {how}"]
 
     def _tree_lines(self) -> Iterator[str]:
         for index, unknown in reversed(list(enumerate(self.tree.unknowns))):
@@ -187,8 +212,8 @@ def _explanation_lines(explanation: Explanation, indent: str) -> Iterator[str]:
         yield from _explanation_lines(part, indent + "  ")
 
 
-def _explanation_json(explanation: Explanation) -> dict[str, Any]:
-    fields: dict[str, Any] = {"formula": show(explanation.part), "value": _json(explanation.value)}
+def _explanation_json(explanation: Explanation) -> Json:
+    fields: Json = {"formula": show(explanation.part), "value": _json(explanation.value)}
     if isinstance(explanation.part, Likelihood):
         fields["carriers"] = [{"state": name, "p": _text(mass)} for name, mass in explanation.carriers]
         fields["carrier_count"] = explanation.carrier_count

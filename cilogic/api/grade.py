@@ -11,7 +11,7 @@ from math import ceil
 from os import PathLike
 from pathlib import Path
 from threading import Event
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from cilogic.api.result import Result
 from cilogic.errors import CilogicError, InputError
@@ -22,6 +22,7 @@ from cilogic.grading.bundle import bundle
 from cilogic.grading.exercise import Exercise, doubts, load_exercise
 from cilogic.grading.marks import Reason, Report
 from cilogic.grading.submitted_files import find_submissions, read_submitted
+from cilogic.render.document import Block, Json
 from cilogic.script.loading import find_script
 from cilogic.workers import Limits
 
@@ -66,11 +67,11 @@ class Graded(Result):
         inputs = [*self._exercise.script.inputs, *(Path(report.file) for report in self.submissions)]
         write_text(Path(path), text, inputs)
 
-    def to_json(self) -> dict[str, Any]:
-        return {"verdict": self.verdict, "submissions": list(map(outputs.report_json, self.submissions))}
+    def _fields(self) -> Json:
+        return {"submissions": list(map(outputs.report_json, self.submissions))}
 
-    def __str__(self) -> str:
-        return outputs.table(self.submissions) if self.submissions else ""
+    def _answer(self) -> list[Block]:
+        return [outputs.table(self.submissions)] if self.submissions else []
 
 
 def grade(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, TypeAlias, TypeGuard
 
 from cilogic.errors import InputError, Place
 from cilogic.kernel import Context
@@ -14,8 +14,10 @@ if TYPE_CHECKING:
     from cilogic.logic.network import Network
     from cilogic.script.document import Script
 
+NetworkSource: TypeAlias = object  # a path, an example's name, a Network, or a pgmpy or pyAgrum model
 
-def load_network(source: Any) -> Network:
+
+def load_network(source: NetworkSource) -> Network:
     """Read a network. `source` is a path, the name of a shipped example, or a pgmpy or pyAgrum model."""
     if not _is_script(source):
         from cilogic import formats
@@ -28,7 +30,7 @@ def load_network(source: Any) -> Network:
     return script.network
 
 
-def load_context(source: Any) -> tuple[Vocabulary, Context]:
+def load_context(source: NetworkSource) -> tuple[Vocabulary, Context]:
     """A script's declarations, system, top-level premises and network, or a network's Ax(B)."""
     from cilogic.script.document import Script
 
@@ -40,7 +42,7 @@ def load_context(source: Any) -> tuple[Vocabulary, Context]:
     return script.vocabulary, script.context()
 
 
-def input_files(source: Any) -> list[Path]:
+def input_files(source: NetworkSource) -> list[Path]:
     """The files behind `source`, which no output may overwrite."""
     if _is_script(source):
         return _declarations(source).inputs
@@ -48,11 +50,11 @@ def input_files(source: Any) -> list[Path]:
     return [Path(path)] if isinstance(path, str | os.PathLike) else []
 
 
-def _is_script(source: Any) -> bool:
+def _is_script(source: NetworkSource) -> TypeGuard[str | os.PathLike[str]]:
     return isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == ".cil"
 
 
-def _declarations(source: Any) -> Script:
+def _declarations(source: str | os.PathLike[str]) -> Script:
     from cilogic.script.loading import FileLoader, find_script
 
     script = FileLoader().read_file(find_script(source))

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from dataclasses import asdict
 from textwrap import indent
-from typing import Any
 
 from cilogic.api.result import Result
 from cilogic.errors import InputError, nearest
 from cilogic.kernel import RULES
+from cilogic.render.document import Block, Json
 from cilogic.systems import RuleDescription, rule_descriptions, summary, system, system_names
 
 
@@ -19,9 +19,7 @@ class Rules(Result):
 
     def __init__(self, name: str | None = None) -> None:
         described = rule_descriptions()
-        self.rule = {rule.casefold(): description for rule, description in described.items()}.get(
-            (name or "").casefold()
-        )
+        self.rule = next((rule for rule in described.values() if rule.name.casefold() == (name or "").casefold()), None)
         self.systems: dict[str, list[RuleDescription]] = {}
         if name is None:
             self.systems = {
@@ -34,18 +32,18 @@ class Rules(Result):
             hint = nearest(name, [*described, *system_names()]) or "`cilogic rules` lists them"
             raise InputError("unknown-rule", f"there is no rule or system `{name}`", hint=hint)
 
-    def to_json(self) -> dict[str, Any]:
+    def _fields(self) -> Json:
         listed = [self.rule] if self.rule else [rule for rules in self.systems.values() for rule in rules]
         systems = {name: summary(name) for name in self.systems}
-        return {"verdict": self.verdict, "systems": systems, "rules": [asdict(rule) for rule in listed]}
+        return {"systems": systems, "rules": [asdict(rule) for rule in listed]}
 
-    def __str__(self) -> str:
+    def _answer(self) -> list[Block]:
         if self.rule:
-            return _rule_text(self.rule)
-        return "\n\n".join(
-            "\n".join([f"{name}: {summary(name)}", *(f"  {rule.name:<8}{rule.statement}" for rule in rules)])
-            for name, rules in self.systems.items()
-        )
+            return [_rule_text(self.rule)]
+        lines: list[Block] = []
+        for name, rules in self.systems.items():
+            lines += [f"{name}: {summary(name)}", *(f"  {rule.name:<8}{rule.statement}" for rule in rules), ""]
+        return lines[:-1]
 
 
 def _rule_text(rule: RuleDescription) -> str:

@@ -2,22 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, TypeAlias
 
 from cilogic.api.check import Checked, check
+from cilogic.api.found import Found
 from cilogic.api.networks import input_files
 from cilogic.api.result import Result
-from cilogic.api.tracing import document_of
 from cilogic.errors import InputError, Place
 from cilogic.files import write_text
 from cilogic.kernel import Proof
-from cilogic.render.document import Detail, Document
+from cilogic.render.claims import Claim
+from cilogic.render.document import Block, Detail, Document, Json
 from cilogic.render.messages import error_json, error_text
-from cilogic.render.pictures import MAX_NODES, MAX_STATES, Picture
+from cilogic.render.pictures import MAX_NODES, MAX_STATES, Picture, network_picture
+from cilogic.render.terminal import terminal_text
 from cilogic.script.document import Script
+
+if TYPE_CHECKING:
+    from cilogic.logic.network import Network
+    from cilogic.structures.structure import Structure
+
+Traceable: TypeAlias = "Result | Proof | Network | Structure"
 
 _FORMATS = {".html": "html", ".htm": "html", ".tex": "latex", ".md": "markdown", ".txt": "text"}
 _PICTURES = {".svg": "svg", ".dot": "dot"}
@@ -27,10 +36,9 @@ _TABLES_IN_TERMINAL = 40  # steps; a longer proof's tables would scroll its outl
 class Trace(Result):
     """Its verdict is that of what it traces. `detail` is `outline`, `lines`, `tables` or `rules`."""
 
-    def __init__(self, source: Any, detail: str | None = None) -> None:
-        self.source, self.detail = source, _detail(detail)
-        self.verdict = getattr(source, "verdict", "proved" if _proofs(source) else "drawn")
-        self.notices = tuple(getattr(source, "notices", ()))
+    def __init__(self, source: Traceable, detail: str | None = None) -> None:
+        self.source, self.detail, self._result = source, _detail(detail), _as_result(source)
+        self.verdict, self.notices, self._notes = self._result.verdict, self._result.notices, self._result._notes
         self.file: Path | None = None
         self._documents: dict[Detail, Document] = {}
 
@@ -38,24 +46,23 @@ class Trace(Result):
         """One page that needs no other file. It opens on the outline."""
         from cilogic.render.html import html_page
 
-        return html_page(self._document(self._level(detail, Detail.RULES)))
+        return html_page(self.traced(self._level(detail, Detail.RULES)))
 
     def latex(self, detail: str | None = None) -> str:
         from cilogic.render.latex import latex_text
 
-        return latex_text(self._document(level := self._level(detail, Detail.TABLES)), level)
+        level = self._level(detail, Detail.TABLES)
+        return latex_text(self.traced(level), level)
 
     def markdown(self, detail: str | None = None) -> str:
         from cilogic.render.markdown import markdown_text
 
-        return markdown_text(self._document(level := self._level(detail, Detail.RULES)), level)
+        level = self._level(detail, Detail.RULES)
+        return markdown_text(self.traced(level), level)
 
     def text(self, detail: str | None = None) -> str:
-        from cilogic.render.terminal import terminal_text
-
-        is_short = sum(len(proof.steps) for proof in _proofs(self.source)) <= _TABLES_IN_TERMINAL
-        level = self._level(detail, Detail.TABLES if is_short else Detail.LINES)
-        return terminal_text(self._document(level), level) + "\n"
+        level = self._text_level(detail)
+        return terminal_text(self.traced(level), level) + "\n"
 
     def svg(self) -> str:
         """The picture of the network or the structure."""
@@ -70,43 +77,122 @@ class Trace(Result):
 
     def save(self, path: str | PathLike[str], inputs: Iterable[Path] = ()) -> None:
         """Write the format that the file's name asks for, and never over an input."""
-        text = getattr(self, format_of(path))()
-        networks = [self.source, *(proof.context.network for proof in _proofs(self.source))]
-        inputs = [*inputs, *(file for each in networks if hasattr(each, "nodes") for file in input_files(each))]
-        inputs += [file for script in getattr(self.source, "scripts", ()) for file in script.inputs]
-        write_text(Path(path), text, inputs)
+        write_text(Path(path), getattr(self, format_of(path))(), [*inputs, *self._result.inputs()])
         self.file = Path(path)
 
-    def to_json(self) -> dict[str, Any]:
-        fields: dict[str, Any] = {"verdict": self.verdict}
-        if isinstance(self.source, Checked):
-            fields["errors"] = list(map(error_json, self.source.errors))
-        return fields | ({"trace_file": str(self.file)} if self.file else {"trace": self.text()})
+    def traced(self, detail: Detail) -> Document:
+        if detail not in self._documents:
+            self._documents[detail] = self._result.traced(detail)
+        return self._documents[detail]
 
-    def __str__(self) -> str:
+    def output(self) -> str:
+        if self.file:
+            return super().output()
+        level = self._text_level(None)
+        return terminal_text(replace(self.traced(level), notices=()), level)
+
+    def _repr_html_(self) -> str:
+        from cilogic.render.notebook import notebook_html
+
+        return notebook_html(self.traced(self._level(None, Detail.RULES)), self._result.document())
+
+    def _fields(self) -> Json:
+        fields: Json = {"trace_file": str(self.file)} if self.file else {"trace": self.text()}
+        if isinstance(self._result, Checked):
+            fields["errors"] = list(map(error_json, self._result.errors))
+        return fields
+
+    def _answer(self) -> list[Block]:
         if self.file is None:
-            return self.text().rstrip("\n")
-        errors = getattr(self.source, "errors", ())
-        return "\n".join([*map(error_text, errors), f"{self.verdict}: wrote {self.file}"])
+            return self._result._answer()
+        errors = self._result.errors if isinstance(self._result, Checked) else []
+        return [*map(error_text, errors), f"{self.verdict}: wrote {self.file}"]
 
     def _level(self, detail: str | None, default: Detail) -> Detail:
         return next(level for level in (_detail(detail), self.detail, default) if level is not None)
 
-    def _document(self, detail: Detail) -> Document:
-        if detail not in self._documents:
-            self._documents[detail] = document_of(self.source, detail)
-        return self._documents[detail]
+    def _text_level(self, detail: str | None) -> Detail:
+        return self._level(detail, Detail.TABLES if self._result.steps <= _TABLES_IN_TERMINAL else Detail.LINES)
 
     def _picture(self) -> Picture:
-        picture = self._document(Detail.OUTLINE).picture
+        picture = self.traced(Detail.OUTLINE).picture
         if picture is None:
             hint = f"networks are drawn up to {MAX_NODES} nodes, and structures up to {MAX_STATES} states"
             raise InputError("no-picture", "there is no network or structure that is small enough to draw", hint=hint)
         return picture
 
 
+class AnswerWithTrace(Trace):
+    """What `--trace` gives: a result, with its trace either in a file or in place of its text."""
+
+    def to_json(self) -> Json:
+        return self._result.to_json() | self._fields()
+
+    def output(self) -> str:
+        return self._result.output() if self.file or not self._result.proofs else super().output()
+
+    def messages(self) -> str:
+        return (self._result.with_notices(f"the trace is in {self.file}") if self.file else self._result).messages()
+
+
+class _LoneProof(Found):
+    verdict = "proved"
+
+    def __init__(self, proof: Proof) -> None:
+        self._proof, self._network = proof, proof.context.network
+        self.notices = self._network.notices if self._network else ()
+
+    @property
+    def proofs(self) -> Mapping[str, Proof]:
+        return {"theorem": self._proof}
+
+    def inputs(self) -> list[Path]:
+        return input_files(self._network) if self._network else []
+
+    def traced(self, detail: Detail) -> Document:
+        return replace(super().traced(detail), title="A proof", answer=[])
+
+    def _fields(self) -> Json:
+        return {}
+
+    def _answer(self) -> list[Block]:
+        return [*Claim(self._proof).lines(spelt_out=True)]
+
+
+class _Drawing(Result):
+    verdict = "drawn"
+
+    def __init__(self, drawn: Network | Structure) -> None:
+        self._drawn, self.notices = drawn, drawn.notices
+
+    def inputs(self) -> list[Path]:
+        from cilogic.logic.network import Network
+
+        return input_files(self._drawn) if isinstance(self._drawn, Network) else []
+
+    def traced(self, detail: Detail) -> Document:
+        from cilogic.logic.network import Network
+
+        document = Document("", title="A structure", notices=self.notices)
+        if isinstance(self._drawn, Network):
+            return replace(document, title="A network", answer=self._answer(), picture=network_picture(self._drawn))
+        from cilogic.render.models import with_structure
+
+        return with_structure(document, "Its states", self._drawn)
+
+    def _fields(self) -> Json:
+        return {}
+
+    def _answer(self) -> list[Block]:
+        return [repr(self._drawn).strip("<>")]
+
+
 def trace(
-    source: Any = None, output: str | PathLike[str] | None = None, *, text: str | None = None, detail: str | None = None
+    source: Traceable | Script | str | PathLike[str] | None = None,
+    output: str | PathLike[str] | None = None,
+    *,
+    text: str | None = None,
+    detail: str | None = None,
 ) -> Trace:
     """Trace a script's file or `text`, a Proof, or a result; or draw a network or a structure.
 
@@ -117,8 +203,17 @@ def trace(
     _detail(detail)
     if output is not None:
         format_of(output)
-    inputs = [Path(source)] if isinstance(source, str | PathLike) else []
-    result = Trace(_loaded(source, text), detail)
+    inputs = []
+    if source is None:
+        source = _with_theorems(check(text=text))
+    elif isinstance(source, str | PathLike):
+        inputs.append(Path(source))
+        source = _loaded(source)
+    elif isinstance(source, Script):
+        source = Checked([source])
+    elif isinstance(source, Trace):
+        source = source.source
+    result = Trace(source, detail)
     if output is not None:
         result.save(output, inputs)
     return result
@@ -138,26 +233,28 @@ def _detail(name: str | None) -> Detail | None:
     return None if name is None else Detail[name.upper()]
 
 
-def _loaded(source: Any, text: str | None) -> Any:
-    if isinstance(source, str | PathLike) and (drawn := _drawable(source)) is not None:
-        return drawn
-    if text is not None or isinstance(source, str | PathLike):
-        checked = check(source) if text is None else check(text=text)
-        if not checked.scripts[0].theorems:
-            raise checked.errors[0]
-        return checked
-    if isinstance(source, Script):
-        return Checked([source])
-    if isinstance(source, Trace):
-        return source.source
-    if isinstance(source, Proof | Result) or any(hasattr(source, each) for each in ("proofs", "valuation", "by_name")):
+def _as_result(source: Traceable) -> Result:
+    if isinstance(source, Result):
         return source
+    if isinstance(source, Proof):
+        return _LoneProof(source)
+    from cilogic.logic.network import Network
+    from cilogic.structures.structure import Structure
+
+    if isinstance(source, Network | Structure):
+        return _Drawing(source)
     hint = "give a script's file, a proof, a result, a network or a structure"
     raise InputError("usage", f"a {type(source).__name__} has no trace", hint=hint)
 
 
-def _drawable(name: str | PathLike[str]) -> Any:
-    """The network or the structure of this name, or None if it names a script."""
+def _with_theorems(checked: Checked) -> Checked:
+    if not checked.scripts[0].theorems:
+        raise checked.errors[0]
+    return checked
+
+
+def _loaded(name: str | PathLike[str]) -> Traceable:
+    """The structure, the network or else the checked script of this name."""
     suffix = Path(name).suffix.lower()
     is_name = not suffix and not Path(name).exists()
     if suffix == ".toml" or is_name:
@@ -165,13 +262,9 @@ def _drawable(name: str | PathLike[str]) -> Any:
 
         if suffix or name in example_structures():
             return load_structure(name)
-    if suffix == ".cil":
-        return None
-    from cilogic.formats import EXTENSIONS, example_networks, load_network
+    if suffix != ".cil":
+        from cilogic.formats import EXTENSIONS, example_networks, load_network
 
-    is_example = is_name and name in example_networks()
-    return load_network(name) if is_example or suffix in (*EXTENSIONS, ".gz") else None
-
-
-def _proofs(source: Any) -> list[Proof]:
-    return [source] if isinstance(source, Proof) else list(getattr(source, "proofs", {}).values())
+        if suffix in (*EXTENSIONS, ".gz") or (is_name and name in example_networks()):
+            return load_network(name)
+    return _with_theorems(check(name))

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import argparse
 import gc
+import io
 import json
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, NoReturn, TextIO
 
 from cilogic import __version__
-from cilogic.cli import tracing
 from cilogic.errors import CilogicError, InputError, InternalError, LimitError
-from cilogic.render.messages import error_json, error_text, terminal_safe
 
 if TYPE_CHECKING:
     from cilogic.api.result import Result
@@ -33,6 +33,7 @@ COMMANDS = {
     "rules": "explain the axiom systems and their rules",
     "serve": "open the playground in a browser",
 }
+_INTERRUPTED, _CLOSED_PIPE = 130, 141  # as a shell reports these two signals
 
 
 class _Parser(argparse.ArgumentParser):
@@ -48,21 +49,22 @@ def main(arguments: Sequence[str] | None = None) -> int:
     as_json = "--json" in arguments
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting its threads takes longer than our small matrices
     for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):  # a console's code page may lack a character of a name
-            stream.reconfigure(errors="backslashreplace")
+        if isinstance(stream, io.TextIOWrapper):
+            # A file must hold every name whole, whatever the code page. A terminal shows what it can.
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
     gc.set_threshold(50_000)  # a proof is millions of objects with no cycles, which the default keeps rescanning
     try:
-        return _report(_run(arguments), as_json)
+        result = _run(arguments)
+        return _print(
+            json.dumps(result.to_json()) if as_json else result.output(), result.messages(), result.exit_status
+        )
     except CilogicError as error:
         return _fail(error, as_json)
     except MemoryError:
         return _fail(LimitError("out-of-memory", "the work ran out of memory"), as_json)
     except KeyboardInterrupt:
         _fail(LimitError("interrupted", "stopped by Ctrl-C"), as_json)
-        return 130
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it exits
-        return 141
+        return _INTERRUPTED
     except Exception as error:
         if os.environ.get("CILOGIC_TRACEBACK"):
             raise
@@ -80,27 +82,38 @@ def _run(arguments: list[str]) -> Result:
         if name == chosen:  # only the chosen command's libraries are imported
             module = import_module(f"cilogic.cli.commands.{name}")
             module.add_arguments(command)
-            if name in tracing.COMMANDS:
-                tracing.add_option(command)
             command.add_argument("--json", action="store_true", help="print one JSON object")
             command.set_defaults(run=module.run)
     options = parser.parse_args(arguments)
-    result: Result = tracing.run(options) if options.command in tracing.COMMANDS else options.run(options)
+    result: Result = options.run(options)
     return result
 
 
-def _report(result: Result, as_json: bool) -> int:
-    for notice in result.notices:
-        print(terminal_safe(f"notice: {notice}"), file=sys.stderr)
-    if text := json.dumps(result.to_json()) if as_json else terminal_safe(str(result)):
-        print(text, flush=True)
-    return result.exit_status
-
-
 def _fail(error: CilogicError, as_json: bool) -> int:
+    from cilogic.api.result import Failed
+
+    failed = Failed(error)
     if as_json:
-        verdict = "unknown" if error.code == "timeout" else "error"
-        print(json.dumps({"verdict": verdict, "errors": [error_json(error)]}))
-    else:
-        print(terminal_safe(error_text(error)), file=sys.stderr)
-    return error.exit_status
+        return _print(json.dumps(failed.to_json()), "", failed.exit_status)
+    return _print("", str(failed), failed.exit_status)
+
+
+def _print(output: str, messages: str, status: int) -> int:
+    """The status of a verdict is given only once the verdict has been written."""
+    for stream, text in ((sys.stderr, messages), (sys.stdout, output)):
+        if text and (error := _write(stream, text)):
+            _write(sys.stderr, f"error [unwritable-output]: cannot write the output: {error.strerror}")
+            return _CLOSED_PIPE if isinstance(error, BrokenPipeError) else InputError.exit_status
+    return status
+
+
+def _write(stream: TextIO | None, text: str) -> OSError | None:
+    if stream is None or stream.closed:
+        return OSError(None, "it is closed")
+    try:
+        print(text, file=stream, flush=True)
+    except OSError as error:
+        with suppress(OSError):  # or Python would try again as it exits, complain, and change the status
+            stream.close()
+        return error
+    return None

@@ -23,7 +23,8 @@ from cilogic.logic.traversal import leaves, walk
 from cilogic.provers import models
 from cilogic.provers.problem import GaveUp, Problem
 from cilogic.provers.schedule import decide
-from cilogic.render.measures import model_json, model_lines, readable_text
+from cilogic.render.models import model_json, model_lines
+from cilogic.render.phrases import readable_text
 from cilogic.script.document import Line, Script, Theorem
 from cilogic.solvers.deadline import Deadline
 from cilogic.syntax.printer import show

@@ -1,14 +1,19 @@
-"""A trace as plain data, which each format lays out. Formulas are in the printer's text."""
+"""An answer and its trace as plain data, which each format lays out. Formulas are in the printer's text."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 if TYPE_CHECKING:
     from cilogic.render.pictures import Picture
+
+Json: TypeAlias = dict[str, Any]
+
+_LONGEST_SUMMARY = 200  # lines
+_LONGEST_LINE = 2000  # characters
 
 
 class Detail(IntEnum):
@@ -32,7 +37,19 @@ class Grid:
     variables: list[str]
     columns: list[str]  # formulas
     rows: list[tuple[list[str], list[str]]]  # the variables' values, and the numbers
-    note: str = ""
+    notes: Sequence[str] = ()
+
+
+class Passage(NamedTuple):
+    """Some lines of an answer, and below them a model's table or a proof's listing, which a trace shows its own way."""
+
+    lines: list[str]
+    listing: Sequence[str] = ()
+    grid: Grid | None = None
+    title: str = ""  # of the grid, in a trace
+
+
+Block: TypeAlias = str | Passage
 
 
 @dataclass(slots=True)
@@ -45,7 +62,7 @@ class Roles:
 
 
 @dataclass(slots=True)
-class Row:
+class TraceRow:
     key: str  # unique in the trace
     label: str
     statement: str
@@ -59,7 +76,7 @@ class Row:
     roles: Roles = field(default_factory=Roles)
     grid: Grid | None = None
     heading: str = ""  # a formula, which this row and the next few derive
-    inner: list[Row] = field(default_factory=list)  # what it abbreviates
+    inner: list[TraceRow] = field(default_factory=list)  # what it abbreviates
     inner_note: str = ""  # what the inner rows are, or why there are none
 
     @property
@@ -76,7 +93,7 @@ class Section:
     """A few rows, and one item of the outline. Without a title, its rows are short enough to be their own outline."""
 
     title: str
-    rows: list[Row]
+    rows: list[TraceRow]
     roles: Roles = field(default_factory=Roles)
     subject: str = ""  # a formula that ends the title
     how: str = ""
@@ -105,7 +122,7 @@ class Part:
     goal: str
     status: str  # proved, not proved, or for a question: confirmed, not confirmed
     summary: str
-    premises: list[Row] = field(default_factory=list)
+    premises: list[TraceRow] = field(default_factory=list)
     sections: list[Section] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)  # those that belong to no row
 
@@ -118,29 +135,50 @@ class Part:
         return [section for section in self.sections if section.title]
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class Document:
-    title: str
+    """All that is shown of a result: in a terminal, a trace, a notebook or the playground."""
+
     verdict: str
-    parts: list[Part] = field(default_factory=list)
+    answer: Sequence[Block] = ()
+    question: Sequence[str] = ()  # as it was read
+    notes: Sequence[str] = ()  # about the answer
+    notices: Sequence[str] = ()  # about the input
+    # The rest is for traces.
+    title: str = "A trace"
     subject: str = ""  # the formula or the term that was asked about, which stands for the title
-    answer: str = ""  # what the command printed
-    notices: list[str] = field(default_factory=list)
-    errors: list[str] = field(default_factory=list)  # those that belong to no theorem
+    parts: Sequence[Part] = ()
+    errors: Sequence[str] = ()  # those that belong to no theorem
     picture: Picture | None = None
-    models: list[tuple[str, Grid]] = field(default_factory=list)
+    illustrations: Sequence[tuple[str, Grid]] = ()  # titled tables that the answer itself does not have
     lemmas: dict[str, str] = field(default_factory=dict)  # what each one that is used states
 
-    def rows(self) -> Iterator[Row]:
+    @property
+    def summary(self) -> str:
+        """The question and the answer as a trace opens with them: short, and without listings and tables."""
+        lines = list(self.question)
+        for block in self.answer:
+            lines += block.lines if isinstance(block, Passage) else [block]
+        shown = [line[:_LONGEST_LINE] + "…" if len(line) > _LONGEST_LINE else line for line in lines[:_LONGEST_SUMMARY]]
+        if len(lines) > len(shown):
+            shown.append(f"and {len(lines) - len(shown):,} more lines")
+        return "\n".join(shown)
+
+    @property
+    def remarks(self) -> list[str]:
+        return [*(f"note: {note}" for note in self.notes), *(f"notice: {notice}" for notice in self.notices)]
+
+    @property
+    def models(self) -> list[tuple[str, Grid]]:
+        own = [(block.title, block.grid) for block in self.answer if isinstance(block, Passage) and block.grid]
+        return [*own, *self.illustrations]
+
+    def rows(self) -> Iterator[TraceRow]:
         """Every row, at every depth."""
         pending = [row for part in self.parts for section in part.sections for row in section.rows]
         while pending:
             yield (row := pending.pop())
             pending += row.inner
-
-
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def tone(verdict: str) -> str:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from cilogic.render import template
-from cilogic.render.document import Detail, Document, Grid, Part, Row, tone
+from cilogic.render.document import Detail, Document, Grid, Part, TraceRow, tone
 from cilogic.render.drawing import colour
 from cilogic.render.messages import terminal_safe
 from cilogic.render.notation import abridged, cell_text, greek, latex_of
@@ -15,6 +15,7 @@ from cilogic.systems import rule_descriptions
 
 _LONGEST_STATEMENT = 700  # so that one line of a proof fits on a page
 _LONGEST_CELL = 60
+_LONGEST_TEXT = 3000
 _MOST_COLUMNS = 24
 _MOST_GRID_ROWS = 32
 _LARGEST_PICTURE = 1800  # pixels; its names would be unreadable on a page
@@ -34,9 +35,10 @@ _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 
 def latex_text(document: Document, detail: Detail) -> str:
     lines = [rf"\section*{{{_formula(document.subject) or _text(document.title)}}}"]
-    lines += [rf"\verdict{{{_colour(document.verdict)}}}{{{document.verdict}}}\par"] * bool(document.verdict)
-    lines += [_quoted(text) for text in (document.answer, *document.errors) if text]
-    lines += [rf"\aside{{Notice: {_text(notice)}}}\par" for notice in document.notices]
+    if document.verdict:
+        lines.append(rf"\verdict{{{_colour(document.verdict)}}}{{{document.verdict}}}\par")
+    lines += [_quoted(text) for text in (document.summary, *document.errors) if text]
+    lines += [rf"\aside{{{_text(remark)}}}\par" for remark in document.remarks]
     if document.picture and max(document.picture.bounds[2:]) <= _LARGEST_PICTURE:
         lines += _picture(document.picture)
     for title, grid in document.models:
@@ -67,11 +69,11 @@ def _part(part: Part, detail: Detail) -> Iterator[str]:
             yield from _rows(section.rows, detail, 0)
 
 
-def _rows(rows: Sequence[Row], detail: Detail, depth: int) -> Iterator[str]:
+def _rows(rows: Sequence[TraceRow], detail: Detail, depth: int) -> Iterator[str]:
     for row in rows:
         if row.heading:
             yield rf"\remark{{{depth}}}{{for {_formula(row.heading)}:}}"
-        statement = _text(row.unread) or r"\aside{table} " * row.is_table + _formula(row.statement)
+        statement = _text(row.unread) or (r"\aside{table} " if row.is_table else "") + _formula(row.statement)
         reason = rf"\textsf{{{_text(row.reason[:300])}}}\enspace\aside{{{_text(row.words)}}}"
         yield rf"\step{{{depth}}}{{{_text(row.label)}}}{{{statement}}}{{{reason}}}"
         if row.mark:
@@ -94,8 +96,10 @@ def _grid(grid: Grid, depth: int) -> Iterator[str]:
             cells = [_text(name[: 2 * _LONGEST_CELL]) for name in names[:_MOST_COLUMNS]]
             yield " & ".join(cells + [_formula(cell_text(number)) for number in numbers]) + r" \\"
         yield r"\end{tabular}}"
-    hidden = len(grid.variables) - len(kept)
-    if note := grid.note + f" {hidden} more columns are not shown." * bool(hidden):
+    notes = list(grid.notes)
+    if hidden := len(grid.variables) - len(kept):
+        notes.append(f"{hidden} more columns are not shown.")
+    for note in notes:
         yield rf"\remark{{{depth}}}{{{_text(note)}}}"
 
 
@@ -117,7 +121,8 @@ def _picture(picture: Picture) -> Iterator[str]:
         curves = "".join(" .. controls {} and {} .. {}".format(*rest[at : at + 3]) for at in range(0, len(rest), 3))
         faint = "unused" in (picture.boxes[edge.source].kind, picture.boxes[edge.target].kind)
         yield rf"\definecolor{{edge}}{{HTML}}{{{colour(edge)[1:].upper()}}}"
-        yield rf"\draw[edge{'!35' * faint}, semithick{', -stealth' * edge.directed}] {start}{curves};"
+        shade, tip = "!35" if faint else "", ", -stealth" if edge.directed else ""
+        yield rf"\draw[edge{shade}, semithick{tip}] {start}{curves};"
         if edge.label:
             where = f"({edge.label_box.x:.1f},{edge.label_box.y:.1f})"
             yield rf"\node[edge, fill=white, inner sep=1pt, scale=0.9] at {where} {{{_text(edge.label)}}};"
@@ -139,7 +144,7 @@ def _formula(text: str) -> str:
 
 
 def _text(text: str) -> str:
-    characters = terminal_safe(text[:3000]).replace("\n", " ") + "…" * (len(text) > 3000)
+    characters = terminal_safe(text[:_LONGEST_TEXT] + "…" if len(text) > _LONGEST_TEXT else text).replace("\n", " ")
     return "".join([_IN_TEXT.get(each) or (f"${letter}$" if (letter := greek(each)) else each) for each in characters])
 
 

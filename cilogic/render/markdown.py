@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from cilogic.render.document import Detail, Document, Grid, Part, Row
+from cilogic.render.document import Detail, Document, Grid, Part, TraceRow
 from cilogic.render.drawing import html_text
 from cilogic.render.messages import terminal_safe
 from cilogic.render.notation import abridged, cell_text
@@ -16,9 +16,10 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$#!@=]|:(?=\S)|(?<=www)\.|^[-+]")
 
 def markdown_text(document: Document, detail: Detail) -> str:
     blocks = [f"# {_formula(document.subject) or _text(document.title)}"]
-    blocks += [f"**{document.verdict}**"] * bool(document.verdict)
-    blocks += [_fenced(text) for text in (document.answer, *document.errors) if text]
-    blocks += [f"Notice: {_text(notice)}" for notice in document.notices]
+    if document.verdict:
+        blocks.append(f"**{document.verdict}**")
+    blocks += [_fenced(text) for text in (document.summary, *document.errors) if text]
+    blocks += map(_text, document.remarks)
     for title, grid in document.models:
         blocks += [f"## {_text(title)}", *_grid(grid)]
     for part in document.parts:
@@ -42,15 +43,16 @@ def _part(part: Part, detail: Detail) -> Iterator[str]:
         )
     for number, section in enumerate(part.sections, 1):
         if section.rows and (detail > Detail.OUTLINE or not section.title or section.is_faulty):
-            yield from [f"### {number}. {section.phrase(_text, _formula, how=False)}"] * bool(section.title)
+            if section.title:
+                yield f"### {number}. {section.phrase(_text, _formula, how=False)}"
             yield from _rows(section.rows, detail)
 
 
-def _rows(rows: Sequence[Row], detail: Detail) -> Iterator[str]:
+def _rows(rows: Sequence[TraceRow], detail: Detail) -> Iterator[str]:
     cells = [
         [
             _text(row.label),
-            _text(row.unread) or "table " * row.is_table + _formula(row.statement, in_table=True),
+            _text(row.unread) or ("table " if row.is_table else "") + _formula(row.statement, in_table=True),
             _text(row.reason),
             f"**{row.mark}** {_text(row.words)}".rstrip() if row.mark else _text(row.words),
         ]
@@ -72,8 +74,7 @@ def _rows(rows: Sequence[Row], detail: Detail) -> Iterator[str]:
 def _grid(grid: Grid) -> Iterator[str]:
     rows = [[*map(_text, names), *[_text(cell_text(number)) for number in numbers]] for names, numbers in grid.rows]
     yield _table(list(map(_text, grid.variables + grid.columns)), rows)
-    if grid.note:
-        yield _text(grid.note)
+    yield from map(_text, grid.notes)
 
 
 def _table(head: list[str], rows: Iterable[list[str]]) -> str:

@@ -14,9 +14,9 @@ from unicodedata import east_asian_width
 
 from cilogic.logic.numbers import fraction_text
 from cilogic.logic.variables import Variable
-from cilogic.render.grids import facts_at
 from cilogic.render.layout import around_circle, layered
 from cilogic.render.notation import short_number
+from cilogic.render.phrases import facts_at
 from cilogic.syntax.printer import agent_text
 
 if TYPE_CHECKING:

@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from cilogic.render.document import Detail, Document, Grid, Part, Row
+from cilogic.render.document import Detail, Document, Grid, Part, TraceRow
 from cilogic.render.messages import terminal_safe
 from cilogic.render.notation import abridged, cell_text
+from cilogic.render.text import grid_lines
 
 _ALIGNED_WIDTH = 52
 _LONGEST_STATEMENT = 400
 
 
 def terminal_text(document: Document, detail: Detail) -> str:
-    blocks = [[document.answer]] if document.answer else []
+    opening = [document.summary, *document.remarks] if document.summary else document.remarks
+    blocks = [opening] if opening else []
     blocks += [[f"{title}:", *_grid(grid, "  ")] for title, grid in document.models]
     blocks += [[f"error: {error}"] for error in document.errors]
     blocks += [list(_part(part, detail)) for part in document.parts]
-    if not document.answer and document.verdict not in ("proved", ""):
+    if not document.summary and document.verdict not in ("proved", ""):
         blocks.append([f"verdict: {document.verdict}"])
     return terminal_safe("\n\n".join("\n".join(line.rstrip() for line in block) for block in blocks))
 
@@ -41,8 +44,8 @@ def _part(part: Part, detail: Detail) -> Iterator[str]:
             yield from _rows(section.rows, detail, "  ")
 
 
-def _rows(rows: Sequence[Row], detail: Detail, indent: str) -> Iterator[str]:
-    statements = [row.unread or "table " * row.is_table + abridged(row.statement, _LONGEST_STATEMENT) for row in rows]
+def _rows(rows: Sequence[TraceRow], detail: Detail, indent: str) -> Iterator[str]:
+    statements = list(map(_statement, rows))
     label_width = max((len(row.label) for row in rows), default=0)
     width = max((len(text) for text in statements if len(text) <= _ALIGNED_WIDTH), default=0)
     reason_width = max((len(row.reason) for row in rows if len(row.reason) <= 20), default=0)
@@ -65,12 +68,11 @@ def _rows(rows: Sequence[Row], detail: Detail, indent: str) -> Iterator[str]:
             yield from _rows(row.inner, detail, below + "  ")
 
 
-def _grid(grid: Grid, indent: str) -> Iterator[str]:
-    table = [[*grid.variables, *grid.columns]]
-    table += [[*names, *[cell_text(number) for number in numbers]] for names, numbers in grid.rows]
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    table.insert(1, ["-" * width for width in widths])
-    for cells in table:
-        yield indent + "  ".join(cell.ljust(width) for cell, width in zip(cells, widths, strict=True))
-    if grid.note:
-        yield indent + grid.note
+def _statement(row: TraceRow) -> str:
+    statement = abridged(row.statement, _LONGEST_STATEMENT)
+    return row.unread or (f"table {statement}" if row.is_table else statement)
+
+
+def _grid(grid: Grid, indent: str) -> list[str]:
+    rows = [(values, list(map(cell_text, numbers))) for values, numbers in grid.rows]
+    return [indent + line for line in grid_lines(replace(grid, rows=rows), ruled=True)]

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import count, islice
 from math import prod
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from cilogic.elaborate.strict import by_axiom
 from cilogic.errors import CilogicError
@@ -15,10 +15,11 @@ from cilogic.kernel import RULES, Context, Derivation, Step
 from cilogic.logic.formulas import ZERO
 from cilogic.logic.scopes import Scope
 from cilogic.logic.variables import Assignment, members
-from cilogic.render.document import Citation, Detail, Row, counted
+from cilogic.render.document import Citation, Detail, TraceRow
 from cilogic.render.grids import table_grid
+from cilogic.render.narration import Move, Statement, describe, roles
 from cilogic.render.notation import abridged
-from cilogic.render.words import Move, describe, roles
+from cilogic.render.phrases import counted
 from cilogic.script.listing import statement_text
 
 if TYPE_CHECKING:
@@ -35,17 +36,19 @@ _MOST_INNER_STEPS = 400
 _ELSEWHERE = "The command cilogic expand writes them all."
 
 
-class Budget:
-    """Characters of inner rows, for one whole trace, so that a page stays quick however long its proofs are."""
+class Room:
+    """The characters left for a trace's inner rows, so that a page stays quick however long its proofs are."""
 
     def __init__(self) -> None:
         self.left = 1_000_000
         self.keys = map("r{}".format, count())
 
 
-def make_row(key: str, label: str, step: Step, cited: list[Citation], statements: Sequence[Any]) -> Row:
+def make_row(
+    key: str, label: str, step: Step, cited: list[Citation], statements: Sequence[Statement | None]
+) -> TraceRow:
     move = Move(step.statement, step.rule, statements, step.note)
-    row = Row(key, label, printed(statement_text(step)), step.rule, cited, describe(move), roles=roles(move))
+    row = TraceRow(key, label, printed(statement_text(step)), step.rule, cited, describe(move), roles=roles(move))
     if isinstance(step.statement, Scope):
         row.is_table, row.statement = True, row.statement.removeprefix("table ")
     return row
@@ -58,14 +61,14 @@ def printed(text: str) -> str:
 class Unfolder:
     """Every number and every inner row comes from a step that the kernel accepted here."""
 
-    def __init__(self, context: Context, steps: Sequence[Step], detail: Detail, budget: Budget) -> None:
-        self.context, self.steps, self.detail, self.budget = context, steps, detail, budget
+    def __init__(self, context: Context, steps: Sequence[Step], detail: Detail, room: Room) -> None:
+        self.context, self.steps, self.detail, self.room = context, steps, detail, room
         self.derivation = Derivation(context)
         self.is_short = len(steps) <= _SHORT_PROOF
         self._expander: StepExpander | None = None
         self._later: list[Callable[[], None]] = []
 
-    def replay(self, rows: Mapping[int, Row], names: Mapping[int, Citation], checked: Container[int] = ()) -> None:
+    def replay(self, rows: Mapping[int, TraceRow], names: Mapping[int, Citation], checked: Container[int] = ()) -> None:
         """Fill in the rows of these steps. The formulas of `checked` steps have just been through the kernel."""
         last_use = {line: index for index, step in enumerate(self.steps) for line in step.cited}
         for index, step in enumerate(self.steps):
@@ -84,7 +87,7 @@ class Unfolder:
         for unfold in self._later:
             unfold()
 
-    def _fill(self, row: Row, index: int, names: Mapping[int, Citation]) -> None:
+    def _fill(self, row: TraceRow, index: int, names: Mapping[int, Citation]) -> None:
         step = self.steps[index]
         if row.is_table and self.context.network and self.detail >= Detail.TABLES:
             row.grid = table_grid(self.derivation.table(index), 16 if self.is_short else 8)
@@ -95,13 +98,13 @@ class Unfolder:
         else:
             self._unfold_citations(row, step, [(self.steps[line].statement, names[line]) for line in step.cited])
 
-    def _unfold_table(self, row: Row, index: int, names: Mapping[int, Citation]) -> None:
+    def _unfold_table(self, row: TraceRow, index: int, names: Mapping[int, Citation]) -> None:
         from cilogic.elaborate.tables import StepExpander
 
         step = self.steps[index]
         move = Move(step.statement, step.rule, [self.steps[line].statement for line in step.cited])
         summands = prod(len(variable.values) for variable in members(move.summed))
-        if self.budget.left < 0 or summands > _MOST_SUMMANDS:
+        if self.room.left < 0 or summands > _MOST_SUMMANDS:
             row.inner_note = f"Its rule applications are too many to show here. {_ELSEWHERE}"
             return
         entries, size = self._sample(index) if row.is_table else ([], 0)
@@ -138,27 +141,32 @@ class Unfolder:
         # An entry of 0 teaches least.
         return [max(first, key=lambda at: table.entry(at) != ZERO)], size
 
-    def _unfold_citations(self, row: Row, step: Step, cited: list[tuple[Any, Citation]]) -> None:
+    def _unfold_citations(self, row: TraceRow, step: Step, cited: list[tuple[Statement, Citation]]) -> None:
         """`Prop` or `Ineq` with citations is one instance of the axiom, and an MP for each citation."""
-        if not cited or step.rule not in RULES or RULES[step.rule].formulas is not None:
+        if (
+            isinstance(step.statement, Scope)
+            or not cited
+            or step.rule not in RULES
+            or RULES[step.rule].formulas is not None
+        ):
             return
         summary = f"One instance of {step.rule} and {counted(len(cited), 'MP')}"
         row.inner_note = f"{summary}, not shown here. {_ELSEWHERE}"
-        if self.budget.left < 0 or len(cited) > _MOST_CITATIONS:
+        if self.room.left < 0 or len(cited) > _MOST_CITATIONS:
             return
         derivation = Derivation(replace(self.context, solver_seconds=1))
         known = {derivation.admit(statement): name for statement, name in cited}
         try:
-            by_axiom(derivation, step.statement, step.rule, list(known), step.multipliers)  # type: ignore[arg-type]
+            by_axiom(derivation, step.statement, step.rule, list(known), step.multipliers)
         except CilogicError:  # the solver ran out of time
             return
         self._inner_rows(row, [derivation.step(line) for line in range(len(derivation))], known)
         row.inner_note = summary
 
-    def unfold_lemma(self, row: Row, lines: range, names: Mapping[int, Citation]) -> dict[int, Row]:
+    def unfold_lemma(self, row: TraceRow, lines: range, names: Mapping[int, Citation]) -> dict[int, TraceRow]:
         """Show the steps that one line of a script became, other than those that have names already."""
         own = [line for line in lines if line not in names]
-        if self.budget.left < 0 or len(own) > _MOST_INNER_STEPS:
+        if self.room.left < 0 or len(own) > _MOST_INNER_STEPS:
             row.inner_note = f"Its {counted(len(own), 'step')} are not shown here. {_ELSEWHERE}"
             return {}
         row.inner_note = f"The {counted(len(own), 'step')} that it stands for"
@@ -166,21 +174,21 @@ class Unfolder:
 
     def _inner_rows(
         self,
-        parent: Row,
+        parent: TraceRow,
         steps: Sequence[Step],
         known: Mapping[int, Citation],
         lines: Sequence[int] | None = None,
         nested: bool = False,
-    ) -> dict[int, Row]:
-        rows: dict[int, Row] = {}
+    ) -> dict[int, TraceRow]:
+        rows: dict[int, TraceRow] = {}
         names: dict[int, Citation] = {}
         for line in [line for line in range(len(steps)) if line not in known] if lines is None else lines:
             step = steps[line]
             cited = [(steps[other].statement, names.get(other) or known[other]) for other in step.cited]
             label = f"{parent.label}.{len(rows) + 1}"
-            row = make_row(next(self.budget.keys), label, step, [name for _, name in cited], [s for s, _ in cited])
+            row = make_row(next(self.room.keys), label, step, [name for _, name in cited], [fact for fact, _ in cited])
             rows[line], names[line] = row, Citation(label, row.key)
-            self.budget.left -= len(row.statement) + 100
+            self.room.left -= len(row.statement) + 100
             if nested and len(self.steps) <= _LONG_PROOF:
                 self._later.append(partial(self._unfold_citations, row, step, cited))
         parent.inner = list(rows.values())

@@ -47,7 +47,7 @@ def audited(result):
         assert strict.context.strict and check(strict.context, proof.goal, strict.steps).goal == proof.goal
     if result.model:
         goal = [Not(result.goal)] if result.goal else []
-        assert all(holds(result.model, formula) for formula in [*result.premises, *goal])
+        assert all(holds(result.finding.model, formula) for formula in [*result.premises, *goal])
     return result
 
 

@@ -5,7 +5,7 @@ from fractions import Fraction
 import pytest
 
 import cilogic
-from cilogic.api.answers import SHOWN_STEPS
+from cilogic.render.claims import SHOWN_STEPS
 from cilogic.structures.crosscheck import holds, value
 from cilogic.syntax.parser import parse_formula, parse_term
 from cilogic.syntax.printer import show
@@ -26,7 +26,7 @@ def test_textbook_bounds_are_proved_and_attained(name):
     term, premises, lower, upper = RANGES[name]
     result = bounds(term, premises)
     assert is_range(result, lower, upper) and result.system == "meas" and list(result.proofs) == ["lower", "upper"]
-    for end in result.ends:
+    for end in result.finding.ends:
         assert value(end.model, result.term) == end.value and all(holds(end.model, each) for each in result.premises)
 
 
@@ -76,7 +76,7 @@ def test_the_weakest_system_and_a_short_proof(goal, premises, system, steps):
 )
 def test_small_countermodels(goal, premises, worlds):
     result = prove(goal, premises, variables=["Z in {a, b, c}"] if "Z=a" in premises else [])
-    assert result.verdict == "refuted" and len(result.model.worlds) <= worlds
+    assert result.verdict == "refuted" and len(result.finding.model.worlds) <= worlds
 
 
 @pytest.mark.parametrize(
@@ -173,7 +173,7 @@ def test_a_goal_that_fails_only_at_an_impossible_condition():
 
 def test_countermodels_keep_conditions_possible_when_they_can():
     result = prove("P(A | B) > 0.5", "P(C | D) = 0.5; P(A | E) = 0.3; P(A | E) = 0.7; P(E) = 0")
-    assert [value(result.model, parse_term(f"P({name})")) > 0 for name in "BDE"] == [True, True, False]
+    assert [value(result.finding.model, parse_term(f"P({name})")) > 0 for name in "BDE"] == [True, True, False]
     assert not result.notes
     assert "vacuously here, as P(E) = 0" in str(sat("P(C | D) = 0.5; P(A | E) = 0.3; P(A | E) = 0.7"))
 

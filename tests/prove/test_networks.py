@@ -145,7 +145,9 @@ def test_a_network_too_large_to_list():
 def test_questions_about_a_given_network(goal, premises, verdict):
     result = prove(goal, premises, source="asia", variables=["Cough"] * ("Cough" in goal))
     assert result.verdict == verdict
-    assert not result.model or all(holds(result.model, axiom) for axiom in cilogic.load_network("asia").axioms())
+    assert not result.model or all(
+        holds(result.finding.model, axiom) for axiom in cilogic.load_network("asia").axioms()
+    )
 
 
 def test_a_network_in_meas_gives_only_its_tables():

@@ -1,18 +1,16 @@
 import re
 from fractions import Fraction
 from html import unescape
-from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
 from markdown_it import MarkdownIt
 
 import cilogic
-from cilogic.api.tracing import document_of
 from cilogic.errors import InputError
 from cilogic.files import shipped
 from cilogic.kernel import RULES, Rejection
-from cilogic.render import building
+from cilogic.render import parts
 from cilogic.render.document import Detail
 from cilogic.render.notation import latex, short_number
 from cilogic.render.pictures import _overlap, network_picture
@@ -23,7 +21,7 @@ FORMATS = ["text", "html", "latex", "markdown"]
 
 
 def lines_of(source, part=0):
-    sections = document_of(source, Detail.RULES).parts[part].sections
+    sections = source.traced(Detail.RULES).parts[part].sections
     return {row.label: row for section in sections for row in section.rows}
 
 
@@ -50,7 +48,7 @@ def test_every_table_has_the_numbers_that_a_separate_derivation_gives(asia):
 
 
 def test_the_innermost_lines_are_single_rule_applications(asia):
-    rows = list(document_of(asia.source, Detail.RULES).rows())
+    rows = list(asia.traced(Detail.RULES).rows())
     keys = [row.key for row in rows]
     assert len(set(keys)) == len(keys)
     assert all(citation.key in keys for row in rows for citation in row.cited)
@@ -136,7 +134,7 @@ def test_a_large_table_shows_a_sample_and_says_so(shared):
 
 
 def test_a_very_long_proof_leaves_out_its_middle_but_never_a_fault(monkeypatch, asia):
-    monkeypatch.setattr(building, "MAX_LINES", 10)
+    monkeypatch.setattr(parts, "MAX_LINES", 10)
     assert list(lines_of(asia.source)) == [str(line) for line in (*range(1, 6), *range(24, 29))]
     assert "18 lines from here on are not shown" in cilogic.trace(asia.source).html()
     script = asia.source.script().replace("by extend 9, 10", "by extend 9, 6")
@@ -289,7 +287,7 @@ def test_the_command_fails_as_check_does(command, tmp_path):
     assert result.status == 1 and "error [gap]" in result.out and "not proved" in (tmp_path / "own.md").read_text()
 
 
-def test_a_model_that_is_a_kripke_structure_is_drawn(awkward):
-    result = SimpleNamespace(verdict="refuted", proofs={}, model=awkward["structure"].source)
+def test_a_model_that_is_a_kripke_structure_is_drawn():
+    result = cilogic.prove("K1(p) = 1 -> p")
     page = cilogic.trace(result).html()
     assert "The countermodel" in page and page.count("<g data-name=") == 2

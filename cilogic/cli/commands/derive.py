@@ -6,6 +6,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from cilogic.api.result import Result
+from cilogic.cli.trace_options import add_trace, check_trace_file, with_trace
 from cilogic.errors import InputError
 
 
@@ -23,23 +24,21 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--expand", action="store_true", help="make the proof strict: no tables, no abbreviations")
     parser.add_argument("--system", metavar="NAME", help="bn or graphoid; by default bn while that is cheap")
     parser.add_argument("--cross-check", action="store_true", help="model-check every line even in a large structure")
+    add_trace(parser)
 
 
 def run(arguments: Namespace) -> Result:
     # Imported here, so that --help does not wait for them.
     from cilogic.api.crosscheck import DEFAULT_STATES, MAX_STATES
     from cilogic.api.derive import derive, marginals
-    from cilogic.api.networks import input_files
     from cilogic.cli.progress import progress_bar
-    from cilogic.files import write_text
 
     if (arguments.query is None) == (arguments.marginals is None):
         hint = 'write, say, cilogic derive asia "P(lung=yes | xray=yes)"'
         raise InputError("usage", "give either a query or --marginals", hint=hint)
+    check_trace_file(arguments)
     function, asked = (marginals, arguments.marginals) if arguments.query is None else (derive, arguments.query)
     with progress_bar("deriving") as progress:
         result = function(arguments.network, asked, system=arguments.system, expand=arguments.expand, progress=progress)
     result.cross_check(MAX_STATES if arguments.cross_check else DEFAULT_STATES)
-    if arguments.output and result.proof:
-        write_text(arguments.output, result.script(arguments.output), input_files(arguments.network))
-    return result
+    return with_trace(result.save_if_proved(arguments.output) if arguments.output else result, arguments)

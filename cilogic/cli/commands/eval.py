@@ -11,7 +11,6 @@ from cilogic.api.evaluation import Estimation, unused_notices
 from cilogic.api.result import Result
 from cilogic.api.structures import DEFAULT_SAMPLES, INFERENCES, METHODS, evaluate, evaluate_everywhere, load_structure
 from cilogic.errors import InputError, Place
-from cilogic.files import write_text
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -27,7 +26,8 @@ def add_method_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--method", choices=METHODS, type=str.lower, default="auto", help="auto is always exact")
     parser.add_argument("--explain", action="store_true", help="show each part's value and the states behind it")
     area = parser.add_argument_group("with --method area")
-    area.add_argument("--samples", type=int, metavar="M", help=f"for each likelihood (default {DEFAULT_SAMPLES})")
+    samples = f"for each likelihood (default: at least {DEFAULT_SAMPLES}, more for a threshold near 0 or 1)"
+    area.add_argument("--samples", type=int, metavar="M", help=samples)
     area.add_argument("--seed", type=int, metavar="N", help="default 0")
     area.add_argument("--inference", choices=INFERENCES, help="in the sampled network (default auto)")
     area.add_argument("--export", type=Path, metavar="FILE.bif", help="save the sampled network")
@@ -45,9 +45,7 @@ def method_options(arguments: Namespace) -> dict[str, Any]:
 
 def exported(result: Result, arguments: Namespace, inputs: Iterable[Path] = ()) -> Result:
     if arguments.export and isinstance(result, Estimation):
-        from cilogic.formats.bif import write_bif
-
-        write_text(arguments.export, write_bif(result.network()), inputs)
+        result.save_network(arguments.export, inputs)
     return result
 
 
@@ -58,6 +56,5 @@ def run(arguments: Namespace) -> Result:
         state = structure.state_name(structure.actual)
     if state is None and not arguments.explain:
         result = evaluate_everywhere(structure, arguments.formula, method=arguments.method)
-        result.notices += unused_notices(arguments.samples, arguments.seed)
-        return result
+        return result.with_notices(*unused_notices(arguments.samples, arguments.seed))
     return exported(evaluate(structure, arguments.formula, state, **options), arguments, [Path(arguments.model)])

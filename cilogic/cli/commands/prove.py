@@ -6,8 +6,7 @@ from argparse import ArgumentParser, Namespace
 
 from cilogic.api.prove import prove
 from cilogic.api.result import Result
-from cilogic.cli.questions import add_options, answer
-from cilogic.syntax.parser import parse_formula
+from cilogic.cli.search_options import add_options, answer
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -16,4 +15,4 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> Result:
-    return answer(arguments, prove, arguments.goal, parse_formula)
+    return answer(arguments, prove, arguments.goal)

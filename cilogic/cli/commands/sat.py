@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 
 from cilogic.api.prove import sat
 from cilogic.api.result import Result
-from cilogic.cli.questions import add_options, answer
+from cilogic.cli.search_options import add_options, answer
 
 
 def add_arguments(parser: ArgumentParser) -> None:

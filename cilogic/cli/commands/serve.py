@@ -9,25 +9,14 @@ import webbrowser
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 from threading import Thread
-from typing import Any
 
-from cilogic.api.result import Result
+from cilogic.api.result import Done, Result
 from cilogic.errors import InputError
 
 # A browser keeps a page's storage by its port, so another port would not show the work that was left here.
 DEFAULT_PORT = 8417
 DEFAULT_SECONDS = 30.0
 DEFAULT_MEBIBYTES = 1024
-
-
-class Stopped(Result):
-    verdict = "stopped"
-
-    def to_json(self) -> dict[str, Any]:
-        return {"verdict": self.verdict}
-
-    def __str__(self) -> str:
-        return "The playground has stopped."
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -52,4 +41,4 @@ def run(arguments: Namespace) -> Result:
             Thread(target=webbrowser.open, args=[playground.url], daemon=True).start()
         while True:
             time.sleep(3600)
-    return Stopped()
+    return Done("stopped", "The playground has stopped.")

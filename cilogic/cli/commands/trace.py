@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 
 from cilogic.api.result import Result
-from cilogic.cli.tracing import add_detail
+from cilogic.cli.trace_options import add_detail
 
 
 def add_arguments(parser: ArgumentParser) -> None:

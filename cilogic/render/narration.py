@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from cilogic.kernel import RULES
-from cilogic.logic.formulas import And, Comparison, Constant, Implies, Independence, Likelihood, Number
+from cilogic.logic.formulas import And, Comparison, Constant, Formula, Implies, Independence, Likelihood, Number, Term
 from cilogic.logic.scopes import Scope
 from cilogic.logic.variables import EMPTY, VariableSet, members, union
 from cilogic.render.document import Roles
 from cilogic.render.notation import abridged
+from cilogic.render.phrases import joined
 from cilogic.syntax.names import name_text
 from cilogic.syntax.printer import show
 
@@ -55,13 +56,15 @@ _MEANS = {
     "entry": "reading a table",
 }
 
+Statement: TypeAlias = Formula | Scope
+
 
 class Move(NamedTuple):
     """A kernel step or a script's line, with the statements that it cites."""
 
-    statement: Any
+    statement: Statement | None  # None for a line that could not be read
     rule: str
-    cited: Sequence[Any]
+    cited: Sequence[Statement | None]
     note: str = ""
 
     @property
@@ -144,8 +147,8 @@ def title(moves: Sequence[Move]) -> tuple[str, str, str]:
 
 def _table_phrases(tables: Sequence[Move]) -> tuple[str, None, str]:
     chains = sum(move.rule == "chain" for move in tables)
-    loaded = union(move.statement.event for move in tables if move.rule == "load")
-    what = f"the table{'s' * (len(loaded) > 1)} for {listed(loaded)}" if loaded else "earlier tables"
+    loaded = union(each.event for each, rule, _, _ in tables if rule == "load" and isinstance(each, Scope))
+    what = f"the table{'s' if len(loaded) > 1 else ''} for {listed(loaded)}" if loaded else "earlier tables"
     what = f"in {what}" if 0 < len(loaded) <= chains else what
     last = tables[-1]
     if last.rule in ("sum", "divide"):
@@ -153,11 +156,13 @@ def _table_phrases(tables: Sequence[Move]) -> tuple[str, None, str]:
     return f"multiply {what}" if chains else f"take {what}" if loaded else describe(last) or "make a table", None, ""
 
 
-def _formula_phrases(moves: Sequence[Move]) -> tuple[str, Any, str]:
+def _formula_phrases(moves: Sequence[Move]) -> tuple[str, Statement | Term | None, str]:
     last = moves[-1]
     means = list(dict.fromkeys(_MEANS[move.rule] for move in moves if move.rule in _MEANS))
-    means += [f"applying {last.rule}"] * last.is_lemma
-    main, subject = "show that", last.statement
+    if last.is_lemma:
+        means.append(f"applying {last.rule}")
+    main = "show that"
+    subject: Statement | Term | None = last.statement
     match last.statement:
         case Comparison(Likelihood() as term, "=", Number()):
             main, subject = "calculate", term
@@ -167,10 +172,10 @@ def _formula_phrases(moves: Sequence[Move]) -> tuple[str, Any, str]:
             main, subject = "put the results together", None
         case Constant(False):
             main, subject = "reach a contradiction", None
-    return main, subject, f"by {_joined(means)}" if means else ""
+    return main, subject, f"by {joined(means)}" if means else ""
 
 
-def _are_masses(cited: Sequence[Any]) -> bool:
+def _are_masses(cited: Sequence[Statement | None]) -> bool:
     values = [each for each in cited if isinstance(each, Comparison) and each.relation == "="]
     return len(cited) == sum(isinstance(each.left, Likelihood) and each.left.given is None for each in values) == 2
 
@@ -179,11 +184,7 @@ def listed(variables: VariableSet) -> str:
     names = [name_text(name) for name in _names(variables)] or ["nothing"]
     if len(names) > _NAMES_LISTED:
         names[_NAMES_LISTED - 1 :] = [f"{len(names) - _NAMES_LISTED + 1} more"]
-    return _joined(names)
-
-
-def _joined(items: list[str]) -> str:
-    return items[0] if len(items) == 1 else f"{', '.join(items[:-1])} and {items[-1]}"
+    return joined(names)
 
 
 def _names(variables: VariableSet) -> list[str]:

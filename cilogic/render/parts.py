@@ -2,22 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from cilogic.errors import CilogicError
 from cilogic.kernel import RULES, Context, Proof, Step
 from cilogic.logic.formulas import Formula, Independence
 from cilogic.logic.scopes import Scope
 from cilogic.logic.traversal import variables_of
 from cilogic.logic.variables import Assignment, members, set_of, union
-from cilogic.render.document import Citation, Detail, Part, Row, Section, counted
+from cilogic.render.claims import Claim, theorem_claim
+from cilogic.render.document import Citation, Detail, Document, Part, Section, TraceRow
+from cilogic.render.narration import Move, Statement, describe, roles, runs, title
+from cilogic.render.notation import abridged
+from cilogic.render.phrases import counted
 from cilogic.render.pictures import Picture, network_picture
-from cilogic.render.unfolding import Budget, Unfolder, make_row, printed
-from cilogic.render.words import Move, describe, roles, runs, title
+from cilogic.render.unfolding import Room, Unfolder, make_row, printed
 from cilogic.script.document import Line, Script, Theorem
+from cilogic.script.listing import Listing
 from cilogic.script.questions import question_text
 from cilogic.syntax.printer import show
-from cilogic.systems import relabelled
 
 if TYPE_CHECKING:
     from cilogic.logic.network import Network
@@ -25,67 +30,93 @@ if TYPE_CHECKING:
 MAX_LINES = 4000  # of one theorem; past this its middle is left out
 _OWN_OUTLINE = 20  # lines
 _MOST_PREMISES = 200
+_LONGEST_TITLE = 200
 _UNCHECKED = "it cites something that has an error"
 
 
-def proof_part(name: str, proof: Proof, detail: Detail, budget: Budget) -> Part:
+def with_proofs(document: Document, proofs: Mapping[str, Proof], detail: Detail) -> Document:
+    """The document as a trace of these proofs."""
+    room, subject = Room(), abridged(document.subject, _LONGEST_TITLE)
+    parts = [_proof_part(name, proof, detail, room) for name, proof in proofs.items()]
+    network = next((proof.context.network for proof in proofs.values() if proof.context.network), None)
+    picture = _proof_picture(network, [proof.steps for proof in proofs.values()])
+    title = subject or abridged(document.title, _LONGEST_TITLE)
+    return replace(document, title=title, subject=subject, parts=parts, picture=picture)
+
+
+def with_scripts(
+    document: Document, scripts: Sequence[Script], errors: Sequence[CilogicError], detail: Detail
+) -> Document:
+    """The document as a trace of these scripts' theorems, and of those `errors` that belong to none."""
+    room = Room()
+    theorems = [(theorem, script) for script in scripts for theorem in script.theorems]
+    placed = {error for theorem, _ in theorems for error in theorem.all_errors()}
+    lemmas = {line.lemma: None for theorem, _ in theorems for line in theorem.lines or () if line.lemma}
+    network = scripts[0].network if len(scripts) == 1 else None
+    return replace(
+        document,
+        parts=[_theorem_part(theorem, script, detail, room) for theorem, script in theorems],
+        errors=[str(error) for error in errors if error not in placed],
+        lemmas={lemma.name: _lemma_text(lemma) for lemma in lemmas},
+        picture=_proof_picture(network, [theorem.steps for theorem, _ in theorems]),
+    )
+
+
+def _proved_part(name: str, claim: Claim, premises: list[TraceRow], sections: list[Section]) -> Part:
+    (goal,) = claim.statements()
+    return Part(name, printed(goal), "proved", claim.summary(), premises, sections)
+
+
+def _proof_part(name: str, proof: Proof, detail: Detail, room: Room) -> Part:
     """Lines are numbered as in the script that saves the proof. The kernel checks it again."""
-    steps = proof.steps
-    premises = {
-        formula: _premise_row(f"h{number}", formula, budget)
-        for number, formula in enumerate(dict.fromkeys(proof.context.premises), 1)
+    steps, listing = proof.steps, Listing(proof)
+    premises = {label: _premise_row(label, formula, room) for formula, label in listing.premises.items()}
+    names = {
+        index: Citation(label, premises[label].key if label in premises else next(room.keys))
+        for index, label in enumerate(listing.labels)
     }
-    names: dict[int, Citation] = {}
-    lines = []
-    for index, step in enumerate(steps):
-        if step.rule == "Premise" and index + 1 < len(steps) and (premise := premises.get(step.statement)):  # type: ignore[arg-type]
-            names[index] = Citation(premise.label, premise.key)
-        else:
-            lines.append(index)
-            names[index] = Citation(str(len(lines)), next(budget.keys))
+    lines = listing.lines
     rows, moves = {}, []
     for index in [line for position, line in enumerate(lines) if _is_shown(position, len(lines))]:
         step, (label, key) = steps[index], names[index]
         moves.append(Move(step.statement, step.rule, [steps[line].statement for line in step.cited], step.note))
         rows[index] = make_row(key, label, step, [names[line] for line in step.cited], moves[-1].cited)
-    unfolder = Unfolder(proof.context, steps, detail, budget)
+    unfolder = Unfolder(proof.context, steps, detail, room)
     unfolder.replay(rows, names)
     proof = unfolder.derivation.finish(proof.goal)
     unfolder.unfold_inner_rows()
     sections = _sections(list(rows.values()), moves, len(lines))
     cited = set(names.values())
     shown = [row for row in premises.values() if len(premises) <= _MOST_PREMISES or (row.label, row.key) in cited]
-    return Part(name, printed(show(proof.goal)), "proved", _summary(proof), shown, sections)
+    return _proved_part(name, Claim(proof), shown, sections)
 
 
-def theorem_part(theorem: Theorem, script: Script, detail: Detail, budget: Budget) -> Part:
+def _theorem_part(theorem: Theorem, script: Script, detail: Detail, room: Room) -> Part:
     """A theorem as its author wrote it: their labels and lemmas, and their errors."""
     errors = list(map(str, theorem.errors))
     written = [*script.premises, *theorem.premises]
-    premises = [_premise_row(name or "", formula, budget) for name, formula in written]
+    premises = [_premise_row(name or "", formula, room) for name, formula in written]
     if theorem.question:
         status = "confirmed" if theorem.confirmed else "not confirmed"
         summary = question_text(theorem.question) if theorem.confirmed else counted(len(errors), "problem")
         return Part(theorem.name, "", status, summary, premises, errors=errors)
-    goal = "" if theorem.goal is None else printed(show(theorem.goal))
-    lines = _Lines(theorem, script.context(theorem), detail, budget)
+    lines = _Lines(theorem, script.context(theorem), detail, room)
     sections = lines.sections(premises, [premise.formula for premise in written])
-    if theorem.proof is None:
-        summary = (
-            counted(len(theorem.all_errors()), "problem") if theorem.all_errors() else "it rests on an error above"
-        )
-        return Part(theorem.name, goal, "not proved", summary, premises, sections, errors)
-    proof = theorem.proof if script.declared_system else relabelled(theorem.proof)
-    return Part(theorem.name, goal, "proved", _summary(proof), premises, sections)
+    if claim := theorem_claim(theorem, script):
+        return _proved_part(theorem.name, claim, premises, sections)
+    problems = len(theorem.all_errors())
+    summary = counted(problems, "problem") if problems else "it rests on an error above"
+    goal = "" if theorem.goal is None else printed(show(theorem.goal))
+    return Part(theorem.name, goal, "not proved", summary, premises, sections, errors)
 
 
-def lemma_text(lemma: Theorem) -> str:
+def _lemma_text(lemma: Theorem) -> str:
     premises = " and ".join(show(premise.formula) for premise in lemma.premises)
     goal = "" if lemma.goal is None else show(lemma.goal)
     return printed(f"from {premises} infer {goal}" if premises else goal)
 
 
-def proof_picture(network: Network | None, proofs: Sequence[Sequence[Step]]) -> Picture | None:
+def _proof_picture(network: Network | None, proofs: Sequence[Sequence[Step]]) -> Picture | None:
     """The network, marked with the evidence and with the nodes that these proofs use."""
     if network is None:
         return None
@@ -95,8 +126,8 @@ def proof_picture(network: Network | None, proofs: Sequence[Sequence[Step]]) -> 
     for step in steps:
         if isinstance(step.statement, Independence):
             used |= step.statement.left | step.statement.given
-        elif step.rule == "Ax":
-            used |= set_of(variables_of(step.statement))  # type: ignore[arg-type]
+        elif step.rule == "Ax" and not isinstance(step.statement, Scope):
+            used |= set_of(variables_of(step.statement))
     goals = [proof[-1].statement for proof in proofs if proof]
     used |= set_of(variables_of(*[goal for goal in goals if not isinstance(goal, Scope)]))
     return network_picture(network, _evidence(scopes), set(members(used)) & network.nodes.keys())
@@ -115,42 +146,42 @@ def _evidence(scopes: Sequence[Scope]) -> Assignment:
 
 
 class _Lines:
-    def __init__(self, theorem: Theorem, context: Context, detail: Detail, budget: Budget) -> None:
-        self.lines, self.budget, self.detail = theorem.lines or (), budget, detail
+    def __init__(self, theorem: Theorem, context: Context, detail: Detail, room: Room) -> None:
+        self.lines, self.room, self.detail = theorem.lines or (), room, detail
         self.steps: Sequence[Step] = theorem.steps
-        self.unfolder = Unfolder(context, self.steps, detail, budget)
+        self.unfolder = Unfolder(context, self.steps, detail, room)
         self.names: dict[int, Citation] = {}  # for each kernel step
-        self.filled: dict[int, Row] = {}
-        self.labels: dict[str, tuple[str, object]] = {}  # the key and the statement of each line or premise
+        self.filled: dict[int, TraceRow] = {}
+        self.labels: dict[str, tuple[str, Statement | None]] = {}  # the key and the statement of each line or premise
 
-    def sections(self, premises: list[Row], formulas: list[Formula]) -> list[Section]:
+    def sections(self, premises: list[TraceRow], formulas: list[Formula]) -> list[Section]:
         self.labels = {row.label: (row.key, formula) for row, formula in zip(premises, formulas, strict=True)}
-        by_formula = {formula: row for row, formula in zip(premises, formulas, strict=True)}
+        by_formula: dict[Statement, TraceRow] = {formula: row for row, formula in zip(premises, formulas, strict=True)}
         stating = {line.steps[-1] for line in self.lines if line.steps and line.written}
         for index, step in enumerate(self.steps):
-            if step.rule == "Premise" and index not in stating and (row := by_formula.get(step.statement)):  # type: ignore[arg-type]
+            if step.rule == "Premise" and index not in stating and (row := by_formula.get(step.statement)):
                 self.names[index] = Citation(row.label or "premise", row.key)
         rows, moves = [], []
         for position, line in enumerate(self.lines):
-            name = Citation(line.written.label if line.written else line.source.label or "", next(self.budget.keys))
+            name = Citation(line.written.label if line.written else line.source.label or "", next(self.room.keys))
             if _is_shown(position, len(self.lines)) or line.status != "accepted":
                 row, move = self._row(line, name)
                 rows.append(row)
                 moves.append(move)
             for index in line.steps:
                 self.names.setdefault(index, name)
-            self.labels[name.label] = name.key, line.written and line.written.statement
+            self.labels[name.label] = name.key, line.written.statement if line.written else None
         if self.detail >= Detail.TABLES:
             self.unfolder.replay(self.filled, self.names, range(len(self.steps)))
             self.unfolder.unfold_inner_rows()
         return _sections(rows, moves, len(self.lines))
 
-    def _row(self, line: Line, name: Citation) -> tuple[Row, Move]:
+    def _row(self, line: Line, name: Citation) -> tuple[TraceRow, Move]:
         written, error = line.written, line.error.message if line.error else ""
         error += f"\nhint: {line.error.hint}" if line.error and line.error.hint else ""
         if written is None:
             text = " ".join(line.source.text.split()).removeprefix(f"{name.label}. ")[:500]
-            return Row(name.key, name.label, "", unread=text, status="rejected", error=error), Move(None, "", ())
+            return TraceRow(name.key, name.label, "", unread=text, status="rejected", error=error), Move(None, "", ())
         cited, statements = [], []
         for citation in line.citations:
             found = [self.labels[label] for label in citation.labels if label in self.labels]
@@ -158,7 +189,7 @@ class _Lines:
             statements += [statement for _, statement in found]
         step = Step(written.statement, line.rule or written.rule.text)
         row = make_row(name.key, name.label, step, cited, statements)
-        row.status, row.error = line.status, error or _UNCHECKED * (line.status == "unchecked")
+        row.status, row.error = line.status, error or (_UNCHECKED if line.status == "unchecked" else "")
         if line.status != "accepted":
             row.words = ""  # it does not do what its rule does
             return row, Move(written.statement, "?", ())
@@ -168,7 +199,7 @@ class _Lines:
             self._unfold(row, line)
         return row, Move(written.statement, step.rule, statements)
 
-    def _unfold(self, row: Row, line: Line) -> None:
+    def _unfold(self, row: TraceRow, line: Line) -> None:
         if line.rule in RULES and not line.lemma:
             if self.steps[line.steps[-1]].rule == line.rule:
                 self.filled[line.steps[-1]] = row
@@ -183,7 +214,7 @@ def _is_shown(position: int, count: int) -> bool:
     return count <= MAX_LINES or min(position, count - 1 - position) < MAX_LINES // 2
 
 
-def _sections(rows: list[Row], moves: list[Move], count: int) -> list[Section]:
+def _sections(rows: list[TraceRow], moves: list[Move], count: int) -> list[Section]:
     if len(rows) < count:
         half = MAX_LINES // 2
         left_out = Section(f"{count - len(rows):,} lines from here on are not shown; the saved script has them all", [])
@@ -198,11 +229,6 @@ def _sections(rows: list[Row], moves: list[Move], count: int) -> list[Section]:
     return sections
 
 
-def _premise_row(label: str, formula: Formula, budget: Budget) -> Row:
+def _premise_row(label: str, formula: Formula, room: Room) -> TraceRow:
     move = Move(formula, "Premise", ())
-    return Row(next(budget.keys), label, printed(show(formula)), "Premise", words=describe(move), roles=roles(move))
-
-
-def _summary(proof: Proof) -> str:
-    strictly = "strict " * proof.context.strict
-    return f"in {proof.context.system.name}, in {counted(len(proof.steps), strictly + 'step')}, checked by the kernel"
+    return TraceRow(next(room.keys), label, printed(show(formula)), "Premise", words=describe(move), roles=roles(move))

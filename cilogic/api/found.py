@@ -1,0 +1,42 @@
+"""Results whose proofs cilogic found, and can save."""
+
+from __future__ import annotations
+
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from cilogic.api.result import Result
+from cilogic.errors import InputError
+from cilogic.files import write_text
+from cilogic.render.claims import Claim
+from cilogic.render.document import Json
+
+if TYPE_CHECKING:
+    from cilogic.syntax.vocabulary import Vocabulary
+
+
+class Found(Result):
+    _vocabulary: Vocabulary | None = None  # what the question declared
+
+    def script(self, path: str | PathLike[str] | None = None) -> str:
+        """The proofs as a script, to be kept at `path`. It opens with the notes, as comments."""
+        from cilogic.script.writer import script_text
+
+        if not self.proofs:
+            raise InputError("no-proof", "there is no proof to write")
+        return script_text(self.proofs, None if path is None else Path(path), self._vocabulary, notices=self.notes)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        write_text(Path(path), self.script(path), self.inputs())
+
+    def save_if_proved(self, path: Path) -> Self:
+        """Save the proofs; or if there are none, leave the file alone and give the result with a notice of that."""
+        if not self.proofs:
+            return self.with_notices(f"there is no proof, so {path} was not written")
+        self.save(path)
+        return self
+
+    def to_json(self) -> Json:
+        theorems = [{"name": name, **Claim(proof).to_json()} for name, proof in self.proofs.items()]
+        return super().to_json() | {"theorems": theorems}

@@ -1,0 +1,203 @@
+"""The results of `derive` and `marginals`. Every number in them is read from the checked proof's goal."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from cilogic.api.found import Found
+from cilogic.api.networks import NetworkSource, input_files
+from cilogic.kernel import Proof
+from cilogic.logic.formulas import Comparison, Number, Term, conjuncts
+from cilogic.logic.network import Network
+from cilogic.logic.numbers import decimal_text, fraction_text
+from cilogic.logic.variables import Variable
+from cilogic.provers.networks import OpenPath
+from cilogic.render.claims import Claim, Values
+from cilogic.render.document import Block, Document, Json
+from cilogic.syntax.names import name_text
+from cilogic.syntax.printer import show
+
+if TYPE_CHECKING:
+    from sympy import Expr
+
+EVERY_MARGINAL = "every marginal"
+Entry = TypeVar("Entry")
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    """What was asked of a network."""
+
+    source: NetworkSource
+    network: Network
+    text: str
+    variables: tuple[Variable, ...] = ()  # those whose distributions are wanted
+
+
+class Derived(Found):
+    """An answer that has no values: a d-separation, `undefined`, `inconsistent` or `unknown`."""
+
+    path: OpenPath | None = None
+
+    def __init__(self, verdict: str, query: Query, proof: Proof | None, reason: str | None = None) -> None:
+        self.verdict, self.query, self.proof, self.reason = verdict, query.text, proof, reason
+        self.notices, self._query = query.network.notices, query
+        self._cross_check = "skipped", "it was not asked for"
+
+    @property
+    def proofs(self) -> Mapping[str, Proof]:
+        return {"derived": self.proof} if self.proof else {}
+
+    @property
+    def system(self) -> str | None:
+        return self.proof.context.system.name if self.proof else None
+
+    @property
+    def value(self) -> Fraction | Expr | None:
+        """A Fraction, or with parameters a SymPy expression. None unless one likelihood was proved."""
+        values = self._values()
+        return _exact(values[0]) if values and not self._query.variables else None
+
+    @property
+    def marginals(self) -> dict[str, dict[str, Fraction | Expr]]:
+        """For `P(X | e)` and for `marginals`: each variable's values and their likelihoods."""
+        return self._by_variable(map(_exact, self._values())) if self._values() else {}
+
+    @property
+    def distribution(self) -> dict[str, Fraction | Expr] | None:
+        """For `P(X | e)`: the likelihood of each value of X."""
+        return next(iter(self.marginals.values()), None) if len(self._query.variables) == 1 else None
+
+    @property
+    def conditions(self) -> list[str]:
+        """With parameters: where the tables are probabilities and the evidence is possible."""
+        return []
+
+    @property
+    def latex(self) -> str | None:
+        from cilogic.render.notation import latex
+
+        return None if self.value is None else latex(self._values()[0])
+
+    def cross_check(self, max_states: int | None = None) -> str:
+        """Evaluate every line in the network's Kripke structure: `passed`, or `skipped` if that is too large."""
+        from cilogic.api.crosscheck import MAX_STATES, cross_check
+
+        reason = cross_check(self.proof, max_states or MAX_STATES) if self.proof else "there is no proof"
+        self._cross_check = ("skipped", reason) if reason else ("passed", "every line holds in the Kripke structure")
+        return self._cross_check[0]
+
+    def inputs(self) -> list[Path]:
+        return input_files(self._query.source)
+
+    def document(self) -> Document:
+        is_formula = not self.query.startswith(EVERY_MARGINAL)
+        return replace(super().document(), title=self.query, subject=self.query if is_formula else "")
+
+    def _fields(self) -> Json:
+        fields: Json = {"query": self.query, "value": None, **self._findings_json()}
+        if self.reason:
+            fields["reason"] = self.reason
+        return fields | {"system": self.system, "steps": self.steps, "cross_check": self._cross_check[0]}
+
+    def _answer(self) -> list[Block]:
+        if self.proof is None:
+            return [*self._heading()]
+        outcome, detail = self._cross_check
+        return [*self._heading(), *self._claim_lines(self.proof), f"cross-check {outcome}: {detail}"]
+
+    def _heading(self) -> list[str]:
+        if self.verdict == "undefined":
+            return [f"undefined: {self.query} has no value, because"]
+        return [f"{self.verdict}: {self.query}: {self.reason}"] if self.reason else []
+
+    def _claim_lines(self, proof: Proof) -> list[str]:
+        return Claim(proof).lines()
+
+    def _findings_json(self) -> Json:
+        return {}
+
+    def _values(self) -> list[Term]:
+        return []
+
+    def _by_variable(self, entries: Iterable[Entry]) -> dict[str, dict[str, Entry]]:
+        remaining = iter(entries)
+        return {each.name: {value: next(remaining) for value in each.values} for each in self._query.variables}
+
+
+class Likelihoods(Derived):
+    """The goal is `count` equations, and then that the evidence is possible."""
+
+    def __init__(self, query: Query, proof: Proof, count: int) -> None:
+        super().__init__("proved", query, proof)
+        sides = [part.right for part in conjuncts(proof.goal) if isinstance(part, Comparison)]
+        self._right_sides, self._evidence = sides[:count], sides[count:]
+
+    @property
+    def conditions(self) -> list[str]:
+        if not self._query.network.parameters:
+            return []
+        from cilogic.provers.networks.symbolic import nonnegative_entries
+
+        entries = [f"{show(entry)} >= 0" for entry in nonnegative_entries(self._query.network)]
+        return entries + [f"{show(mass)} > 0" for mass in self._evidence if not isinstance(mass, Number)]
+
+    def _values(self) -> list[Term]:
+        return self._right_sides
+
+    def _claim_lines(self, proof: Proof) -> list[str]:
+        lines, conditions = Values(proof, len(self._right_sides)).lines(), self.conditions
+        if conditions:
+            lines.insert(len(self._right_sides), "where " + ", ".join(conditions))
+        return lines
+
+    def _findings_json(self) -> Json:
+        texts = [fraction_text(term.value) if isinstance(term, Number) else show(term) for term in self._right_sides]
+        fields: Json = {}
+        if self._query.variables:
+            fields["marginals"] = marginals = self._by_variable(texts)
+            if len(marginals) == 1:
+                (fields["distribution"],) = marginals.values()
+        else:
+            fields["value"] = texts[0]
+            if isinstance(value := self.value, Fraction):
+                fields["decimal"] = decimal_text(value)
+        if conditions := self.conditions:
+            fields |= {"conditions": conditions, "latex": self.latex}
+        return fields
+
+
+class Dependence(Derived):
+    """An independence with an open path. It is refuted only by a proof that two likelihoods differ."""
+
+    path: OpenPath
+
+    def __init__(self, query: Query, path: OpenPath, proof: Proof | None) -> None:
+        super().__init__("refuted" if proof else "unknown", query, proof)
+        self.path = path
+
+    def _heading(self) -> list[str]:
+        first, *names = [name_text(variable.name) for variable in self.path.nodes]
+        hops = [f" {'->' if forward else '<-'} {name}" for forward, name in zip(self.path.forward, names, strict=True)]
+        lines = [f"{self.verdict}: {self.query} is not a d-separation", f"open path: {first}{''.join(hops)}"]
+        if self.proof is None:
+            lines.append("the graph does not imply it, and no dependence was found in the tables")
+        return lines
+
+    def _claim_lines(self, proof: Proof) -> list[str]:
+        return Values(proof, 2).lines()
+
+    def _findings_json(self) -> Json:
+        return {"path": [variable.name for variable in self.path.nodes]}
+
+
+def _exact(term: Term) -> Fraction | Expr:
+    if isinstance(term, Number):
+        return term.value
+    from cilogic.provers.networks.symbolic import expression
+
+    return expression(term)

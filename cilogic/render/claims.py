@@ -1,0 +1,232 @@
+"""What is shown as proved. Nothing else may say "checked by the kernel", and a claim is printed from proofs' goals."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from fractions import Fraction
+from pathlib import PurePath
+from typing import TYPE_CHECKING
+
+from cilogic import systems
+from cilogic.errors import InternalError
+from cilogic.kernel import Proof
+from cilogic.logic.formulas import Comparison, Formula, Independence, Is, Number, Term, conjuncts
+from cilogic.logic.numbers import decimal_text, fraction_text
+from cilogic.logic.scopes import Scope
+from cilogic.logic.traversal import walk
+from cilogic.logic.variables import Variable, members, union
+from cilogic.render.document import Json, Passage
+from cilogic.render.phrases import counted, joined, readable_text
+from cilogic.syntax.names import name_text
+from cilogic.syntax.printer import show
+
+if TYPE_CHECKING:
+    from cilogic.script.document import Script, Theorem
+
+SHOWN_STEPS = 60  # a page
+_CHECKED = "checked by the kernel"
+_SHOWN_PREMISES = 20
+_LONGEST_BRIEF = 200  # characters
+# These never look at a variable's values, so a proof by them alone stays one whatever the domains are.
+_BLIND_TO_DOMAINS = frozenset({"Premise", "Prop", "MP", "SYM", "DEC", "WU", "CON", "TRIV"})
+
+
+class Claim:
+    """The goals of proofs from the same premises, and what they rest on. A subclass only lays out the goals.
+
+    `names` are the premises' names in a script, and `axioms` those that are Ax(B) of an interval network.
+    """
+
+    def __init__(
+        self, *proofs: Proof, names: Mapping[Formula, str] | None = None, axioms: Collection[Formula] = ()
+    ) -> None:
+        if not proofs or any(type(proof) is not Proof for proof in proofs):
+            raise InternalError("unproved-claim", "something without a proof was about to be shown as proved")
+        self.proofs, self._context = proofs, proofs[0].context
+        given = dict.fromkeys(self._context.premises)
+        self._names = {premise: f"h{place}" for place, premise in enumerate(given, 1)} if names is None else names
+        used = {premise for proof in proofs for premise in proof.premises_used}
+        self.premises = [premise for premise in given if premise in used]
+        self._axioms = used.intersection(axioms)
+        self.uses_network = bool(self._axioms) or any(proof.uses_network for proof in proofs)
+        self.steps = sum(len(proof.steps) for proof in proofs)
+
+    def with_proof(self, proof: Proof) -> Claim:
+        """The claim of another proof from the same script, such as this one made strict."""
+        return Claim(proof, names=self._names, axioms=self._axioms)
+
+    def statements(self) -> list[str]:
+        return [show(proof.goal) for proof in self.proofs]
+
+    @property
+    def system(self) -> str:
+        used = [proof.context.system for proof in self.proofs]
+        together = systems.combine(used)
+        return next((each.name for each in used if each.rules == together.rules), together.name)
+
+    @property
+    def domains(self) -> str | None:
+        """If it has `I` in it: `any` if the proofs hold whatever values the variables have, and else `declared`."""
+        if not any(isinstance(node, Independence) for node in walk(*self._formulas())):
+            return None
+        return "any" if all(map(_is_blind_to_domains, self.proofs)) else "declared"
+
+    def lines(self, spelt_out: bool = False) -> list[str]:
+        """With `spelt_out` each premise is stated, and otherwise only named."""
+        return [*self.statements(), *self._grounds(spelt_out), f"proved {self._how(with_steps=True)}"]
+
+    def listed(self, spelt_out: bool = False) -> Passage:
+        """As `lines`, and then the proof itself if it fits on a page."""
+        from cilogic.script.listing import Listing
+
+        (proof,) = self.proofs
+        if sum(step.rule != "Premise" for step in proof.steps) > SHOWN_STEPS:
+            return Passage(self.lines(spelt_out))
+        heading = [*self.statements(), *self._grounds(spelt_out), f"proved {self._how(with_steps=False)}"]
+        return Passage(heading, listing=list(Listing(proof).text()))
+
+    def brief(self, name: str, remarks: Sequence[str] = ()) -> list[str]:
+        """As one theorem of a list, which `tally` ends."""
+        facts = [self.system, counted(self.steps, "step")]
+        if self.premises:
+            facts.append(counted(len(self.premises), "premise"))
+        heading = f"{name}: {_cut(' & '.join(self.statements()))}  [{', '.join([*facts, *remarks])}]"
+        proviso = self._proviso()
+        return [heading, *map(_cut, self._grounds(spelt_out=True)), *([f"  {proviso}"] if proviso else [])]
+
+    def summary(self) -> str:
+        """What follows "proved" where the goal and the premises are displayed apart, as in a trace."""
+        grounds = "".join(f", {line.strip()}" for line in self._grounds(spelt_out=False))
+        return self._how(with_steps=True) + grounds
+
+    def to_json(self) -> Json:
+        fields: Json = {
+            "goal": " & ".join(show(proof.goal) for proof in self.proofs),
+            "system": self.system,
+            "steps": self.steps,
+            "rules": sorted({rule for proof in self.proofs for rule in proof.rules_used}),
+            "premises": list(map(show, self.premises)),
+            "network": self.uses_network,
+            "solver": any(proof.used_solver for proof in self.proofs),
+        }
+        return fields | ({"domains": domains} if (domains := self.domains) else {})
+
+    def _formulas(self) -> list[Formula]:
+        return [*(proof.goal for proof in self.proofs), *self.premises]
+
+    def _how(self, with_steps: bool) -> str:
+        phrases = [f"in {self.system} {self._proviso()}".rstrip()]
+        if with_steps:
+            phrases.append(f"in {counted(self.steps, 'strict step' if self._context.strict else 'step')}")
+        phrases.append(_CHECKED)
+        if any(proof.used_solver for proof in self.proofs):
+            phrases.append("which asked Z3")
+        return ", ".join(phrases)
+
+    def _proviso(self) -> str:
+        """A name that stands only inside `I` does not show how many values it has, yet the proof may need that."""
+        if self.domains != "declared":
+            return ""
+        nodes = list(walk(*self._formulas()))
+        facts = [node for node in nodes if isinstance(node, Independence)]
+        inside = union(side for fact in facts for side in (fact.left, fact.right, fact.given))
+        evident: set[Variable] = {node.variable for node in nodes if isinstance(node, Is)}
+        if self._context.network and self.uses_network:
+            evident.update(self._context.network.nodes)
+        hidden = [variable for variable in members(inside) if variable not in evident]
+        if not hidden:
+            return ""
+        names = joined([name_text(variable.name) for variable in hidden])
+        if all(len(variable.values) == 2 for variable in hidden):
+            return f"for two-valued {names}"
+        return f"for the declared values of {names}"
+
+    def _grounds(self, spelt_out: bool) -> list[str]:
+        premises = [premise for premise in self.premises if premise not in self._axioms]
+        grounds = [self._premise_text(premise, spelt_out) for premise in premises[:_SHOWN_PREMISES]]
+        if len(premises) > _SHOWN_PREMISES:
+            grounds.append(f"{counted(len(premises) - _SHOWN_PREMISES, 'more premise')}, which --json lists")
+        if self.uses_network:
+            source = self._context.network and self._context.network.source
+            grounds.append(f"Ax(B) of the network {PurePath(source).name if source else ''}".rstrip())
+        if any("Intro" in proof.rules_used for proof in self.proofs):
+            grounds.append("introspection, which holds only in knowledge structures")
+        if grounds and not spelt_out:
+            grounds = [joined(grounds)]
+        return [f"  from {ground}" for ground in grounds]
+
+    def _premise_text(self, premise: Formula, spelt_out: bool) -> str:
+        name = self._names.get(premise)
+        if name is None:
+            return show(premise)
+        return f"{name}: {show(premise)}" if spelt_out else name
+
+
+class Values(Claim):
+    """The first `count` conjuncts of a goal, one a line, with each number also as a decimal."""
+
+    def __init__(self, proof: Proof, count: int) -> None:
+        super().__init__(proof)
+        self._conjuncts = list(conjuncts(proof.goal))[:count]
+
+    def statements(self) -> list[str]:
+        return list(map(_value_text, self._conjuncts))
+
+
+class Range(Claim):
+    """A lower and an upper bound on one term as a chain, such as `0.3 < P(A) <= 1`. Either may be missing."""
+
+    def statements(self) -> list[str]:
+        bounds = [_stated_bound(proof) for proof in self.proofs]
+        (term,) = {term for term, _, _ in bounds}
+        values = {relation: value for _, relation, value in bounds}
+        if "<=" in values and values["<="] == values.get(">="):
+            return [f"{show(term)} = {readable_text(values['<='])}"]
+        chain = show(term)
+        for relation, value in values.items():
+            if relation in (">", ">="):
+                chain = f"{readable_text(value)} {relation.replace('>', '<')} {chain}"
+            else:
+                chain = f"{chain} {relation} {readable_text(value)}"
+        return [chain]
+
+
+def _stated_bound(proof: Proof) -> tuple[Term, str, Fraction]:
+    """The term, the relation and the number of a goal such as `P(A) < 1/2`."""
+    match proof.goal:
+        case Comparison(term, "<" | "<=" | ">" | ">=" as relation, Number(value)):
+            return term, relation, Fraction(value)
+    raise InternalError("unproved-claim", f"`{show(proof.goal)}` was about to be shown as a bound")
+
+
+def theorem_claim(theorem: Theorem, script: Script) -> Claim | None:
+    """None unless it was accepted. It is in the script's system, or else in the weakest that it needs."""
+    if theorem.proof is None:
+        return None
+    proof = theorem.proof if script.declared_system else systems.relabelled(theorem.proof)
+    names = {formula: name for name, formula in (*script.premises, *theorem.premises) if name}
+    return Claim(proof, names=names, axioms=script.interval_axioms)
+
+
+def tally(claims: Collection[Claim]) -> str:
+    return f"{counted(len(claims), 'theorem')} {_CHECKED}"
+
+
+def _is_blind_to_domains(proof: Proof) -> bool:
+    if not proof.rules_used <= _BLIND_TO_DOMAINS:
+        return False
+    formulas = [step.statement for step in proof.steps if not isinstance(step.statement, Scope)]
+    return not any(isinstance(node, Is) for node in walk(*formulas))
+
+
+def _value_text(formula: Formula) -> str:
+    match formula:
+        case Comparison(term, "=", Number(value)) if value.denominator != 1:
+            decimal = decimal_text(value)
+            is_exact = "e" not in decimal and Fraction(decimal) == value
+            return f"{show(term)} = {fraction_text(value)} " + (f"= {decimal}" if is_exact else f"(about {decimal})")
+    return show(formula)
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= _LONGEST_BRIEF else text[:_LONGEST_BRIEF] + "..."
