@@ -37,7 +37,7 @@ from cilogic.structures.agents import Agent
 from cilogic.structures.common_belief import evident_part
 from cilogic.structures.independence import independent_rows
 from cilogic.structures.integers import Array
-from cilogic.structures.ratios import Ratio, compare, term_value
+from cilogic.structures.ratios import TermValue, compare, term_value
 from cilogic.structures.structure import Structure
 
 _MAX_PASSES = 100  # of a fixed point; going on state by state costs about as much again
@@ -47,7 +47,7 @@ class BottomUp:
     def __init__(self, structure: Structure, announced: Array | None = None) -> None:
         self.structure = structure
         self.announced = announced  # the states that the announcements so far have left
-        self._likelihoods: dict[Likelihood, Ratio] = {}
+        self._likelihoods: dict[Likelihood, TermValue] = {}
 
     def truth(self, formula: Formula) -> Array:
         """Whether the formula holds, at each state."""
@@ -61,7 +61,7 @@ class BottomUp:
     def holds_everywhere(self, formula: Formula) -> bool:
         return bool(self._truth(formula).all())
 
-    def value(self, term: Term) -> Ratio:
+    def value(self, term: Term) -> TermValue:
         return term_value(term, self._likelihood, self.structure.parameters)
 
     def value_at(self, term: Term, state: int) -> Fraction | None:
@@ -109,7 +109,7 @@ class BottomUp:
     def _restricted(self, event: Array) -> Array:
         return event if self.announced is None else event & self.announced
 
-    def _likelihood(self, term: Likelihood) -> Ratio:
+    def _likelihood(self, term: Likelihood) -> TermValue:
         ratio = self._likelihoods.get(term)
         if ratio is None:
             given = self.announced if term.given is None else self._restricted(self.truth(term.given))
@@ -126,7 +126,7 @@ class BottomUp:
 
     def _common_belief(self, formula: CommonBelief) -> Array:
         """The largest event in which everyone p-believes the body, and p-believes that event itself."""
-        threshold = Ratio(formula.threshold.numerator, formula.threshold.denominator)
+        threshold = TermValue(formula.threshold.numerator, formula.threshold.denominator)
 
         def everyone_believes(event: Array) -> Array:
             believed = np.ones(self.structure.size, dtype=bool)
@@ -142,7 +142,7 @@ class BottomUp:
         return evident_part(self.structure.agents.values(), evident, self.announced, formula.threshold)
 
 
-def _conditional(agent: Agent, event: Array, given: Array | None) -> Ratio:
+def _conditional(agent: Agent, event: Array, given: Array | None) -> TermValue:
     if given is None:
-        return Ratio(agent.mass(event), agent.totals, agent)
-    return Ratio(agent.mass(event & given), agent.mass(given), agent)
+        return TermValue(agent.mass(event), agent.totals, agent)
+    return TermValue(agent.mass(event & given), agent.mass(given), agent)

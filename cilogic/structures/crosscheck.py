@@ -19,7 +19,7 @@ from cilogic.structures.agents import Knowledge
 from cilogic.structures.bottom_up import BottomUp
 from cilogic.structures.integers import Array, narrowed
 from cilogic.structures.joint import Joint
-from cilogic.structures.ratios import Ratio
+from cilogic.structures.ratios import TermValue
 from cilogic.structures.structure import Structure
 
 # Callers ask many questions of one measure in a row, and a Measure cannot be a key.
@@ -74,7 +74,7 @@ def measure_structure(measure: Measure) -> Structure:
     structure = Structure(size, columns, {DEFAULT_AGENT: Knowledge(narrowed(row) if type(weights[0]) is int else row)})
     structure.actual = measure.actual
     structure.parameters = {
-        name: Ratio(number, scale) for name, number in zip(measure.parameters, numbers[size:], strict=True)
+        name: TermValue(number, scale) for name, number in zip(measure.parameters, numbers[size:], strict=True)
     }
     return structure
 

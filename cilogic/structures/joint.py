@@ -17,7 +17,7 @@ from cilogic.errors import InputError, LimitError
 from cilogic.logic.network import Network
 from cilogic.logic.variables import Variable
 from cilogic.structures.integers import Array, type_for
-from cilogic.structures.ratios import Ratio
+from cilogic.structures.ratios import TermValue
 
 MAX_JOINT_STATES = 2**22
 
@@ -29,7 +29,7 @@ class Joint:
         if self.size > MAX_JOINT_STATES:
             message = f"the {len(nodes):,} nodes have more than {MAX_JOINT_STATES:,} joint states"
             raise LimitError("structure-too-large", message)
-        self.parameters = {name: Ratio(value.numerator, value.denominator) for name, value in parameters.items()}
+        self.parameters = {name: TermValue(value.numerator, value.denominator) for name, value in parameters.items()}
         self._point = [parameters.get(parameter.name) for parameter in network.parameters]
         self._nodes = tuple(nodes)
         # A node with one value gets no axis, because NumPy allows only 64.

@@ -39,7 +39,7 @@ _MAX_POWER_BITS = 4 * MAX_DIGITS
 _MAX_POWER_BITS_IN_ALL = 2**32
 
 
-class Ratio(NamedTuple):
+class TermValue(NamedTuple):
     """The denominator is never negative, and is 0 exactly where the term is undefined."""
 
     numerator: Whole
@@ -50,10 +50,10 @@ class Ratio(NamedTuple):
     def is_constant(self) -> bool:
         return not isinstance(self.numerator, np.ndarray) and not isinstance(self.denominator, np.ndarray)
 
-    def by_state(self) -> Ratio:
+    def by_state(self) -> TermValue:
         if self.agent is None:
             return self
-        return Ratio(self.agent.spread(self.numerator), self.agent.spread(self.denominator))
+        return TermValue(self.agent.spread(self.numerator), self.agent.spread(self.denominator))
 
     def at(self, state: int = 0) -> Fraction | None:
         """The value at one state, or None where it is undefined."""
@@ -71,22 +71,24 @@ class Ratio(NamedTuple):
         return values if self.agent is None else np.asarray(self.agent.spread(values))
 
 
-def term_value(term: Term, likelihood: Callable[[Likelihood], Ratio], parameters: Mapping[str, Ratio]) -> Ratio:
+def term_value(
+    term: Term, likelihood: Callable[[Likelihood], TermValue], parameters: Mapping[str, TermValue]
+) -> TermValue:
     """The value of a term, given those of its likelihoods."""
 
-    def value(part: Term) -> Ratio:
+    def value(part: Term) -> TermValue:
         match part:
             case Likelihood():
                 return likelihood(part)
             case Number(number):
-                return Ratio(number.numerator, number.denominator)
+                return TermValue(number.numerator, number.denominator)
             case Negative(operand):
                 inner = value(operand)
-                return Ratio(-inner.numerator, inner.denominator, inner.agent)
+                return TermValue(-inner.numerator, inner.denominator, inner.agent)
             case Sum(operands):
-                return reduce(_plus, map(value, operands), Ratio(0, 1))
+                return reduce(_plus, map(value, operands), TermValue(0, 1))
             case Product(operands):
-                return reduce(_times, map(value, operands), Ratio(1, 1))
+                return reduce(_times, map(value, operands), TermValue(1, 1))
             case Quotient(dividend, divisor):
                 return _times(value(dividend), _inverse(value(divisor)))
             case Power(base, exponent):
@@ -99,7 +101,7 @@ def term_value(term: Term, likelihood: Callable[[Likelihood], Ratio], parameters
     return value(term)
 
 
-def compare(left: Ratio, relation: Relation, right: Ratio) -> bool | Array:
+def compare(left: TermValue, relation: Relation, right: TermValue) -> bool | Array:
     """The truth of a comparison: one bool, or one for each state. Undefined sides count as equal."""
     left, right, agent = _aligned(left, right)
     first, second = multiply(left.numerator, right.denominator), multiply(right.numerator, left.denominator)
@@ -113,36 +115,36 @@ def compare(left: Ratio, relation: Relation, right: Ratio) -> bool | Array:
     return truth if agent is None else agent.spread(truth)
 
 
-def _aligned(left: Ratio, right: Ratio) -> tuple[Ratio, Ratio, Agent | None]:
+def _aligned(left: TermValue, right: TermValue) -> tuple[TermValue, TermValue, Agent | None]:
     if left.agent is right.agent or right.is_constant:
         return left, right, left.agent
     return (left, right, right.agent) if left.is_constant else (left.by_state(), right.by_state(), None)
 
 
-def _plus(left: Ratio, right: Ratio) -> Ratio:
+def _plus(left: TermValue, right: TermValue) -> TermValue:
     left, right, agent = _aligned(left, right)
     first, second = left.denominator, right.denominator
     if first is second:
-        return Ratio(add(left.numerator, right.numerator), first, agent)
+        return TermValue(add(left.numerator, right.numerator), first, agent)
     if type(first) is int and type(second) is int and first and second:
         total = Fraction(first, second)  # so that a long sum keeps a small denominator
         first, second = total.numerator, total.denominator
     numerator = add(multiply(left.numerator, second), multiply(right.numerator, first))
-    return Ratio(numerator, multiply(left.denominator, second), agent)
+    return TermValue(numerator, multiply(left.denominator, second), agent)
 
 
-def _times(left: Ratio, right: Ratio) -> Ratio:
+def _times(left: TermValue, right: TermValue) -> TermValue:
     left, right, agent = _aligned(left, right)
-    return Ratio(multiply(left.numerator, right.numerator), multiply(left.denominator, right.denominator), agent)
+    return TermValue(multiply(left.numerator, right.numerator), multiply(left.denominator, right.denominator), agent)
 
 
-def _inverse(ratio: Ratio) -> Ratio:
+def _inverse(ratio: TermValue) -> TermValue:
     # The sign is 0 where the ratio is 0 or undefined, so that the inverse is undefined at both.
     sign = (1 * (ratio.numerator > 0) - 1 * (ratio.numerator < 0)) * (ratio.denominator != 0)
-    return Ratio(multiply(ratio.denominator, sign), multiply(ratio.numerator, sign), ratio.agent)
+    return TermValue(multiply(ratio.denominator, sign), multiply(ratio.numerator, sign), ratio.agent)
 
 
-def _power(base: Ratio, exponent: int) -> Ratio:
+def _power(base: TermValue, exponent: int) -> TermValue:
     for part in (base.numerator, base.denominator):
         if isinstance(part, int | np.ndarray):
             largest = int(np.abs(part).max()) if isinstance(part, np.ndarray) else part

@@ -20,7 +20,7 @@ from cilogic.logic.formulas import DEFAULT_AGENT
 from cilogic.logic.variables import Variable
 from cilogic.structures.agents import Agent, Knowledge
 from cilogic.structures.integers import Array
-from cilogic.structures.ratios import Ratio
+from cilogic.structures.ratios import TermValue
 from cilogic.syntax.printer import agent_text
 from cilogic.syntax.vocabulary import Vocabulary
 
@@ -37,7 +37,7 @@ class StateSpace(ABC):
 
     variables: tuple[Variable, ...]
     agent_names: tuple[str, ...]
-    parameters: Mapping[str, Ratio] = MappingProxyType({})
+    parameters: Mapping[str, TermValue] = MappingProxyType({})
     actual: State = None  # the state to evaluate at when none is named
     notices: tuple[str, ...] = ()
 

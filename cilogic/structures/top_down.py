@@ -38,7 +38,7 @@ from cilogic.structures.bottom_up import BottomUp
 from cilogic.structures.implicit import MAX_LISTED_EDGES, MAX_LISTED_ROWS, SAMPLING_HINT
 from cilogic.structures.independence import independent_rows
 from cilogic.structures.integers import Array
-from cilogic.structures.ratios import Ratio, compare, term_value
+from cilogic.structures.ratios import TermValue, compare, term_value
 from cilogic.structures.structure import State, StateSpace, Structure
 from cilogic.structures.vacuity import vacuous_parts
 
@@ -69,7 +69,7 @@ class TopDown:
         self._listed: Counter[str] = Counter()
         self._remains: Predicate | None = None
         self._predicates: dict[Formula, Predicate] = {}
-        self._likelihoods: dict[Likelihood, Callable[[State], Ratio]] = {}
+        self._likelihoods: dict[Likelihood, Callable[[State], TermValue]] = {}
 
     def holds_at(self, formula: Formula, state: State) -> bool:
         return self.predicate(formula)(state)
@@ -149,26 +149,26 @@ class TopDown:
         self.vacuous[part].append(state)
         return True
 
-    def _term(self, term: Term) -> Callable[[State], Ratio]:
+    def _term(self, term: Term) -> Callable[[State], TermValue]:
         functions = {id(part): self._likelihood(part) for part in likelihoods_in(term)}
         if isinstance(term, Likelihood):
             return functions[id(term)]
         return lambda state: term_value(term, lambda part: functions[id(part)](state), self.space.parameters)
 
-    def _likelihood(self, term: Likelihood) -> Callable[[State], Ratio]:
+    def _likelihood(self, term: Likelihood) -> Callable[[State], TermValue]:
         if term in self._likelihoods:
             return self._likelihoods[term]
         agent, event = self.space.agent_name(term.agent), self.predicate(term.event)
         given = None if term.given is None else self.predicate(term.given)
 
-        def ratio(state: State) -> Ratio:
+        def ratio(state: State) -> TermValue:
             mass = total = 0
             for successor, weight in self._successors(agent, state):
                 if given is None or given(successor):
                     total += weight
                     if event(successor):
                         mass += weight
-            return Ratio(mass, total)
+            return TermValue(mass, total)
 
         return self._likelihoods.setdefault(term, self._remembered(ratio, {agent}))
 

@@ -22,7 +22,7 @@ from cilogic.provers.modal.language import agents_of, parameters_of
 from cilogic.provers.modal.tableau import Belief, State
 from cilogic.solvers.deadline import Deadline
 from cilogic.structures.agents import Agent
-from cilogic.structures.ratios import Ratio
+from cilogic.structures.ratios import TermValue
 from cilogic.structures.structure import Structure
 from cilogic.structures.weights import beliefs_agent, in_proportion, knowledge_agent
 
@@ -107,7 +107,7 @@ def structure_of(sketch: Sketch, signature: Signature) -> Structure:
             agents[name] = beliefs_agent(name, starts, targets, weights, names)
     structure = Structure(len(sketch), columns, agents, names)
     structure.actual = 0
-    structure.parameters = {name: Ratio(*value.as_integer_ratio()) for name, value in signature.parameters.items()}
+    structure.parameters = {name: TermValue(*value.as_integer_ratio()) for name, value in signature.parameters.items()}
     return structure
 
 
