@@ -108,7 +108,7 @@ def _evaluate(entry: Any, values: list[Fraction]) -> Any:
 
 
 def _in_sampled_models(proof: Proof) -> str | None:
-    from cilogic.provers.models.sampling import sample_models
+    from cilogic.provers.models.sampled_measures import sample_models
     from cilogic.structures.crosscheck import holds
 
     formulas: list[Any] = [step.statement for step in proof.steps]
@@ -123,7 +123,7 @@ def _in_sampled_models(proof: Proof) -> str | None:
 
 def _in_structures(proof: Proof) -> str | None:
     """Each line must hold at every state at which the premises that it rests on hold. So a theorem holds at all."""
-    from cilogic.provers.modal.sampling import sample_structures
+    from cilogic.provers.models.sampled_structures import sample_structures
     from cilogic.structures.bottom_up import BottomUp
 
     formulas: list[Any] = [step.statement for step in proof.steps]

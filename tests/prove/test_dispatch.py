@@ -12,7 +12,7 @@ from cilogic.logic.formulas import FALSE, Parameter
 from cilogic.logic.measure import Measure
 from cilogic.logic.variables import Variable
 from cilogic.provers import linear, polynomial
-from cilogic.provers.models.sampling import sample_models
+from cilogic.provers.models.sampled_measures import sample_models
 from cilogic.provers.problem import OUT_OF_TIME, Cause, GaveUp, Problem
 from cilogic.provers.schedule import decide
 from cilogic.structures.crosscheck import holds

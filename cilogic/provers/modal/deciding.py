@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from fractions import Fraction
-from itertools import islice
 
 from cilogic.errors import InternalError
 from cilogic.kernel import Proof
 from cilogic.logic.formulas import Comparison, Formula, Not, Or, Term, conjunction, number
+from cilogic.provers.modal import random_structures
 from cilogic.provers.modal.language import is_introspective, opaque_kinds, owners
-from cilogic.provers.modal.random_structures import random_sketches
 from cilogic.provers.modal.sketches import Signature, Sketch, shrunk, sketch_of, structure_of
 from cilogic.provers.modal.tableau import State, Tableau
 from cilogic.provers.narrowing import Climbing
@@ -20,7 +19,6 @@ from cilogic.solvers.boolean import Literals
 from cilogic.structures.bottom_up import BottomUp
 from cilogic.structures.structure import Structure
 
-_RANDOM_STRUCTURES = 1000
 _MAX_CREEPS = 3
 
 
@@ -43,35 +41,28 @@ class ModalSearch(CaseSearch[State]):
 
     def model(self, *extra: Formula) -> Structure | None:
         found = self.find(*extra)
-        return None if isinstance(found, Refutation) else self._structure(found, *extra) or self.by_chance(*extra)
-
-    def by_chance(self, *extra: Formula) -> Structure | None:
-        """The same as `model`, from random structures."""
-        wanted = conjunction((*extra, *self.premises))
-        tries = 0 if self.context.network else _RANDOM_STRUCTURES
-        for sketch, signature in islice(random_sketches(self.signature), tries):
-            self.deadline.check()
-            if (truth := BottomUp(structure_of(sketch, signature)).truth(wanted)).any():
-                actual = int(truth.argmax())
-                return self._small({actual: sketch[actual]} | sketch, signature, extra)
-        return None
+        if isinstance(found, Refutation):
+            return None
+        problem, goal = Problem(self.context, self.deadline), Not(conjunction(extra))
+        model = self._structure(found, *extra) or random_structures.decide(problem, goal, self.signature)
+        return None if isinstance(model, GaveUp) else model
 
     def _structure(self, state: State, *extra: Formula) -> Structure | None:
         """The state's structure, unless something that the search took for a letter fails there."""
-        model = self._small(sketch_of(state, self.signature.introspective), self.signature, extra)
+        model = self._small(sketch_of(state, self.signature.introspective), extra)
         if model is None and not self.opaque and not self.context.network:
             raise InternalError("model-rejected", "the modal prover's structure fails in the model checker")
         return model
 
-    def _small(self, sketch: Sketch, signature: Signature, extra: Sequence[Formula]) -> Structure | None:
+    def _small(self, sketch: Sketch, extra: Sequence[Formula]) -> Structure | None:
         wanted = conjunction((*extra, *self.premises))
 
         def serves(structure: Structure) -> bool:
             return BottomUp(structure).holds_at(wanted, 0)
 
-        if self.context.network or not serves(structure_of(sketch, signature)):
+        if self.context.network or not serves(structure_of(sketch, self.signature)):
             return None
-        return structure_of(shrunk(sketch, signature, serves, self.deadline.share(0.5)), signature)
+        return structure_of(shrunk(sketch, self.signature, serves, self.deadline.share(0.5)), self.signature)
 
     def out_of_reach(self) -> GaveUp:
         reason = f"with agents or nesting, the prover does not see into {' or '.join(self.opaque)}"

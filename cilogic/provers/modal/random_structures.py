@@ -1,15 +1,52 @@
-"""Seeded random structures, with many zeros and ties: that is where a wrong claim fails."""
+"""Seeded random structures, with many zeros and ties: that is where a wrong claim fails.
+
+The model checker reads the whole language, so these may refute what the modal prover cannot see into.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import count
+from functools import partial
+from itertools import count, islice
 from random import Random
 
-from cilogic.provers.modal.sketches import Distribution, Signature, Sketch, SketchedState
+from cilogic.logic.formulas import Formula, Not, conjunction
+from cilogic.provers import models
+from cilogic.provers.modal.language import is_introspective
+from cilogic.provers.modal.sketches import Distribution, Signature, Sketch, SketchedState, shrunk, structure_of
+from cilogic.provers.problem import NOT_MINE, GaveUp, Problem
+from cilogic.structures.bottom_up import BottomUp
+from cilogic.structures.structure import Structure
 
+_TRIES = 1000
 _SIZES = (1, 2, 2, 3, 3, 4, 4, 5, 6, 8)
+
+
+def decide(problem: Problem, goal: Formula, signature: Signature | None = None) -> Structure | GaveUp:
+    """The last resort: a small countermodel, by chance."""
+    for sketch, chosen in _countermodels(problem, goal, _TRIES, signature):
+        serves = partial(models.satisfies, formulas=(Not(goal), *problem.context.premises))
+        return structure_of(shrunk(sketch, chosen, serves, problem.deadline.share(0.5)), chosen)
+    return NOT_MINE
+
+
+def guess(problem: Problem, goal: Formula) -> Structure | GaveUp:
+    """One try at each size, which is often enough and costs less than a search. The structure is not made small."""
+    return next((structure_of(*found) for found in _countermodels(problem, goal, len(_SIZES), None)), NOT_MINE)
+
+
+def _countermodels(
+    problem: Problem, goal: Formula, tries: int, signature: Signature | None
+) -> Iterator[tuple[Sketch, Signature]]:
+    """Any state may be the actual one, so the model checker reads all of a structure's states at once."""
+    wanted = conjunction((Not(goal), *problem.context.premises))
+    signature = signature or Signature.of([goal, *problem.context.premises], is_introspective(problem.context.system))
+    for sketch, chosen in islice(random_sketches(signature), 0 if problem.context.network else tries):
+        problem.deadline.check()
+        if (truth := BottomUp(structure_of(sketch, chosen)).truth(wanted)).any():
+            actual = int(truth.argmax())
+            yield {actual: sketch[actual]} | sketch, chosen
 
 
 def random_sketches(signature: Signature, seed: int = 0) -> Iterator[tuple[Sketch, Signature]]:

@@ -10,7 +10,7 @@ from functools import partial
 from typing import TypeVar
 
 from cilogic import systems
-from cilogic.elaborate.tactics import needed_steps
+from cilogic.elaborate.tactics import trimmed
 from cilogic.errors import InternalError
 from cilogic.kernel import Proof, Rejection, System, check
 from cilogic.kernel.core.abbreviations import same
@@ -44,7 +44,7 @@ class Search:
     The exception is Intro: if the system has it, only a knowledge structure is a model.
     """
 
-    def __init__(self, problem: Problem, weakest: bool = False, without: Method | None = None) -> None:
+    def __init__(self, problem: Problem, weakest: bool = False, without: Method | None = Method.GUESS) -> None:
         self._problem, self._context = problem, problem.context
         self._weakest, self._without = weakest, without
         self._gave_up: dict[Turn, GaveUp] = {}
@@ -158,10 +158,9 @@ class Search:
             raise InternalError("wrong-premises", "a prover's proof is from other premises than the given ones")
         if not same(goal, proof.goal):
             raise InternalError("wrong-goal", "a prover proved something other than what was asked")
-        if len(steps := needed_steps(proof.steps)) < len(proof.steps):
-            proof = check(proof.context, goal, steps)
+        proof = trimmed(proof)
         if proof.goal != goal or not (self._weakest or proof.context == context):
-            proof = check(context, goal, steps)
+            proof = check(context, goal, proof.steps)
         if not self._weakest or proof.context.system.name == "meas":
             return proof
         return systems.relabelled(proof, "modal" if systems.is_nested(goal, *proof.premises_used) else "meas")
@@ -180,13 +179,18 @@ def decide(problem: Problem, goal: Formula = FALSE, weakest: bool = False) -> An
     return Search(problem, weakest).decide(goal)
 
 
+def decide_aside(problem: Problem, goal: Formula) -> Answer:
+    """For a side question, whose model nobody is shown: it need not be small."""
+    return Search(problem, weakest=True, without=None).decide(goal)
+
+
 def _decide_without(method: Method, problem: Problem, goal: Formula) -> Answer:
     """For a question that a prover has reduced. Were that prover asked again, it might never end."""
-    return Search(problem, True, method).decide(goal)
+    return Search(problem, weakest=True, without=method).decide(goal)
 
 
 def _bound_without(method: Method, problem: Problem, term: Term, upper: bool) -> Bound | Proof | GaveUp:
-    search = Search(problem, True, method)
+    search = Search(problem, weakest=True, without=method)
     answer = search.bounds(term, [upper])
     if isinstance(answer, Proof):
         return answer

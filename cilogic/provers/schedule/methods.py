@@ -26,6 +26,7 @@ class Method(Enum):
     ONE_AGENT = auto()
     UNNESTED = auto()
     RANDOM_STRUCTURES = auto()
+    GUESS = auto()  # a few random structures, where any model will do
 
 
 def load(method: Method, others: Prover, has_network: bool) -> Prover:
@@ -82,10 +83,10 @@ def load(method: Method, others: Prover, has_network: bool) -> Prover:
             from cilogic.provers.modal import unnested as unnested
 
             return Prover(partial(unnested.decide, others=others))
-        case Method.RANDOM_STRUCTURES:
-            from cilogic.provers.modal import chance
+        case Method.RANDOM_STRUCTURES | Method.GUESS:
+            from cilogic.provers.modal import random_structures
 
-            return Prover(chance.decide)
+            return Prover(random_structures.guess if method is Method.GUESS else random_structures.decide)
 
 
 class Turn(NamedTuple):
@@ -114,6 +115,7 @@ def _may_be_network(shape: Shape) -> bool:
 GIVEN_NETWORK_TURN = Turn(Method.NETWORK, "meas", 1)
 
 NESTED_TURNS = (
+    Turn(Method.GUESS, "modal", 0.1),
     Turn(Method.MODAL, "modal", 0.8),
     Turn(Method.ONE_AGENT, "poly+modal", 0.7, lambda shape: not shape.linear),
     Turn(Method.UNNESTED, "modal", 0.7),

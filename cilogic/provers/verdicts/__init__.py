@@ -16,7 +16,7 @@ from cilogic.provers import models
 from cilogic.provers.bound import Bound
 from cilogic.provers.models import Model
 from cilogic.provers.problem import Answer, GaveUp, Problem
-from cilogic.provers.schedule import Search, decide
+from cilogic.provers.schedule import Search, decide, decide_aside
 from cilogic.provers.verdicts import bare_events
 from cilogic.provers.verdicts.conditions import denial, needs_of, ruled_out, unmet
 from cilogic.solvers.deadline import Deadline
@@ -135,7 +135,7 @@ class Judge:
             return Finding("proved", {"goal": proof}, possible)
         conditions = [condition for needs in needs_of(proof.goal) for condition in needs]
         doubt = f"{_DOUBT} and allow the goal's conditions" if conditions else _DOUBT
-        if not is_all and _is_model(_ask(Problem(used, deadline), denial(conditions))):
+        if not is_all and _is_model(decide_aside(Problem(used, deadline), denial(conditions))):
             return Finding("proved", {"goal": proof}, notes=[f"{doubt}, but those that the proof uses have a model"])
         return Finding("unknown", {"goal": proof}, reason=f"the goal may hold vacuously, as {doubt}: {possible.reason}")
 
@@ -143,12 +143,12 @@ class Judge:
         """A model in which the goal's comparisons have values, or the verdict that there is none."""
         conditions = guards(goal)
         answer = next((model for model in known if models.satisfies(model, conditions)), None)
-        answer = answer or _ask(problem, denial(conditions))
+        answer = answer or decide_aside(problem, denial(conditions))
         if isinstance(answer, GaveUp):
             return answer
         consistent = answer
         if isinstance(answer, Proof) and conditions:
-            consistent = known[0] if known else _ask(problem, FALSE)
+            consistent = known[0] if known else decide_aside(problem, FALSE)
         if isinstance(consistent, Proof):
             return self._inconsistent(consistent)
         seen = [] if isinstance(consistent, GaveUp) else [consistent, *known]
@@ -172,7 +172,7 @@ class Judge:
             finding.notes.append(f"it was not settled whether the premises rule out their own conditions: {conditions}")
         logic_alone = replace(problem, context=Context(problem.context.system))
         if not found or (
-            goal and any(isinstance(_ask(logic_alone, Iff(goal, each.proof.goal)), Proof) for each in found)
+            goal and any(isinstance(decide_aside(logic_alone, Iff(goal, each.proof.goal)), Proof) for each in found)
         ):
             return finding
         return Finding("undefined", {"undefined": found[0].proof}, ruling_out=found[0].premises)
@@ -183,7 +183,7 @@ class Judge:
         minimal = True
         while candidates := [premise for premise in proof.premises_used if premise not in needed]:
             rest = self._free.with_premises(premise for premise in proof.premises_used if premise != candidates[0])
-            answer = _ask(replace(rest, deadline=rest.deadline.share(0.5)), FALSE)
+            answer = decide_aside(replace(rest, deadline=rest.deadline.share(0.5)), FALSE)
             if isinstance(answer, Proof):
                 proof = answer
             else:
@@ -200,7 +200,7 @@ class Judge:
         finding = Finding("refuted", model=model)
         if models.satisfies(model, conditions := guards(goal)):
             return finding
-        answer = _ask(self._free, Implies(conjunction(conditions), goal))
+        answer = decide(self._free, Implies(conjunction(conditions), goal), weakest=True)
         if not isinstance(answer, Proof | GaveUp):
             return Finding("refuted", model=answer)
         possible = self._possibility(self._free, goal, [model])
@@ -222,7 +222,7 @@ class Judge:
         if (
             proof
             and not finding.proofs
-            and _is_model(_ask(self._polishing(self._free.with_premises(proof.context.premises)), FALSE))
+            and _is_model(decide_aside(self._polishing(self._free.with_premises(proof.context.premises)), FALSE))
         ):
             added = [each for each in proof.premises_used if each not in self._context.premises]
             note = "a premise says nothing where its condition is impossible; the goal follows with"
@@ -240,12 +240,12 @@ class Judge:
         conditions, problem = guards(*problem.context.premises), self._polishing(problem)
         if isinstance(model, models.NetworkDistribution) or models.satisfies(model, conditions):
             return model, [], None
-        if not isinstance(answer := _ask(problem.assuming(*conditions), goal), Proof | GaveUp):
+        if not isinstance(answer := decide(problem.assuming(*conditions), goal, weakest=True), Proof | GaveUp):
             return answer, [], None
         for condition in conditions if len(conditions) > 1 else ():
             if problem.deadline.remaining and not models.holds(model, condition):
                 kept = [other for other in conditions if models.holds(model, other)]
-                better = _ask(problem.assuming(*kept, condition), goal)
+                better = decide(problem.assuming(*kept, condition), goal, weakest=True)
                 model = model if isinstance(better, Proof | GaveUp) else better
         failing = [each for each in conditions if not models.holds(model, each)]
         return model, failing, answer if isinstance(answer, Proof) else None
@@ -257,10 +257,10 @@ class Judge:
             return None
         system = systems.combine([context.system, systems.system("knowledge")])
         problem = self._polishing(Problem(replace(context, system=system)))
-        if not isinstance(proof := _ask(problem, goal), Proof):
+        if not isinstance(proof := decide_aside(problem, goal), Proof):
             return None
         note = "with `--system knowledge`, where each agent is certain of its own beliefs,"
-        if proof.premises_used and isinstance(clash := _ask(problem, FALSE), Proof):
+        if proof.premises_used and isinstance(clash := decide_aside(problem, FALSE), Proof):
             return f"{note} the premises are inconsistent", clash
         return f"{note} the goal is proved", proof
 
@@ -269,10 +269,6 @@ class Judge:
         deadline = self._problem.deadline
         seconds = min(deadline.remaining, max(_POLISH_SECONDS, deadline.seconds - deadline.remaining))
         return replace(problem, deadline=Deadline(seconds))
-
-
-def _ask(problem: Problem, goal: Formula) -> Answer:
-    return decide(problem, goal, weakest=True)
 
 
 def _is_model(answer: Answer) -> bool:

@@ -24,7 +24,7 @@ from cilogic.logic.formulas import (
 from cilogic.logic.traversal import Syntax, children, is_event, leaves, rebuild, variables_of, walk
 from cilogic.logic.variables import Variable, set_of
 from cilogic.provers.problem import GaveUp, Problem
-from cilogic.provers.schedule import decide
+from cilogic.provers.schedule import decide_aside
 from cilogic.syntax.printer import show
 
 EXPLANATION = "a bare event is about the actual world and constrains no probability"
@@ -67,9 +67,9 @@ def if_certain(problem: Problem, goal: Formula) -> tuple[str, Proof] | None:
     parts = [goal, *stated(problem.context.premises)]
     swaps = {part: _certain(part, *parts) for part in parts if _is_bare(part)}
     problem = problem.with_premises(swaps.get(part, part) for part in parts[1:])
-    if not swaps or not isinstance(proof := decide(problem, swaps.get(goal, goal), weakest=True), Proof):
+    if not swaps or not isinstance(proof := decide_aside(problem, swaps.get(goal, goal)), Proof):
         return None
-    if isinstance(decide(problem, FALSE, weakest=True), Proof | GaveUp):
+    if isinstance(decide_aside(problem, FALSE), Proof | GaveUp):
         return None
     used = [part for part, certain in swaps.items() if part is goal or certain in proof.premises_used]
     listed = " and ".join(f"`{show(swaps[part])}` for `{show(part)}`" for part in used)

@@ -17,7 +17,7 @@ from cilogic.logic.traversal import children, leaves, walk
 from cilogic.provers import models
 from cilogic.provers.models import Model, NetworkDistribution
 from cilogic.provers.problem import GaveUp, Problem
-from cilogic.provers.schedule import decide
+from cilogic.provers.schedule import decide_aside
 
 Needs: TypeAlias = tuple[Formula, ...]  # what must hold together for one comparison to have a value
 
@@ -74,7 +74,7 @@ def ruled_out(problem: Problem, known: Sequence[Model]) -> tuple[list[RuledOut],
         blamed = {parts[part] for part in suspects}
         rest = problem.with_premises(part for part in parts if part not in suspects)
         excused = [needs for needs, proof in impossible.items() if blamed.isdisjoint(proof.premises_used)]
-        excused = excused or [needs for needs in impossible if isinstance(decide(rest, denial(needs), True), Proof)]
+        excused = excused or [needs for needs in impossible if isinstance(decide_aside(rest, denial(needs)), Proof)]
         if not excused:
             # A condition that its own premises rule out comes before one that is impossible as a result.
             causes = [n for n in impossible if any(parts[part] in impossible[n].premises_used for part in needed_by[n])]
@@ -100,7 +100,7 @@ def unmet(problem: Problem, asked: Iterable[Needs], known: Sequence[Model]) -> I
     for needs in asked:
         if any((each,) in impossible for each in needs) or any(models.satisfies(model, needs) for model in found):
             continue
-        answer = decide(problem, denial(needs), weakest=True)
+        answer = decide_aside(problem, denial(needs))
         if isinstance(answer, Proof):
             impossible.add(needs)
         if isinstance(answer, Proof | GaveUp):

@@ -14,7 +14,7 @@ from cilogic.provers.modal.deciding import ModalSearch
 from cilogic.provers.modal.language import is_introspective
 from cilogic.provers.modal.random_structures import random_sketches
 from cilogic.provers.modal.sketches import Signature, structure_of
-from cilogic.provers.models.sampling import FIRST_SECONDS, VARIETY_SECONDS
+from cilogic.provers.models.sampled_measures import FIRST_SECONDS, VARIETY_SECONDS
 from cilogic.provers.problem import Problem
 from cilogic.solvers.deadline import Deadline
 from cilogic.structures.structure import Structure
