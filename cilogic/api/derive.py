@@ -15,7 +15,8 @@ from cilogic.logic.formulas import DEFAULT_AGENT, Formula, Independence, Likelih
 from cilogic.logic.network import Network
 from cilogic.logic.traversal import children, is_event
 from cilogic.logic.variables import Variable
-from cilogic.provers.networks import OpenPath, likelihoods, separation
+from cilogic.provers.networks.likelihoods import likelihoods
+from cilogic.provers.networks.separation import OpenPath, separation
 from cilogic.solvers.events import forced_values
 from cilogic.syntax.builder import Distribution
 from cilogic.syntax.names import name_text

@@ -15,7 +15,7 @@ from cilogic.logic.formulas import Comparison, Number, Term, conjuncts
 from cilogic.logic.network import Network
 from cilogic.logic.numbers import decimal_text, fraction_text
 from cilogic.logic.variables import Variable
-from cilogic.provers.networks import OpenPath
+from cilogic.provers.networks.separation import OpenPath
 from cilogic.render.claims import Claim, Values
 from cilogic.render.document import Block, Document, Json
 from cilogic.syntax.names import name_text

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from cilogic.elaborate.tactics import needed_steps
-from cilogic.kernel import RULES, Derivation, Proof, Step
-from cilogic.logic.formulas import Formula, Implies, Term, conjunction
+from cilogic.elaborate.tables import without_tables
+from cilogic.elaborate.tactics import Tactics, needed_steps
+from cilogic.kernel import RULES, Proof, Step
+from cilogic.logic.formulas import Implies, conjunction
+from cilogic.logic.scopes import Scope
 
 # Each MP repeats the rest of the implication, so more citations than this are first joined into conjunctions.
 _LONGEST_CHAIN = 12
@@ -15,49 +17,31 @@ _LONGEST_CHAIN = 12
 def strict_proof(proof: Proof) -> Proof:
     """The same theorem without abbreviations or tables, checked strictly."""
     if any(RULES[rule].makes_table for rule in proof.rules_used):
-        from cilogic.elaborate.tables import without_tables
-
         proof = without_tables(proof)
-    derivation = Derivation(replace(proof.context, strict=True))
+    tactics = Tactics(replace(proof.context, strict=True))
     lines: list[int] = []
     for step in needed_steps(proof.steps):
-        lines.append(_unfold(derivation, step, [lines[line] for line in step.cited]))
-    return derivation.finish(proof.goal)
+        lines.append(unfold(tactics, step, [lines[line] for line in step.cited]))
+    return tactics.finish(proof.goal)
 
 
-def _unfold(derivation: Derivation, step: Step, cited: list[int]) -> int:
-    # A strict Ineq goes to Z3, so its multipliers would only be noise.
-    multipliers = None if step.rule == "Ineq" else step.multipliers
-    if RULES[step.rule].formulas is not None:
-        return derivation.add(step.statement, step.rule, *cited, multipliers=multipliers, note=step.note)
+def unfold(tactics: Tactics, step: Step, cited: list[int]) -> int:
+    """A step such as `g by Ineq f₁, f₂` as the axiom `f₁ -> (f₂ -> g)`, and an MP for each citation."""
+    if RULES[step.rule].formulas is not None or isinstance(step.statement, Scope):
+        return tactics.repeat(step, cited)
     while len(cited) > _LONGEST_CHAIN:
         groups = [cited[start : start + _LONGEST_CHAIN // 2] for start in range(0, len(cited), _LONGEST_CHAIN // 2)]
-        cited = [_join(derivation, group) for group in groups]
-    return by_axiom(derivation, step.statement, step.rule, cited, multipliers, step.note)  # type: ignore[arg-type]
-
-
-def _join(derivation: Derivation, lines: list[int]) -> int:
-    if len(lines) == 1:
-        return lines[0]
-    return by_axiom(derivation, conjunction(_formula(derivation, line) for line in lines), "Prop", lines)
-
-
-def by_axiom(
-    derivation: Derivation,
-    statement: Formula,
-    rule: str,
-    cited: list[int],
-    multipliers: tuple[Term, ...] | None = None,
-    note: str = "",
-) -> int:
-    remaining = [statement]
+        cited = [_join(tactics, group) for group in groups]
+    remaining = [step.statement]
     for line in reversed(cited):
-        remaining.append(Implies(_formula(derivation, line), remaining[-1]))
-    major = derivation.add(remaining.pop(), rule, multipliers=multipliers, note=note)
+        remaining.append(Implies(tactics.formula(line), remaining[-1]))
+    major = tactics.repeat(step._replace(statement=remaining.pop()), ())
     for minor in cited:
-        major = derivation.add(remaining.pop(), "MP", minor, major)
+        major = tactics.add(remaining.pop(), "MP", minor, major)
     return major
 
 
-def _formula(derivation: Derivation, line: int) -> Formula:
-    return derivation.step(line).statement  # type: ignore[return-value]
+def _join(tactics: Tactics, lines: list[int]) -> int:
+    if len(lines) == 1:
+        return lines[0]
+    return unfold(tactics, Step(conjunction(map(tactics.formula, lines)), "Prop"), lines)

@@ -8,6 +8,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from functools import cache
 from itertools import product
 from math import prod
 from typing import cast
@@ -15,12 +16,12 @@ from typing import cast
 from cilogic.elaborate.partitions import partition
 from cilogic.elaborate.tactics import Tactics, Weight, needed_steps
 from cilogic.errors import InternalError, LimitError
-from cilogic.kernel import Derivation, Proof, Step, Table
+from cilogic.kernel import Derivation, Proof, Step
 from cilogic.logic import algebra
 from cilogic.logic.formulas import TRUE, ZERO, And, Comparison, Formula, Likelihood, Not, atom, negative
 from cilogic.logic.readings import conditional, values_of
 from cilogic.logic.scopes import Scope
-from cilogic.logic.variables import Assignment, Variable, VariableSet, members
+from cilogic.logic.variables import Assignment, Variable, members
 
 MAX_EXPANDED_ENTRIES = 100_000
 
@@ -31,10 +32,11 @@ def without_tables(proof: Proof) -> Proof:
     if entries > MAX_EXPANDED_ENTRIES:
         message = f"the proof's tables have {entries:,} entries, and at most {MAX_EXPANDED_ENTRIES:,} are expanded"
         raise LimitError("expansion-too-large", message, hint="each entry takes about ten strict lines")
-    expander = Expander(proof)
+    original = Tactics(proof.context)
+    expander = Expander(original)
     for step in steps:
-        line = expander.take(step)
-    return expander.tactics.conclude(proof.goal, line)
+        lines = expander.expand(step, original.repeat(step, step.cited))
+    return expander.tactics.conclude(proof.goal, lines[-1])
 
 
 def _size(scope: Scope) -> int:
@@ -42,80 +44,77 @@ def _size(scope: Scope) -> int:
 
 
 class Expander:
-    """Replays a proof with its tables, and beside it builds the same proof without them."""
+    """Writes in `tactics` what steps of the original abbreviate. A cited line that was not expanded becomes a gap."""
 
-    def __init__(self, proof: Proof | Derivation) -> None:
-        self.original = Derivation(proof.context)
-        self.tactics = Tactics(proof.context)
-        self.network = self.tactics.context.require_network()
-        self.lines: dict[int, int] = {}  # for each formula of the original
-        self.entries: dict[int, dict[tuple[int, ...], int]] = {}  # the line of each entry of each table
-        self.order: dict[VariableSet, list[Variable]] = {}
+    def __init__(self, original: Derivation) -> None:
+        self.original, self.tactics = original, Tactics(original.context)
+        self.sources: dict[int, int] = {}  # for each gap, the line of the original that holds its formula
+        self._lines: dict[tuple[int, ...], int] = {}  # by the original's line, followed for an entry by its values
+        rank = original.context.require_network().rank
+        self._sorted = cache(lambda variables: sorted(members(variables), key=lambda each: rank.get(each, -1)))
 
-    def take(self, step: Step) -> int:
-        """Expand the next step, and return the last line that it became."""
-        number = self.original.add(step.statement, step.rule, *step.cited, multipliers=step.multipliers)
-        if isinstance(step.statement, Scope):
-            scope, table = step.statement, self.original.table(number)
-            derive = self._method(step, scope)
-            self.entries[number] = {
-                self._key(scope, values): derive(self._equation(table, values), values)
-                for values in scope.assignments()
-            }
-            return len(self.tactics) - 1
-        if step.rule == "entry":
-            line = self._entry(step.statement, step.cited[0])
-        else:
-            line = self.tactics.repeat(step, [self.lines[other] for other in step.cited])
-        self.lines[number] = line
-        return line
+    def expand(self, step: Step, number: int, entries: Iterable[Assignment] | None = None) -> list[int]:
+        """The line that a step of the original becomes. For a table, the lines of these entries, or of them all."""
+        if not isinstance(step.statement, Scope):
+            if step.rule == "entry":
+                self._lines[number,] = self._entry(step.statement, step.cited[0])
+            else:
+                self._lines[number,] = self.tactics.repeat(step, map(self._line, step.cited))
+            return [self._lines[number,]]
+        derive, lines = self._method(step, step.statement), []
+        for values in step.statement.assignments() if entries is None else entries:
+            lines.append(derive(self._equation(number, values), values))
+            self._lines[self._key(number, values)] = lines[-1]
+        return lines
 
-    def _sorted(self, variables: VariableSet) -> list[Variable]:
-        if variables not in self.order:
-            self.order[variables] = sorted(members(variables), key=lambda variable: self.network.rank.get(variable, -1))
-        return self.order[variables]
+    def _line(self, source: int, values: Assignment | None = None) -> int:
+        """The line of a formula of the original, or of the entry of a table at these values."""
+        key = (source,) if values is None else self._key(source, values)
+        if key not in self._lines:
+            statement = self.original.step(source).statement if values is None else self._equation(source, values)
+            self._lines[key] = self.tactics.admit(statement)
+            self.sources[self._lines[key]] = source
+        return self._lines[key]
 
-    def _key(self, scope: Scope, values: Assignment) -> tuple[int, ...]:
-        return tuple([values[variable] for variable in self._sorted(scope.variables)])
+    def _scope(self, table: int) -> Scope:
+        return self.original.table(table).scope
 
-    def _equation(self, table: Table, values: Assignment) -> Comparison:
-        event, given = (
-            {variable: values[variable] for variable in self._sorted(part)}
-            for part in (table.scope.event, table.scope.given)
-        )
-        return Comparison(Likelihood(atom(event), atom(given) if given else None), "=", table.entry(values))
+    def _key(self, table: int, values: Assignment) -> tuple[int, ...]:
+        return (table, *[values[variable] for variable in self._sorted(self._scope(table).variables)])
 
-    def _entry_line(self, table: int, values: Assignment) -> int:
-        return self.entries[table][self._key(self.original.table(table).scope, values)]
+    def _likelihood(self, table: int, values: Assignment) -> Likelihood:
+        scope = self._scope(table)
+        event, given = ({each: values[each] for each in self._sorted(part)} for part in (scope.event, scope.given))
+        return Likelihood(atom(event), atom(given) if given else None)
+
+    def _equation(self, table: int, values: Assignment) -> Comparison:
+        return Comparison(self._likelihood(table, values), "=", self.original.table(table).entry(values))
 
     def _method(self, step: Step, scope: Scope) -> Callable[[Comparison, Assignment], int]:
+        """How to derive one entry of this step's table."""
         tactics = self.tactics
-        tables = [line for line in step.cited if line in self.entries]
-        scopes = [self.original.table(line).scope for line in tables]
         if step.rule == "load":
             return lambda equation, values: tactics.once(equation, "Ax")
         if step.rule in ("chain", "divide"):
-            marginal, other = sorted(tables, key=lambda line: len(self.original.table(line).scope.variables))
+            marginal, other = sorted(step.cited, key=lambda line: len(self._scope(line).variables))
             combine = self._chain if step.rule == "chain" else self._divide
-            return lambda equation, values: combine(
-                equation, self._entry_line(other, values), self._entry_line(marginal, values)
-            )
-        if scope.event != scopes[0].event:
-            dropped = self._sorted(scopes[0].event - scope.event)
-            return lambda equation, values: self._sum(equation, values, tables[0], dropped)
-        if scope.given != scopes[0].given:
-            (fact,) = [self.lines[line] for line in step.cited if line in self.lines]
-            exact = tactics.narrow(fact, scope.event, scope.given - scopes[0].given)
-            return lambda equation, values: tactics.add(equation, "IND", exact, self._entry_line(tables[0], values))
-        return lambda equation, values: self._entry_line(tables[0], values)
+            return lambda equation, values: combine(equation, self._line(other, values), self._line(marginal, values))
+        (table,) = [line for line in step.cited if isinstance(self.original.step(line).statement, Scope)]
+        if dropped := self._sorted(self._scope(table).event - scope.event):
+            return lambda equation, values: self._sum(equation, values, table, dropped)
+        if added := scope.given - self._scope(table).given:
+            (independence,) = set(step.cited) - {table}
+            exact = tactics.narrow(self._line(independence), scope.event, added)
+            return lambda equation, values: tactics.add(equation, "IND", exact, self._line(table, values))
+        return lambda equation, values: self._line(table, values)
 
     def _sum(self, equation: Comparison, values: Assignment, table: int, dropped: list[Variable]) -> int:
         """`P(x | g) = Σ P(x & y | g)`, over the values y of the dropped variables."""
         choices = product(*[range(len(variable.values)) for variable in dropped])
         summands = [{**values, **dict(zip(dropped, each, strict=True))} for each in choices]
-        parts = [_joint(_term(self._equation(self.original.table(table), each))) for each in summands]
+        parts = [_joint(self._likelihood(table, each)) for each in summands]
         laws = partition(self.tactics, _joint(_term(equation)), parts)
-        return self.tactics.add_up(equation, laws + [(1, self._entry_line(table, each)) for each in summands])
+        return self.tactics.add_up(equation, laws + [(1, self._line(table, each)) for each in summands])
 
     def _chain(self, equation: Comparison, factor: int, marginal: int) -> int:
         """`P(x & g | h) = a*b`, from `P(x | g & h) = a` and a times `P(g | h) = b`."""
@@ -146,7 +145,7 @@ class Expander:
         if claim is None:
             raise InternalError("lost-entry", "the kernel accepted an entry that cannot be read")
         tactics, term = self.tactics, claim.likelihood
-        line = self._entry_line(table, dict(values_of(_joint(term)) or ()))
+        line = self._line(table, dict(values_of(_joint(term)) or ()))
         known = tactics.comparison(line)
         if known == statement:
             return line
@@ -164,39 +163,6 @@ class Expander:
 
     def _term(self, line: int) -> Likelihood:
         return _term(self.tactics.comparison(line))
-
-
-class StepExpander(Expander):
-    """Expands chosen entries of one step at a time, taking what the step cites as given."""
-
-    def __init__(self, original: Derivation) -> None:
-        super().__init__(original)
-        self.original = original
-        self.sources: dict[int, int] = {}  # for each line that is taken as given, the original line that holds it
-
-    def expand(self, step: Step, number: int, entries: Iterable[Assignment] = ()) -> list[int]:
-        """Start `tactics` afresh with these entries of a table step, or with an `entry` step. Returns their lines."""
-        self.tactics, self.lines, self.entries, self.sources = Tactics(self.original.context), {}, {}, {}
-        for line in step.cited:
-            if isinstance(statement := self.original.step(line).statement, Scope):
-                self.entries[line] = {}
-            else:
-                self.lines[line] = self._given(statement, line)
-        if not isinstance(step.statement, Scope):
-            return [self._entry(step.statement, step.cited[0])]
-        derive, table = self._method(step, step.statement), self.original.table(number)
-        return [derive(self._equation(table, values), values) for values in entries]
-
-    def _given(self, formula: Formula, source: int) -> int:
-        line = self.tactics.admit(formula)
-        self.sources[line] = source
-        return line
-
-    def _entry_line(self, table: int, values: Assignment) -> int:
-        checked = self.original.table(table)
-        if (key := self._key(checked.scope, values)) not in self.entries[table]:
-            self.entries[table][key] = self._given(self._equation(checked, values), table)
-        return self.entries[table][key]
 
 
 def _term(equation: Comparison) -> Likelihood:

@@ -7,9 +7,10 @@ from dataclasses import replace
 from functools import partial
 from itertools import count, islice
 from math import prod
-from typing import TYPE_CHECKING
 
-from cilogic.elaborate.strict import by_axiom
+from cilogic.elaborate.strict import unfold
+from cilogic.elaborate.tables import Expander
+from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import CilogicError
 from cilogic.kernel import RULES, Context, Derivation, Step
 from cilogic.logic.formulas import ZERO
@@ -21,9 +22,6 @@ from cilogic.render.narration import Move, Statement, describe, roles
 from cilogic.render.notation import abridged
 from cilogic.render.phrases import counted
 from cilogic.script.listing import statement_text
-
-if TYPE_CHECKING:
-    from cilogic.elaborate.tables import StepExpander
 
 LONGEST_STATEMENT = 3000  # characters
 _LONGEST_NUMBER = 400
@@ -65,7 +63,6 @@ class Unfolder:
         self.context, self.steps, self.detail, self.room = context, steps, detail, room
         self.derivation = Derivation(context)
         self.is_short = len(steps) <= _SHORT_PROOF
-        self._expander: StepExpander | None = None
         self._later: list[Callable[[], None]] = []
 
     def replay(self, rows: Mapping[int, TraceRow], names: Mapping[int, Citation], checked: Container[int] = ()) -> None:
@@ -84,8 +81,8 @@ class Unfolder:
 
     def unfold_inner_rows(self) -> None:
         """These come last, so that they never use up what the proof's own lines need."""
-        for unfold in self._later:
-            unfold()
+        for fill in self._later:
+            fill()
 
     def _fill(self, row: TraceRow, index: int, names: Mapping[int, Citation]) -> None:
         step = self.steps[index]
@@ -99,8 +96,6 @@ class Unfolder:
             self._unfold_citations(row, step, [(self.steps[line].statement, names[line]) for line in step.cited])
 
     def _unfold_table(self, row: TraceRow, index: int, names: Mapping[int, Citation]) -> None:
-        from cilogic.elaborate.tables import StepExpander
-
         step = self.steps[index]
         move = Move(step.statement, step.rule, [self.steps[line].statement for line in step.cited])
         summands = prod(len(variable.values) for variable in members(move.summed))
@@ -108,7 +103,7 @@ class Unfolder:
             row.inner_note = f"Its rule applications are too many to show here. {_ELSEWHERE}"
             return
         entries, size = self._sample(index) if row.is_table else ([], 0)
-        expander = self._expander = self._expander or StepExpander(self.derivation)
+        expander = Expander(self.derivation)
         ends = expander.expand(step, index, entries)
         steps = [expander.tactics.step(line) for line in range(len(expander.tactics))]
         known: dict[int, Citation] = {}
@@ -154,10 +149,10 @@ class Unfolder:
         row.inner_note = f"{summary}, not shown here. {_ELSEWHERE}"
         if self.room.left < 0 or len(cited) > _MOST_CITATIONS:
             return
-        derivation = Derivation(replace(self.context, solver_seconds=1))
+        derivation = Tactics(replace(self.context, solver_seconds=1))
         known = {derivation.admit(statement): name for statement, name in cited}
         try:
-            by_axiom(derivation, step.statement, step.rule, list(known), step.multipliers)
+            unfold(derivation, step._replace(note=""), list(known))
         except CilogicError:  # the solver ran out of time
             return
         self._inner_rows(row, [derivation.step(line) for line in range(len(derivation))], known)

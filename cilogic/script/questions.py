@@ -90,7 +90,7 @@ def _is_query(term: Likelihood) -> bool:
 
 def _in_network(term: Likelihood, context: Context) -> Fraction | None:
     from cilogic.elaborate.tactics import Tactics
-    from cilogic.provers.networks import likelihoods
+    from cilogic.provers.networks.likelihoods import likelihoods
 
     tactics = Tactics(context)
     (answer,) = likelihoods(tactics, [[term]])

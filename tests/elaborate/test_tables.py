@@ -1,11 +1,14 @@
 """Table steps become ordinary lines that need no solver."""
 
+from dataclasses import replace
 from random import Random
 
 import pytest
 
 import cilogic
+from cilogic.elaborate.strict import strict_proof
 from cilogic.elaborate.tables import without_tables
+from cilogic.kernel import check
 from cilogic.provers.networks import planning
 from tests.networks.examples import random_network
 from tests.networks.test_derive import random_query
@@ -32,6 +35,12 @@ def test_random_derivations(on_tree, monkeypatch):
         network = random_network(random, 5, zeros=0.4, most_parents=2)
         proof = cilogic.derive(network, cilogic.show(random_query(random, network))).proof
         assert not without_tables(proof).used_solver, seed
+
+
+def test_a_strict_proof_keeps_its_multipliers():
+    strict = strict_proof(cilogic.derive("sprinkler", "P(Rain or Sprinkler | WetGrass)").proof)
+    assert strict.used_solver
+    assert not check(replace(strict.context, strict=False), strict.goal, strict.steps).used_solver
 
 
 def test_tables_of_polynomials(tmp_path):

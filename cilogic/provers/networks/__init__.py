@@ -1,6 +1,1 @@
-"""Derivations from a Bayesian network's Ax(B)."""
-
-from cilogic.provers.networks.likelihoods import likelihoods
-from cilogic.provers.networks.separation import OpenPath, separation
-
-__all__ = ["OpenPath", "likelihoods", "separation"]
+"""Derivations from a Bayesian network, whether it is given or stated as premises. docs/networks.md has the method."""
