@@ -11,13 +11,21 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
+from contextlib import suppress
 from heapq import heapify, heappop, heappush
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
+from flint import fmpq_mat
+
+from cilogic.solvers.deadline import Deadline
 from cilogic.solvers.rationals import Exact, Rational, subtract
 
 Key = TypeVar("Key", bound=Hashable)
 Label = TypeVar("Label", bound=Hashable)
+Sparse: TypeAlias = dict[int, Rational]  # what is left out is 0
+
+_DENSE = 10  # entries in a column
+_MAX_DENSE_WORK = 5 * 10**9  # columns ** 3 * bits of an entry: a few seconds, in which FLINT cannot be stopped
 
 
 class _Reduced(NamedTuple, Generic[Key, Label]):
@@ -87,6 +95,32 @@ class Span(Generic[Key, Label]):
                 factors[place] = rest.pop(reduced.pivot)
                 subtract(rest, factors[place], reduced.row)
         return rest, factors
+
+
+def primal_and_dual(
+    columns: dict[int, Sparse], rows: list[int], bounds: Sparse, costs: Sparse, deadline: Deadline
+) -> tuple[Sparse, Sparse] | None:
+    """An x with Ax = bounds and a y with yA = costs, where A has these columns, cut down to these rows."""
+    kept = set(rows)
+    vectors = {label: {row: value for row, value in column.items() if row in kept} for label, column in columns.items()}
+    if len(rows) == len(columns) and sum(map(len, vectors.values())) > _DENSE * len(columns):
+        # Elimination would fill the matrix with long fractions. FLINT works modulo primes instead.
+        bits = max(value.height_bits() for vector in (bounds, costs, *vectors.values()) for value in vector.values())
+        if len(rows) ** 3 * bits <= _MAX_DENSE_WORK:
+            matrix = fmpq_mat([[vector.get(row, 0) for row in rows] for vector in vectors.values()])
+            with suppress(ZeroDivisionError):  # it is singular
+                return _solved(matrix.transpose(), bounds, rows, vectors), _solved(matrix, costs, vectors, rows)
+    span = Span[int, int](vectors.values())
+    for label in sorted(vectors, key=lambda label: len(vectors[label])):
+        deadline.check()
+        span.add(vectors[label], label)
+    primal = span.express({row: bound for row, bound in bounds.items() if row in kept})
+    return None if primal is None else (primal, span.prices(costs))
+
+
+def _solved(matrix: fmpq_mat, right: Sparse, equations: Iterable[int], unknowns: Iterable[int]) -> Sparse:
+    values = matrix.solve(fmpq_mat([[right.get(each, 0)] for each in equations])).entries()
+    return {unknown: value for unknown, value in zip(unknowns, values, strict=True) if value}
 
 
 def dot(first: Mapping[Key, Rational], second: Mapping[Key, Rational]) -> Rational:

@@ -7,12 +7,12 @@ If x misses b by 1e-12, then with a zoom of 2 ** 40 HiGHS sees a miss of about 1
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from math import inf
 
 from cilogic.solvers.deadline import Deadline
-from cilogic.solvers.equations import Span, dot
+from cilogic.solvers.equations import Sparse, dot, primal_and_dual
 from cilogic.solvers.lp.highs import FloatProgram
 from cilogic.solvers.lp.programs import Constraint, Solution, Vector
 from cilogic.solvers.rationals import Rational, fraction, rational, subtract
@@ -59,16 +59,16 @@ def _attempt(objective: Vector, constraints: Sequence[Constraint], width: int, d
 
 
 class _Refinement:
-    """The program as equations with slack columns, each row scaled to entries of at most 1. All vectors are sparse."""
+    """The program as equations with slack columns, each row scaled to entries of at most 1."""
 
     def __init__(self, objective: Vector, constraints: Sequence[Constraint], width: int) -> None:
         self.width = width
         costs = {column: rational(value) for column, value in objective.items() if value}
         self.unit = _largest(costs.values())
         self.costs = {column: value / self.unit for column, value in costs.items()}
-        self.rows: list[dict[int, Rational]] = []
-        self.columns: list[dict[int, Rational]] = [{} for _ in range(width)]
-        self.bounds: dict[int, Rational] = {}
+        self.rows: list[Sparse] = []
+        self.columns: list[Sparse] = [{} for _ in range(width)]
+        self.bounds: Sparse = {}
         self.scales: list[Rational] = []
         for index, (coefficients, relation, bound) in enumerate(constraints):
             row = {column: rational(value) for column, value in coefficients.items() if value}
@@ -83,8 +83,8 @@ class _Refinement:
                 self.bounds[index] = rational(bound) / scale
             self.rows.append(row)
             self.scales.append(scale)
-        self.primal: dict[int, Rational] = {}
-        self.dual: dict[int, Rational] = {}
+        self.primal: Sparse = {}
+        self.dual: Sparse = {}
         self.primal_zoom = self.dual_zoom = Rational(1, _MAX_GROWTH)
         self.program = FloatProgram([("=", 0.0)] * len(self.rows))
         floats = [{row: float(value) for row, value in column.items()} for column in self.columns]
@@ -115,17 +115,13 @@ class _Refinement:
 
     def exact(self, columns: list[int], rows: list[int], deadline: Deadline) -> Solution | None:
         """The solution at this basis, if it and its dual are feasible and have one value."""
-        tight = set(rows)
-        vectors = {each: {row: value for row, value in self.columns[each].items() if row in tight} for each in columns}
-        span = Span[int, int](vectors.values())
-        for column in sorted(vectors, key=lambda column: len(vectors[column])):
-            deadline.check()
-            span.add(vectors[column], column)
-        primal = span.express({row: bound for row, bound in self.bounds.items() if row in tight})
-        if primal is None or any(amount < 0 for amount in primal.values()) or _less(self.bounds, primal, self.columns):
+        basis = {column: self.columns[column] for column in columns}
+        if not (solved := primal_and_dual(basis, rows, self.bounds, self.costs, deadline)):
             return None
-        dual, value = span.prices(self.costs), dot(self.costs, primal)
-        if any(cost < 0 for cost in _less(self.costs, dual, self.rows).values()) or value != dot(self.bounds, dual):
+        primal, dual = solved
+        if any(amount < 0 for amount in (*primal.values(), *_less(self.costs, dual, self.rows).values())):
+            return None
+        if _less(self.bounds, primal, self.columns) or (value := dot(self.costs, primal)) != dot(self.bounds, dual):
             return None
         return Solution(
             "optimal",
@@ -139,9 +135,7 @@ def _largest(values: Iterable[Rational]) -> Rational:
     return max(map(abs, values), default=_ZERO) or Rational(1)
 
 
-def _less(
-    start: Mapping[int, Rational], weights: Mapping[int, Rational], vectors: Sequence[Mapping[int, Rational]]
-) -> dict[int, Rational]:
+def _less(start: Sparse, weights: Sparse, vectors: Sequence[Sparse]) -> Sparse:
     """b - Ax by columns, or c - yA by rows."""
     rest = dict(start)
     for index, weight in weights.items():
@@ -157,12 +151,12 @@ def _zoom(last: Rational, errors: list[Rational]) -> Rational:
     return zoom
 
 
-def _magnified(vector: Mapping[int, Rational], zoom: Rational, length: int, ceiling: float) -> list[float]:
+def _magnified(vector: Sparse, zoom: Rational, length: int, ceiling: float) -> list[float]:
     floats = [0.0] * length
     for index, value in vector.items():
         floats[index] = float(value * zoom) if value * zoom < _MAX_COST else ceiling
     return floats
 
 
-def _exactly(floats: Iterable[float]) -> dict[int, Rational]:
+def _exactly(floats: Iterable[float]) -> Sparse:
     return {index: Rational(*value.as_integer_ratio()) for index, value in enumerate(floats) if value}
