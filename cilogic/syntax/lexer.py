@@ -263,8 +263,10 @@ class Lexer:
             self.emit("MEMBER", (variable, value))
         elif value is not None:
             self.emit("PROPOSITION", Not(literal(variable, value)) if differs else literal(variable, value))
-        elif (true_value := variable.true_value) is not None:
-            self.emit("PROPOSITION", Is(variable, true_value))
+        elif letter := self.vocabulary.remembered.get(variable):
+            self.emit("PROPOSITION", letter)
+        elif variable.true_value is not None:
+            self.emit("PROPOSITION", self.vocabulary.remembered.setdefault(variable, Is(variable, variable.true_value)))
         elif self.open_target and len(self.tokens) == 1 and _ONLY_TARGET.match(self.text, self.position):
             self.emit("VARIABLE", variable)
         else:

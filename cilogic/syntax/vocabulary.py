@@ -40,7 +40,7 @@ class Vocabulary:
         self.parameters: dict[str, Parameter] = {}
         self.closed = False
         self.network: Network | None = None
-        self.remembered: dict[str, Formula | Term] = {}  # what the lexer has already read, by its text
+        self.remembered: dict[str | Variable, Formula | Term] = {}  # what the lexer has read, by its text or letter
         self.evidence: dict[Variable, int] = {}  # what `evidence[1-9]` in a table counts along
         self.evidence_order: list[Variable] = []
         self._doubted: dict[str, Use] = {}  # undeclared names that might be several letters, as first used
