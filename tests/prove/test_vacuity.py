@@ -75,6 +75,8 @@ def test_a_condition_inside_a_belief_must_be_possible_somewhere_in_it():
     result = prove("K1(K2(p | q) = 0.7) = 1", "K1(K2(q) = 0) = 1")
     assert (result.verdict, show(result.proof.goal)) == ("undefined", "K1(K2(q) > 0) = 0")
     assert prove("K1(K2(p | q) <= 1) = 1", "K1(K2(q) = 0) = 0.9").verdict == "proved"
+    assert prove("K1(K2(p | q) <= 1) = 1", "K3(r) = 1").verdict == "proved"
+    assert prove("K1(K2(p | q & ~q) = 0.7) = 1").verdict == "undefined"
 
 
 def test_a_proof_is_no_success_without_a_model_of_the_premises_that_it_uses(monkeypatch):

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
 from cilogic.elaborate.premises import stated
+from cilogic.errors import InputError
 from cilogic.kernel import Proof
 from cilogic.logic.conditions import guards
 from cilogic.logic.formulas import ZERO, Comparison, Formula, Likelihood, Not, disjunction
@@ -98,7 +99,7 @@ def unmet(problem: Problem, asked: Iterable[Needs], known: Sequence[Model]) -> I
     found = list(known)
     impossible: set[Needs] = set()
     for needs in asked:
-        if any((each,) in impossible for each in needs) or any(models.satisfies(model, needs) for model in found):
+        if any((each,) in impossible for each in needs) or any(_meets(model, needs) for model in found):
             continue
         answer = decide_aside(problem, denial(needs))
         if isinstance(answer, Proof):
@@ -107,3 +108,10 @@ def unmet(problem: Problem, asked: Iterable[Needs], known: Sequence[Model]) -> I
             yield needs, answer
         else:
             found.insert(0, answer)
+
+
+def _meets(model: Model, needs: Needs) -> bool:
+    try:
+        return models.satisfies(model, needs)
+    except InputError:  # a model found for another question may lack an agent or a letter of this one
+        return False
