@@ -305,8 +305,8 @@ def _undefined_text(ruling_out: tuple[Formula, ...]) -> str:
         return "what was asked has no value, since a condition or a divisor in it must be 0"
     premises = joined([f"`{show(premise)}`" for premise in ruling_out])
     if len(ruling_out) == 1:
-        return f"the premise {premises} holds only where its own condition is impossible"
-    return f"the premises {premises} hold together only where their own condition is impossible"
+        return f"the premise {premises} rules out its own condition"
+    return f"the premises {premises} rule out their own condition"
 
 
 def _values_of_parts(goal: Formula, model: models.Model) -> list[str]:

@@ -10,8 +10,8 @@ from pathlib import Path, PurePath
 from time import monotonic
 from typing import TYPE_CHECKING, NamedTuple
 
+from cilogic.api.admissibility import doubt_about
 from cilogic.api.result import Result
-from cilogic.api.vacuity import doubt_about, impossible_conditions
 from cilogic.errors import CilogicError, InputError, Place
 from cilogic.files import write_text
 from cilogic.kernel import Proof
@@ -71,10 +71,9 @@ class Checked(Result):
     @cached_property
     def _notes(self) -> tuple[str, ...]:  # type: ignore[override]
         """Found only when they are shown, since an editor checks at every keystroke."""
-        proofs = [(name, claim.proofs[0]) for _, name, claim in self.accepted]
-        networks = {proof.context.require_network(): None for _, proof in proofs if proof.uses_network}
-        notes = [doubt.note for doubt in map(doubt_about, networks) if doubt]
-        return (*notes, *(note for name, proof in proofs for note in impossible_conditions(name, proof.goal)))
+        proofs = [claim.proofs[0] for _, _, claim in self.accepted]
+        networks = {proof.context.require_network(): None for proof in proofs if proof.uses_network}
+        return tuple(doubt.reason for doubt in map(doubt_about, networks) if doubt)
 
     def advise(self, hints: bool = False, strict: bool = False) -> None:
         """Say of each bad line whether it is false, wrongly justified or wrongly cited, within one time limit."""

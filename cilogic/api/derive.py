@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from cilogic import systems
+from cilogic.api.admissibility import doubt_about
 from cilogic.api.network_answers import EVERY_MARGINAL, Dependence, Derived, Likelihoods, Query
 from cilogic.api.networks import NetworkSource, load_network
-from cilogic.api.vacuity import doubt_about
 from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import InputError, Place
 from cilogic.kernel import Context, Proof
@@ -88,8 +88,8 @@ class _Job:
         self, text: str, asked: Independence | list[list[Likelihood]], variables: tuple[Variable, ...] = ()
     ) -> Derived:
         query = Query(self.source, self.network, text, variables)
-        if doubt := doubt_about(self.network):
-            return Derived("inconsistent" if doubt.proof else "unknown", query, doubt.proof, doubt.note)
+        if doubt := doubt_about(self.network, None if isinstance(asked, Independence) else asked[0][0].given):
+            return Derived(doubt.verdict, query, doubt.proof, doubt.reason)
         return self._independence(query, asked) if isinstance(asked, Independence) else self._values(query, asked)
 
     def _values(self, query: Query, groups: list[list[Likelihood]]) -> Derived:
@@ -116,7 +116,7 @@ class _Job:
             return Dependence(query, found, self._finished(witness) if witness else None)
         proof = tactics.conclude(goal, found)
         if not systems.weakest(proof).rules <= context.system.rules:
-            reason = f"it is a d-separation, but its proof needs rules that {context.system.name} lacks: use graphoid"
+            reason = f"{query.text} is a d-separation, but {context.system.name} lacks rules for it: use graphoid"
             return Derived("unknown", query, None, reason)
         return Derived("proved", query, self._finished(self.tactics.conclude(goal, self.tactics.include(proof))))
 

@@ -111,9 +111,9 @@ class Derived(Found):
         return [*self._heading(), *self._claim_lines(self.proof), f"cross-check {outcome}: {detail}"]
 
     def _heading(self) -> list[str]:
-        if self.verdict == "undefined":
-            return [f"undefined: {self.query} has no value, because"]
-        return [f"{self.verdict}: {self.query}: {self.reason}"] if self.reason else []
+        if self.reason:
+            return [f"{self.verdict}: {self.reason}"]
+        return [f"undefined: {self.query} has no value, because"] if self.verdict == "undefined" else []
 
     def _claim_lines(self, proof: Proof) -> list[str]:
         return Claim(proof).lines()
