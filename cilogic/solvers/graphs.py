@@ -1,4 +1,4 @@
-"""Graphs on numbered nodes: sets of nodes as masks, orders of elimination, and junction trees."""
+"""Graphs on numbered nodes: directed ones, sets of nodes as masks, orders of elimination, and junction trees."""
 
 from __future__ import annotations
 
@@ -9,7 +9,33 @@ from math import prod
 from random import Random
 from typing import NamedTuple, TypeAlias
 
+from cilogic.logic.variables import Variable
+
 Elimination: TypeAlias = dict[int, frozenset[int]]  # the nodes in order, each with its neighbours when it goes
+
+
+class Graph:
+    """A directed acyclic graph of variables, which are given and numbered parents first."""
+
+    def __init__(self, parents: Mapping[Variable, Iterable[Variable]]) -> None:
+        self.variables = list(parents)
+        self.number = number = {variable: node for node, variable in enumerate(parents)}
+        self.parents = [[number[parent] for parent in each] for each in parents.values()]
+        self.children: list[list[int]] = [[] for _ in parents]
+        for node, each in enumerate(self.parents):
+            for parent in each:
+                self.children[parent].append(node)
+
+    def __len__(self) -> int:
+        return len(self.variables)
+
+    def ancestral(self, variables: Iterable[Variable]) -> set[int]:
+        """The nodes of these variables and of all their ancestors."""
+        found = {self.number[variable] for variable in variables}
+        for node in reversed(range(len(self))):
+            if node in found:
+                found.update(self.parents[node])
+        return found
 
 
 def bits(mask: int) -> Iterator[int]:

@@ -9,50 +9,42 @@ In A → B → C → D given B, C gives `I(A, C | B)`. With `I(A, D | B, C)`, CO
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Container, Hashable, Iterable, Sequence
-from typing import Generic, NamedTuple, TypeAlias, TypeVar
+from collections.abc import Callable, Container, Sequence
+from typing import TypeAlias
 
 from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import InternalError
 from cilogic.logic.formulas import Independence
-from cilogic.logic.variables import EMPTY, Variable, VariableSet, set_of
-from cilogic.provers.independence.triples import symmetric
+from cilogic.logic.variables import EMPTY, Variable, VariableSet, members, set_of
+from cilogic.provers.independence.triples import reshape, symmetric
+from cilogic.solvers.graphs import Graph
 
-NodeT = TypeVar("NodeT", bound=Hashable)
 # The line of `I(variable, others | given)`, where the two sets hold earlier nodes and `given` has all the parents.
 Markov: TypeAlias = Callable[[Variable, VariableSet, VariableSet], int]
 
 
-class Arrows(NamedTuple, Generic[NodeT]):
-    parents: Callable[[NodeT], Iterable[NodeT]]
-    children: Callable[[NodeT], Iterable[NodeT]]
+def open_walk(graph: Graph, statement: Independence, is_path: bool = False) -> list[tuple[Variable, bool]] | None:
+    """A shortest walk between the two sides that the condition leaves open, or None if they are d-separated.
 
-
-def open_walk(
-    arrows: Arrows[NodeT],
-    left: Iterable[NodeT],
-    right: Container[NodeT],
-    given: Container[NodeT],
-    opens: Container[NodeT],
-) -> list[tuple[NodeT, bool]] | None:
-    """A shortest open walk from left to right: each node, and whether it was entered from a parent.
-
-    A collider lets the walk through if it is in `opens`. With `given` there, the walk goes down to the observed
-    descendant and back; with the ancestors of `given` too, it is a path.
+    With each node comes whether it was entered from a parent. A walk passes a collider by going down to its observed
+    descendant and back, and a path passes it directly.
     """
-    came_from: dict[tuple[NodeT, bool], tuple[NodeT, bool] | None] = {(node, False): None for node in left}
-    pending = deque(came_from)
+    variables, given = graph.variables, statement.given
+    opened = graph.ancestral(given) if is_path else set()
+    starts = [(graph.number[variable], False) for variable in members(statement.left - given)]
+    came_from: dict[tuple[int, bool], tuple[int, bool] | None] = dict.fromkeys(starts)
+    pending = deque(starts)
     while pending:
         visit = node, downwards = pending.popleft()
-        if node in right:
+        passes = variables[node] not in given
+        if passes and variables[node] in statement.right:
             walk = [visit]
             while previous := came_from[walk[-1]]:
                 walk.append(previous)
-            return walk[::-1]
-        passes = node not in given
-        onwards = [(child, True) for child in arrows.children(node)] if passes else []
-        if node in opens if downwards else passes:
-            onwards += [(parent, False) for parent in arrows.parents(node)]
+            return [(variables[node], downwards) for node, downwards in reversed(walk)]
+        onwards = [(child, True) for child in graph.children[node]] if passes else []
+        if (node in opened or not passes) if downwards else passes:
+            onwards += [(parent, False) for parent in graph.parents[node]]
         for following in onwards:
             if following not in came_from:
                 came_from[following] = visit
@@ -60,37 +52,33 @@ def open_walk(
     return None
 
 
-def side_of(
-    arrows: Arrows[NodeT], ancestral: Container[NodeT], left: Iterable[NodeT], given: Container[NodeT]
-) -> set[NodeT]:
-    """The nodes whose families the moral graph connects with `left` without passing through `given`."""
-    pending, near = list(left), set()
-    seen = set(pending)
+def separate(tactics: Tactics, markov: Markov, graph: Graph, wanted: Independence) -> int:
+    """The line of a statement that the graph separates, neither side of which lies within its condition."""
+    variables, ancestors = graph.variables, graph.ancestral(wanted.left | wanted.right | wanted.given)
+    # The near side has the nodes whose families the moral graph connects with the left, outside the condition.
+    pending = [graph.number[variable] for variable in wanted.left - wanted.given]
+    seen, near = set(pending), set()
     while pending:
         node = pending.pop()
-        for child in (node, *arrows.children(node)):
-            if child in ancestral and child not in near:
-                near.add(child)
-                family = {member for member in (child, *arrows.parents(child)) if member not in given}
+        for child in (node, *graph.children[node]):
+            if child in ancestors and variables[child] not in near:
+                near.add(variables[child])
+                family = {each for each in (child, *graph.parents[child]) if variables[each] not in wanted.given}
                 pending.extend(family - seen)
                 seen |= family
-    return near
-
-
-def separate(
-    tactics: Tactics, markov: Markov, order: Sequence[Variable], near: Container[Variable], given: VariableSet
-) -> int:
-    """The line that makes the two sides independent. `near` holds the nodes whose families are on one side."""
-    line, _ = separate_in_stages(tactics, markov, order, near, given)
+    line, _ = separate_in_stages(tactics, markov, [variables[node] for node in sorted(ancestors)], near, wanted.given)
     if line is None:
         raise InternalError("lost-independence", "a side of a separation is empty")
-    return line
+    return reshape(tactics, line, wanted)
 
 
 def separate_in_stages(
     tactics: Tactics, markov: Markov, order: Sequence[Variable], near: Container[Variable], given: VariableSet
 ) -> tuple[int | None, dict[Variable, int]]:
-    """The same line, or None if a side is empty. Also the line so far on reaching each node of `given`, if any."""
+    """The line that makes the two sides independent, or None if one is empty. `near` has the families of one side.
+
+    Also the line so far on reaching each node of `given`, if there is one.
+    """
     sides = {True: EMPTY, False: EMPTY}
     condition, line, reached = EMPTY, None, {}
     for variable in order:

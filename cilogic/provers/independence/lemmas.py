@@ -35,8 +35,9 @@ from cilogic.logic.readings import conditional, values_of
 from cilogic.logic.traversal import CONNECTIVES, Syntax, children, variables_of, walk
 from cilogic.logic.variables import VariableSet, members, set_of
 from cilogic.provers.independence.reasoner import Reasoner
-from cilogic.provers.independence.triples import bits, mask, unmask
+from cilogic.provers.independence.triples import mask, unmask
 from cilogic.provers.problem import Problem
+from cilogic.solvers.graphs import bits
 
 MAX_ATOMS = 64  # of one set of variables
 _MAX_CASES = 256  # sets of hypotheses to try for one statement
@@ -181,7 +182,9 @@ class Lemmas:
         }
         largest = [side for side in sides if side and not any(side != other and not side & ~other for other in sides)]
         pieces = {
-            piece for side in largest for piece in ([side] if count_atoms(unmask(side)) <= MAX_ATOMS else bits(side))
+            piece
+            for side in largest
+            for piece in ([side] if count_atoms(unmask(side)) <= MAX_ATOMS else [1 << index for index in bits(side)])
         }
         return sorted(map(unmask, pieces), key=lambda side: [variable.name for variable in members(side)])
 

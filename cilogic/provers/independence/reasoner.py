@@ -12,8 +12,10 @@ from cilogic.logic.traversal import Syntax, variables_of
 from cilogic.logic.variables import set_of
 from cilogic.provers.independence import graphs
 from cilogic.provers.independence.closure import Closure
+from cilogic.provers.independence.d_separation import open_walk
 from cilogic.provers.independence.triples import Triple, mask, reshape, trivial
 from cilogic.solvers.deadline import Deadline
+from cilogic.solvers.graphs import Graph
 
 SEMIGRAPHOID = frozenset({"SYM", "DEC", "WU", "CON", "TRIV"})
 _SHORT_SEARCH = 60  # statements of the closure to try for a derivation shorter than the graph's
@@ -33,13 +35,13 @@ class Reasoner:
         self._deadline = deadline
 
     @cached_property
-    def graph(self) -> graphs.Graph:
+    def graph(self) -> Graph:
         return graphs.described(self._triples.values(), self._universe)
 
     @cached_property
     def graph_is_complete(self) -> bool:
         """Whether the graph separates all the premises, so that it separates all that follows from them."""
-        return not any(graphs.active_walk(self.graph, triple) for triple in self._triples.values())
+        return not any(open_walk(self.graph, premise) for premise in self._triples)
 
     @cached_property
     def _closure(self) -> Closure:
@@ -77,7 +79,7 @@ class Reasoner:
         if (found := self.direct(wanted)) or not self.is_semigraphoid:
             return found
         target = Triple.of(wanted)
-        separated = not graphs.active_walk(self.graph, target)
+        separated = not open_walk(self.graph, wanted)
         if not separated and self.graph_is_complete:
             return None
         if self._closure.reaches(target, self._deadline, _SHORT_SEARCH if separated else None):

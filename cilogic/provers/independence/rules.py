@@ -14,8 +14,9 @@ from cilogic.logic.traversal import Syntax
 from cilogic.provers import models
 from cilogic.provers.bound import Bound
 from cilogic.provers.independence.lemmas import MAX_ATOMS, Lemmas, atoms, count_atoms, likelihood
-from cilogic.provers.independence.triples import Triple, bits, unmask
+from cilogic.provers.independence.triples import Triple, unmask
 from cilogic.provers.problem import NOT_MINE, Cause, GaveUp, Problem
+from cilogic.solvers.graphs import bits
 
 _ROUNDS = 2  # of IND on derived bounds; their ends may go on narrowing for ever
 _UNDERIVED = GaveUp(Cause.INCOMPLETE, "the semigraphoid rules do not derive it")
@@ -91,7 +92,7 @@ class _Stages:
         terms: dict[Likelihood, None] = {}
         for triple in lemmas.reasoner.strongest:
             triple = Triple(triple.left & lemmas.numerical, triple.right & lemmas.numerical, triple.given)
-            for left in dict.fromkeys([*bits(triple.left), triple.left]):
+            for left in dict.fromkeys([*[1 << index for index in bits(triple.left)], triple.left]):
                 statement = triple._replace(left=left).formula
                 if count_atoms(unmask(left | triple.given)) <= MAX_ATOMS // 4 and self._breaks(statement):
                     xs, zs = atoms(statement.left), atoms(statement.given)

@@ -18,11 +18,11 @@ from cilogic.logic.formulas import Constant, Formula, Independence
 from cilogic.logic.measure import Measure
 from cilogic.logic.traversal import leaves, variables_of
 from cilogic.logic.variables import Variable
-from cilogic.provers.independence import graphs
-from cilogic.provers.independence.triples import Triple
+from cilogic.provers.independence.d_separation import open_walk
 from cilogic.provers.problem import Cause, GaveUp
 from cilogic.solvers.deadline import Deadline
 from cilogic.solvers.events import truth
+from cilogic.solvers.graphs import Graph
 
 Column: TypeAlias = tuple[int, ...]  # a variable's value at each point
 Columns: TypeAlias = dict[int, Column]  # by the variable's index
@@ -44,23 +44,23 @@ def find(required: Sequence[Formula], deadline: Deadline) -> Measure | None:
     return None
 
 
-def along_walk(graph: graphs.Graph, statement: Independence, variables: Sequence[Variable]) -> Iterator[Measure]:
+def along_walk(graph: Graph, statement: Independence, variables: Sequence[Variable]) -> Iterator[Measure]:
     """A model that obeys the graph and not the statement: along an open walk, each node is its parents' parity."""
-    walk = graphs.active_walk(graph, Triple.of(statement))
+    walk = open_walk(graph, statement)
     if walk is None:
         return
-    parents: dict[int, set[int]] = {node: set() for node in graph if node in walk}
-    for one, other in pairwise(walk):
-        child, parent = (one, other) if graph[one] & other else (other, one)
+    parents: dict[Variable, set[Variable]] = {node: set() for node in sorted(dict(walk), key=graph.number.__getitem__)}
+    for (one, _), (other, downwards) in pairwise(walk):
+        child, parent = (other, one) if downwards else (one, other)
         parents[child].add(parent)
     sources = [node for node in parents if not parents[node]]
-    coins: dict[int, int] = {}
+    coins: dict[Variable, int] = {}
     for node in parents:
         coins[node] = reduce(xor, map(coins.__getitem__, parents[node])) if parents[node] else 1 << sources.index(node)
-    if len(sources) > MAX_COINS or any(len(each.values) < 2 and 1 << each.index in coins for each in variables):
+    if len(sources) > MAX_COINS or any(len(each.values) < 2 and each in coins for each in variables):
         return
     points = 1 << len(sources)
-    columns = {variable.index: _parity(points, coins.get(1 << variable.index, 0)) for variable in variables}
+    columns = {variable.index: _parity(points, coins.get(variable, 0)) for variable in variables}
     yield _measure(variables, columns, points)
 
 

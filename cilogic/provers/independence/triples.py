@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from cilogic.elaborate.tactics import Tactics
@@ -12,13 +11,6 @@ from cilogic.logic.variables import VariableSet, set_of, variables_at
 
 def mask(variables: VariableSet) -> int:
     return variables.mask
-
-
-def bits(variables: int) -> Iterator[int]:
-    """The mask of each member."""
-    while variables:
-        yield (lowest := variables & -variables)
-        variables ^= lowest
 
 
 def unmask(variables: int) -> VariableSet:

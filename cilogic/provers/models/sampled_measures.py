@@ -15,10 +15,9 @@ from cilogic.kernel import Context
 from cilogic.logic.formulas import FALSE, ZERO, Comparison, Formula, Likelihood, Parameter, atom, number
 from cilogic.logic.measure import Measure
 from cilogic.logic.traversal import variables_of
-from cilogic.logic.variables import Variable, members
+from cilogic.logic.variables import Variable
 from cilogic.provers import models
 from cilogic.provers.independence.reasoner import Reasoner
-from cilogic.provers.independence.triples import unmask
 from cilogic.provers.problem import Problem
 from cilogic.provers.schedule import decide
 from cilogic.solvers.deadline import Deadline
@@ -99,10 +98,9 @@ class Sampler:
             return None
         premises = self._context.premises
         graph = Reasoner(stated_facts(premises), self._context.system, premises, Deadline()).graph
-        variables = [members(unmask(node))[0] for node in graph]
+        variables = graph.variables
         weights: dict[tuple[int, ...], Fraction] = {(): Fraction(1)}
-        for variable, parents in zip(variables, graph.values(), strict=True):
-            places = [variables.index(parent) for parent in members(unmask(parents))]
+        for variable, places in zip(variables, graph.parents, strict=True):
             keys = {world: tuple(world[place] for place in places) for world in weights}
             rows = {key: self._shares(len(variable.values), zeros) for key in dict.fromkeys(keys.values())}
             weights = {

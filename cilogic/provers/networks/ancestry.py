@@ -9,28 +9,19 @@ from typing import NamedTuple
 from cilogic.logic.frozen import Frozen
 from cilogic.logic.network import Network
 from cilogic.logic.variables import Assignment, Variable
-from cilogic.solvers.graphs import Elimination, minimum_fill
+from cilogic.solvers.graphs import Elimination, Graph, minimum_fill
 
 
-class Ancestry:
-    """The ancestors of the evidence and of the kept variables, numbered parents first."""
+class Ancestry(Graph):
+    """The ancestors of the evidence and of the kept variables."""
 
     def __init__(self, network: Network, evidence: Assignment, kept: Collection[Variable]) -> None:
         self.evidence = evidence if isinstance(evidence, Frozen) else Frozen(evidence)  # so that tables can share it
-        self.variables = network.ancestral([*evidence, *kept])
-        number = {variable: position for position, variable in enumerate(self.variables)}
-        self.parents = [[number[parent] for parent in network.nodes[variable].parents] for variable in self.variables]
-        self.children: list[list[int]] = [[] for _ in self.variables]
-        for node, parents in enumerate(self.parents):
-            for parent in parents:
-                self.children[parent].append(node)
+        super().__init__({each: network.nodes[each].parents for each in network.ancestral([*evidence, *kept])})
         # How many entries a node multiplies a table by.
         self.sizes = [1 if variable in evidence else len(variable.values) for variable in self.variables]
         self.kept = [variable in evidence or variable in kept for variable in self.variables]
-        self.asked = {number[variable] for variable in kept}
-
-    def __len__(self) -> int:
-        return len(self.variables)
+        self.asked = {self.number[variable] for variable in kept}
 
     def eliminate(self, observed_too: bool = False, random: Random | None = None) -> Elimination:
         """Of the moral graph, but for the query's variables. Observed nodes may be left out."""

@@ -20,10 +20,12 @@ from cilogic.logic.formulas import WEAK, Formula, Independence
 from cilogic.logic.network import Network, node_from_fractions
 from cilogic.logic.variables import Variable, members, set_of
 from cilogic.provers.independence import graphs
+from cilogic.provers.independence.d_separation import open_walk
 from cilogic.provers.independence.reasoner import Reasoner
-from cilogic.provers.independence.triples import Triple, reshape
+from cilogic.provers.independence.triples import reshape
 from cilogic.provers.networks.stated_tables import Family, stated_tables
 from cilogic.provers.problem import Problem
+from cilogic.solvers.graphs import Graph
 
 _GRAPHS_TRIED = 4  # for each way to rank the tables
 
@@ -36,7 +38,7 @@ class Recognised:
     markov: dict[Variable, Justification]  # of I(node, the earlier nodes but its parents | parents), unless trivial
     others: tuple[Formula, ...]
     facts: Facts  # each conjunct of a premise
-    graph: graphs.Graph
+    graph: Graph
     reasoner: Reasoner
 
     def network(self) -> Network | None:
@@ -84,7 +86,7 @@ def recognise(problem: Problem, roots: Iterable[Variable] = (), sharp: bool = Fa
         reasoner = Reasoner(facts, problem.context.system, (Independence(nodes, nodes),), problem.deadline)
         if (found := _markov_order(families, reasoner)) is not None:
             order, markov = found
-            graph = {1 << variable.index: set_of(families[variable].parents).mask for variable in order}
+            graph = Graph({variable: families[variable].parents for variable in order})
             implied = {fact for fact in facts if isinstance(fact, Independence) and _separates(graph, fact)}
             tabled = {formula for family in families.values() for formula in _weak_entries(family)}
             others = tuple(fact for fact in facts if fact not in tabled and fact not in implied)
@@ -97,9 +99,9 @@ def _weak_entries(family: Family) -> list[Formula]:
     return [entry.formula for row in family.bounds.values() for entry in row if entry.relation in WEAK]
 
 
-def _separates(graph: graphs.Graph, statement: Independence) -> bool:
-    triple = Triple.of(statement)
-    return not triple.variables & ~sum(graph) and not graphs.active_walk(graph, triple)
+def _separates(graph: Graph, statement: Independence) -> bool:
+    is_within = (statement.left | statement.right | statement.given) <= set_of(graph.variables)
+    return is_within and not open_walk(graph, statement)
 
 
 def _choices(tables: dict[Variable, list[Family]]) -> Iterator[dict[Variable, Family]]:

@@ -13,7 +13,8 @@ from cilogic.logic.formulas import Independence
 from cilogic.logic.network import Network
 from cilogic.logic.variables import Variable, VariableSet, members
 from cilogic.provers.independence import d_separation
-from cilogic.provers.independence.triples import reshape, trivial
+from cilogic.provers.independence.triples import trivial
+from cilogic.solvers.graphs import Graph
 
 
 class OpenPath(NamedTuple):
@@ -47,13 +48,10 @@ def separation(tactics: Tactics, goal: Independence) -> int | OpenPath:
     left, right = goal.left - given, goal.right - given
     if not left or not right:
         return trivial(tactics, goal)
-    order = network.ancestral(mentioned)
-    arrows = d_separation.Arrows[Variable](lambda node: network.nodes[node].parents, network.children.__getitem__)
-    starts, observed = members(left), set(members(given))
-    if path := d_separation.open_walk(arrows, starts, set(members(right)), observed, set(network.ancestral(observed))):
+    graph = Graph({variable: network.nodes[variable].parents for variable in network.ancestral(mentioned)})
+    if path := d_separation.open_walk(graph, goal, is_path=True):
         return OpenPath(tuple(node for node, _ in path), tuple(downwards for _, downwards in path[1:]))
-    near = d_separation.side_of(arrows, set(order), starts, observed)
-    return reshape(tactics, d_separation.separate(tactics, partial(by_markov_axiom, tactics), order, near, given), goal)
+    return d_separation.separate(tactics, partial(by_markov_axiom, tactics), graph, goal)
 
 
 def by_markov_axiom(tactics: Tactics, variable: Variable, others: VariableSet, given: VariableSet) -> int:
