@@ -175,14 +175,15 @@ def test_only_the_kernel_makes_proofs():
 @pytest.mark.parametrize(
     ("rule", "text", "weaker", "weakest"),
     [
-        ("QU1", "P(A) >= 0", System("less", frozenset(["QU2"])), "meas"),
+        ("QU1", "P(A) >= 0", System("less", frozenset(["QU2", "Prop"])), "meas"),
         ("QU1", "K1(A) >= 0", system("poly"), "modal"),
         ("SYM", "I(A, B) -> I(B, A)", system("bn"), "graphoid"),
         ("Intro", "K1(A) > 0 -> K1(K1(A) > 0) = 1", system("poly+modal"), "knowledge"),
     ],
 )
 def test_a_proof_moves_only_to_a_system_that_has_what_it_uses(rule, text, weaker, weakest):
-    proof = check(Context(system("poly+knowledge")), formula(text), [Step(formula(text), rule)])
+    steps = [Step(formula(text), rule), Step(formula(text), "Prop", (0,))]
+    proof = check(Context(system("poly+knowledge")), formula(text), steps)
     moved = proof.in_system(system(weakest))
     assert (moved.context.system.name, moved.goal, moved.steps) == (weakest, proof.goal, proof.steps)
     assert code_of(proof.in_system, weaker) == "rule-not-in-system"
