@@ -1,90 +1,115 @@
-"""A script's text, checked and described line by line for the editor."""
+"""What an editor shows about a script's text, as data that JSON can hold. It reads none of the user's files.
+
+`first` and `last` are lines of the text, and count from 1, as columns do.
+"""
 
 from __future__ import annotations
 
 import re
-from dataclasses import replace
-from functools import cache
-from typing import Any, TypeAlias
+from collections.abc import Mapping
+from typing import TypedDict
 
 from cilogic.api.check import Checked
 from cilogic.errors import CilogicError
-from cilogic.feedback.advice import Advice
+from cilogic.feedback.advice import Advice, find_advice
 from cilogic.files import tidy
-from cilogic.grading.allowed import hold_to_allow
+from cilogic.grading.allowed import held_to_exercise
 from cilogic.render.messages import error_json
+from cilogic.render.notation import abridged
 from cilogic.script.checker import check_script
-from cilogic.script.document import Line, Theorem
+from cilogic.script.document import Line, Script, Theorem
 from cilogic.script.loading import ShippedLoader
 from cilogic.syntax.layout import split_statements
 from cilogic.syntax.names import name_text
 from cilogic.syntax.printer import show
 from cilogic.syntax.source import Source
 
-Json: TypeAlias = dict[str, Any]
-
 _MOST_NOTES = 100
 _MOST_NAMES = 500
+_LONGEST_FORMULA = 300
 _OPEN = ("gap", "no-proof", "no-answer", "no-theorems", "goal-mismatch")  # unfinished, rather than wrong
-_COMMENT = re.compile(r"\s+#[^\n\"]*\Z")
+_COMMENT = re.compile(r"\s*#[^\n]*\Z")
 
 
-def quick_marks(text: str) -> dict[str, Any]:
+class Extent(TypedDict):
+    first: int
+    last: int
+
+
+class Standing(Extent):
+    status: str  # a proof line's own, `pending` while it waits for the prover, or `proved` for a whole theorem
+
+
+class Fix(Extent):
+    label: str
+    text: str  # to put in place of those lines
+
+
+class Review(TypedDict):
+    verdict: str
+    marks: list[Standing]
+    notes: list[dict[str, object]]  # the first errors, each with its extent, and any advice and fix
+    problems: int  # how many errors are more than unfinished work
+    notices: list[str]
+    theorems: list[dict[str, object]]
+    lemmas: dict[str, str]
+
+
+def checked(text: str, auto: bool = True) -> Script:
+    return held_to_exercise(check_script(ShippedLoader().read_text(text), auto=auto))
+
+
+def quick_review(text: str) -> Review:
     """No prover runs: a line `by auto` is left pending, so that the others are marked at once."""
-    script = hold_to_allow(check_script(ShippedLoader().read_text(text), auto=False))
+    script = checked(text, auto=False)
+    codes = {error.code for error in script.own_errors()}
+    return _review(script, text, {}, ("auto-skipped", "lemma-unproved") if "auto-skipped" in codes else ())
+
+
+def full_review(text: str, hints: bool = False) -> Review:
+    """With advice for each bad line, and with `hints` for each gap too."""
+    script = checked(text)
+    return _review(script, text, find_advice(script, hints=hints), ())
+
+
+def _review(script: Script, text: str, advice: Mapping[CilogicError, Advice], pending: tuple[str, ...]) -> Review:
+    """The errors with the codes `pending` may go away once the prover has run."""
+    result = Checked([script])
+    errors = [error for error in result.errors if error.code not in pending]
     lines = [line for theorem in script.theorems for line in theorem.lines or ()]
-    deferred = [line for line in lines if line.rule == "auto"]
-    if deferred:
-        deferred += [line for line in lines if line.error and line.error.code == "lemma-unproved"]
-    pending = {line.source: line._replace(status="unchecked", error=None) for line in deferred}
-    script.theorems = [
-        replace(theorem, lines=theorem.lines and tuple(pending.get(line.source, line) for line in theorem.lines))
-        for theorem in script.theorems
-    ]
-    return _described(Checked([script]), text, {}) | {"pending": [line.source.line for line in deferred]}
+    marks: dict[int, Standing] = {}
+    for line in lines:
+        status = "pending" if line.error and line.error.code in pending else line.status
+        marks[line.source.line] = {**_extent(line.source), "status": status}
+    summaries = [_summary(theorem, script, pending) for theorem in script.theorems[:_MOST_NAMES]]
+    for theorem in filter(_is_done, script.theorems):
+        marks[theorem.source.line] = {**_extent(theorem.source), "status": "proved"}
 
-
-def full_marks(text: str, hints: bool) -> dict[str, Any]:
-    result = Checked([hold_to_allow(check_script(ShippedLoader().read_text(text)))])
-    plain_hints = {error: error.hint for error in result.errors}
-    result.advise(hints)
-    return _described(result, text, plain_hints) | {"pending": []}
-
-
-def _described(result: Checked, text: str, plain_hints: dict[CilogicError, str | None]) -> dict[str, Any]:
-    (script,) = result.scripts
-    lines = [line for theorem in script.theorems for line in theorem.lines or ()]
     line_of = {line.error: line for line in lines if line.error}
-    theorem_of = {error: theorem for theorem in script.theorems for error in theorem.errors}
-    marks: dict[int, str] = {line.source.line: line.status for line in lines}
-    marks |= {theorem.source.line: "proved" for theorem in script.theorems if _is_done(theorem)}
-    sources = cache(lambda: list(split_statements(tidy(text))))
-    notes: list[dict[str, Any]] = []
-    for error in sorted(result.errors, key=lambda error: error.code == "goal-mismatch"):
-        line, advice = line_of.get(error), result.advice.get(error)
-        first = line.source.line if line else (error.place.file is None and error.place.line) or 1
-        is_open = error.code in _OPEN
-        if not (is_open and first in marks):
-            marks[first] = "gap" if is_open else "rejected"
-        if len(notes) == _MOST_NOTES:
-            continue
-        note = error_json(error) | {"hint": plain_hints.get(error, error.hint), "open": is_open, "first": first}
-        note["last"] = _last_line(line.source) if line else first
-        if line and advice:
-            note |= {"feedback": advice.to_json(), "model": advice.model_lines(), "fix": _fix(line, advice)}
-        elif error.code == "no-proof" and error in theorem_of:
-            note["fix"] = start = _start(theorem_of[error], sources())
-            note["last"] = start["last"] if start else first  # where the proof will go
-        notes.append(note)
-    lemmas = [theorem for other in (*script.imported(), script) for theorem in other.theorems if theorem.proof]
+    starts = _starts(script, text)
+    notes: list[dict[str, object]] = []
+    for error in sorted(errors, key=lambda error: error.code == "goal-mismatch"):
+        bad, is_open = line_of.get(error), error.code in _OPEN
+        number = (error.place.line or 1) if error.place.file is None else 1  # or it is in an imported file
+        extent = _extent(bad.source if bad else Source("", None, number))
+        if not (is_open and extent["first"] in marks):
+            marks[extent["first"]] = {**extent, "status": "gap" if is_open else "rejected"}
+        if len(notes) < _MOST_NOTES:
+            notes.append({**error_json(error), **extent, "length": error.place.length, "open": is_open})
+            if bad and (found := advice.get(error)):
+                notes[-1] |= {"feedback": found.to_json(), "model": found.model_lines(), "fix": _fix(bad, found)}
+            elif error.code == "no-proof" and (start := starts.get(number)):
+                notes[-1] |= {"fix": start, "last": start["last"]}  # where the proof will go
+
+    lemmas = [(each, other) for other in (*script.imported(), script) for each in other.theorems if each.proof]
     return {
         "verdict": result.verdict,
-        "marks": list(marks.items()),
+        "marks": list(marks.values()),
         "notes": notes,
-        "problems": len(result.errors),
-        "notices": result.notices,
-        "theorems": [_summary(theorem) for theorem in script.theorems[:_MOST_NAMES]],
-        "lemmas": {name_text(lemma.name): _statement(lemma) for lemma in lemmas[:_MOST_NAMES]},
+        "problems": sum(error.code not in _OPEN for error in errors),
+        "notices": list(result.notices),
+        "theorems": summaries,
+        "lemmas": {name_text(lemma.name): _statement(lemma, home) for lemma, home in lemmas[:_MOST_NAMES]},
     }
 
 
@@ -92,47 +117,47 @@ def _is_done(theorem: Theorem) -> bool:
     return bool(theorem.proof or theorem.confirmed)
 
 
-def _summary(theorem: Theorem) -> dict[str, Any]:
-    wrong = any(error.code not in _OPEN for error in theorem.all_errors())
-    status = "proved" if _is_done(theorem) else "rejected" if wrong else "gap"
-    goal = "" if theorem.goal is None else show(theorem.goal)[:300]
-    return {"name": theorem.name, "line": theorem.source.line, "status": status, "statement": goal}
+def _summary(theorem: Theorem, script: Script, pending: tuple[str, ...]) -> dict[str, object]:
+    is_wrong = any(error.code not in _OPEN + pending for error in theorem.all_errors())
+    status = "proved" if _is_done(theorem) else "rejected" if is_wrong else "gap"
+    statement = _statement(theorem, script)
+    return {"name": theorem.name, "line": theorem.source.line, "status": status, "statement": statement}
 
 
-def _statement(lemma: Theorem) -> str:
-    premises = " and ".join(show(premise.formula) for premise in lemma.premises[:8])
-    return ((f"from {premises} infer " if premises else "") + (show(lemma.goal) if lemma.goal else ""))[:300]
+def _statement(theorem: Theorem, script: Script) -> str:
+    """What the kernel has checked, with all that it rests on, or else what is still to be shown."""
+    if theorem.proof is None:
+        return "" if theorem.goal is None else abridged(show(theorem.goal), _LONGEST_FORMULA)
+    grounds = [*map(show, theorem.proof.premises_used), *(["Ax(B)"] if theorem.proof.uses_network else [])]
+    goal = abridged(show(theorem.proof.goal), _LONGEST_FORMULA)
+    return f"{goal}\nfrom {abridged(';  '.join(grounds), _LONGEST_FORMULA)}" if grounds else goal
 
 
-def _last_line(source: Source) -> int:
-    return source.line + source.text.count("\n")
+def _extent(source: Source) -> Extent:
+    return {"first": source.line, "last": source.line + source.text.count("\n")}
 
 
-def _fix(line: Line, advice: Advice) -> dict[str, Any] | None:
-    """The text to put in place of some lines."""
+def _fix(line: Line, advice: Advice) -> Fix | None:
     if line.written is None or not (advice.insert or advice.reason):
         return None
-    text = line.source.text
+    text, words = line.source.text, (line.written.rule, *line.written.citations)
     indent = text[: len(text) - len(text.lstrip())]
     if advice.reason:
-        comment = _COMMENT.search(text, line.written.rule.span.start)
-        text = (
-            text[: line.written.rule.span.start] + advice.reason.removeprefix("by ") + (comment[0] if comment else "")
-        )
+        comment = _COMMENT.search(text, words[-1].span.end)
+        text = text[: words[0].span.start] + advice.reason.removeprefix("by ") + (comment[0] if comment else "")
     text = "\n".join([*(indent + new for new in advice.insert), text])
-    label = "Apply" if advice.reason else "Insert this line"
-    return {"label": label, "first": line.source.line, "last": _last_line(line.source), "text": text}
+    return {**_extent(line.source), "label": "Apply" if advice.reason else "Insert this line", "text": text}
 
 
-def _start(theorem: Theorem, sources: list[Source]) -> dict[str, Any] | None:
-    """An exercise's theorem with a proof that is one gap."""
-    if theorem.goal is None or theorem.lines is not None:
-        return None
-    last = theorem.source
-    for source in sources:
-        if source.line > theorem.source.line:
-            if source.keyword not in ("assume", "show", "allow", "points"):
-                break
-            last = source
-    started = f"{last.text}\nproof\n  1. {show(theorem.goal)}  by ?\nqed"
-    return {"label": "Start the proof", "first": last.line, "last": _last_line(last), "text": started}
+def _starts(script: Script, text: str) -> dict[int, Fix]:
+    """For each theorem with no proof, by its line: a proof that is one gap, put after its last statement."""
+    goals = {each.source.line: each.goal for each in script.theorems if each.goal and each.lines is None}
+    starts: dict[int, Fix] = {}
+    heading = None
+    for source in split_statements(tidy(text)) if goals else ():
+        if source.keyword not in ("assume", "show", "allow", "points"):
+            heading = source.line
+        if heading in goals:
+            started = f"{source.text}\nproof\n  1. {show(goals[heading])}  by ?\nqed"
+            starts[heading] = {**_extent(source), "label": "Start the proof", "text": started}
+    return starts

@@ -19,7 +19,7 @@ from cilogic.files import write_text
 from cilogic.grading import outputs
 from cilogic.grading.batches import mark_batch
 from cilogic.grading.bundle import bundle
-from cilogic.grading.exercise import Exercise, doubts, load_exercise
+from cilogic.grading.exercise import Exercise, flaws, load_exercise
 from cilogic.grading.marks import Reason, Report
 from cilogic.grading.submitted_files import find_submissions, read_submitted
 from cilogic.render.document import Block, Json
@@ -126,16 +126,16 @@ def autograder(
     from cilogic.grading.autograder import write_autograder
 
     limits, loaded = Limits(timeout, memory).checked(), load_exercise(find_script(exercise))
-    for doubt in doubts(loaded):
-        raise doubt
+    for flaw in flaws(loaded):
+        raise flaw
     write_autograder(bundle(loaded), Path(target), limits)
     worth = outputs.points_text(sum(loaded.points.values(), Fraction(0)))
     return Graded(loaded, [], [f"wrote {target}; set the assignment's autograder points to {worth}"])
 
 
-def _doubts(exercise: Exercise) -> list[str]:
+def _flaws(exercise: Exercise) -> list[str]:
     try:
-        return list(map(str, doubts(exercise)))
+        return list(map(str, flaws(exercise)))
     except Exception as error:  # no mark depends on the provers, so a fault in one must not lose them all
         return [f"the search for impossible questions failed: {error}"]
 
@@ -159,7 +159,7 @@ def _mark_all(
         for start in range(count)
     ]
     try:
-        notices = [] if advise else _doubts(exercise)  # a whole class is worth a look at the exercise itself
+        notices = [] if advise else _flaws(exercise)  # a whole class is worth a look at the exercise itself
         marked |= {report.file: report for future in futures for report in future.result()}
     finally:
         stop.set()

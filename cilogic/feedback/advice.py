@@ -9,7 +9,7 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import dataclass
 from logging import getLogger
-from typing import Any, Literal, cast
+from typing import Literal, cast
 
 from cilogic.errors import CilogicError, InputError, LimitError
 from cilogic.feedback.hints import route
@@ -44,7 +44,7 @@ class Advice:
     text: str
     insert: tuple[str, ...] = ()  # lines to put before the bad one
     reason: str | None = None  # what to write in place of its `by ...`
-    model: Any = None  # where the premises hold and the line does not
+    model: models.Model | None = None  # where the premises hold and the line does not
     shows_actual_world: bool = False
 
     def __str__(self) -> str:
@@ -53,15 +53,26 @@ class Advice:
     def model_lines(self) -> list[str]:
         return list(model_lines(self.model, self.shows_actual_world)) if self.model else []
 
-    def to_json(self) -> dict[str, Any]:
-        fields = {"kind": self.kind, "text": self.text, "insert": list(self.insert), "reason": self.reason}
-        return fields | {"model": model_json(self.model, self.shows_actual_world) if self.model else None}
+    def to_json(self) -> dict[str, object]:
+        model = model_json(self.model, self.shows_actual_world) if self.model else None
+        return {"kind": self.kind, "text": self.text, "insert": [*self.insert], "reason": self.reason, "model": model}
 
 
 def advise(
     script: Script, *, hints: bool = False, strict: bool = False, seconds: float = DEFAULT_SECONDS
 ) -> dict[CilogicError, Advice]:
-    """Add advice to the hint of each bad line's error in a checked script, and return it by error.
+    """`find_advice`, which is also added to each error's hint."""
+    found = find_advice(script, hints=hints, strict=strict, seconds=seconds)
+    for error, advice in found.items():
+        if str(advice) not in (error.hint or ""):
+            error.hint = f"{error.hint}\n{advice}" if error.hint else str(advice)
+    return found
+
+
+def find_advice(
+    script: Script, *, hints: bool = False, strict: bool = False, seconds: float = DEFAULT_SECONDS
+) -> dict[CilogicError, Advice]:
+    """Advice for the error of each bad line in a checked script.
 
     With `hints`, each `?` gets its next step. Only what a theorem's `allow` permits is suggested. The earliest lines
     are served first, until `seconds` have passed.
@@ -74,9 +85,6 @@ def advise(
             with suppress(InputError):  # an `allow` that makes no sense permits no suggestion
                 found |= _advise_theorem(theorem, ProofState(script, theorem, lemmas, strict), hints, deadline)
         lemmas[theorem.name] = theorem
-    for error, advice in found.items():
-        if str(advice) not in (error.hint or ""):
-            error.hint = "\n".join(filter(None, [error.hint, str(advice)]))
     return found
 
 
@@ -104,7 +112,7 @@ def _advise_theorem(theorem: Theorem, state: ProofState, hints: bool, deadline: 
                 getLogger(__name__).debug("the search for advice stopped", exc_info=True)
             if advice := inquiry.advice():
                 found[line.error] = advice
-            state.pass_over(line, inquiry.steps[-1] if inquiry.steps else None, inquiry.true)
+            state.pass_over(line, inquiry.steps[-1] if inquiry.steps else None, inquiry.is_true)
         else:
             state.pass_over(line)
     return found
@@ -117,15 +125,16 @@ class _Inquiry:
         self.state, self.line, self.written, self.cited = state, line, written, state.cited_by(line)
         self.formula = cast(Formula, written.statement)
         self.steps: list[Citable] = []
-        self.model: Any = None
-        self.true = False
+        self.model: models.Model | None = None
+        self.is_true = False
 
     def run(self) -> None:
         state, formula, cited, rule = self.state, self.formula, self.cited, self.line.rule or ""
-        sound, every = within_reach(state, cited, False), within_reach(state, cited, True)
+        sound, every = within_reach(state, cited, doubtful=False), within_reach(state, cited, doubtful=True)
         whole, state.deadline = state.deadline, state.deadline.share(0.5)
         with suppress(LimitError):
-            self.steps = list(filter(None, [one_step(state, formula, rule, cited, sound)]))
+            if step := one_step(state, formula, rule, cited, sound):
+                self.steps = [step]
         state.deadline = whole
         if self.steps:
             return
@@ -133,7 +142,7 @@ class _Inquiry:
         if not isinstance(answer, Proof | GaveUp):
             self.model = answer
             return
-        self.true = isinstance(answer, Proof)
+        self.is_true = isinstance(answer, Proof)
         if every != sound and (step := one_step(state, formula, rule, cited, every)):
             self.steps = [step]
         else:
@@ -150,9 +159,9 @@ class _Inquiry:
             return Advice("false", text, model=self.model, shows_actual_world=bare)
         if self.steps and self._label_steps():
             return self._hint() if self.line.status == "gap" else self._correction()
-        if self.true and self.line.status == "gap":
+        if self.is_true and self.line.status == "gap":
             return Advice("hint", "this line is true, but no short way to it was found")
-        if self.true:
+        if self.is_true:
             return Advice("rule", "this line is true, but not by that rule, and no short way to it was found")
         return None
 
@@ -175,7 +184,7 @@ class _Inquiry:
 
     def _correction(self) -> Advice:
         *before, last = self.steps
-        true = "this line is true" if self.true or not last.doubts else "this line may be true"
+        true = "this line is true" if self.is_true or not last.doubts else "this line may be true"
         if len(before) > _MOST_LINES_GIVEN:
             text = f"{true}, but not in one step: {len(before)} more lines would do, starting with"
             return Advice("missing-step", text, (before[0].text,))
@@ -191,10 +200,11 @@ class _Inquiry:
 
 def _lines(labels: frozenset[str]) -> str:
     shown = sorted(labels, key=lambda label: (len(label), label))
-    return f"line{'s' * (len(shown) > 1)} {', '.join(shown[:5])}{' and others' * (len(shown) > 5)}"
+    listed = ", ".join(shown[:5]) + (" and others" if len(shown) > 5 else "")
+    return f"lines {listed}" if len(shown) > 1 else f"line {listed}"
 
 
-def _values(model: Any, formula: Formula) -> str:
+def _values(model: models.Model, formula: Formula) -> str:
     """What a short line's likelihoods come to in its countermodel."""
     terms = [part for part in dict.fromkeys(walk(formula)) if isinstance(part, Likelihood)]
     if not isinstance(model, Measure) or not 0 < len(terms) <= _MOST_VALUES_SHOWN:

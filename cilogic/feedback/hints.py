@@ -1,4 +1,8 @@
-"""The steps that are missing before a formula can be justified."""
+"""The steps that are missing before a formula can be justified.
+
+The main search states instances of the axioms about the events in sight, and keeps the fewest from which Ineq gives
+the formula. For P(A & B) <= P(A), those are P(A) = P(A & B) + P(A & ~B) by QU3, and P(A & ~B) >= 0 by QU1.
+"""
 
 from __future__ import annotations
 
@@ -31,7 +35,8 @@ from cilogic.logic.formulas import (
 )
 from cilogic.logic.scopes import Scope
 from cilogic.logic.traversal import leaves, variables_of, walk
-from cilogic.provers.problem import Problem
+from cilogic.provers.models import Model
+from cilogic.provers.problem import GaveUp, Problem
 from cilogic.provers.schedule import decide
 from cilogic.script.matching import Matcher, substitute
 
@@ -80,7 +85,9 @@ def _accepted(state: ProofState, last: Citable | None) -> list[Citable]:
     return list(steps) if all(map(state.accepts, steps)) else []
 
 
-def _from_proof(state: ProofState, formula: Formula, proof: object, facts: list[Citable]) -> Citable | None:
+def _from_proof(
+    state: ProofState, formula: Formula, proof: Proof | Model | GaveUp | None, facts: list[Citable]
+) -> Citable | None:
     """A prover's last step, built on the script's own lines wherever they say the same."""
     if not isinstance(proof, Proof) or len(proof.steps) > _LONGEST_ROUTE:
         return None

@@ -83,7 +83,7 @@ class ProofState:
         """Those of a line's citations that name a formula."""
         return tuple(dict.fromkeys(self.facts[label] for label in line.cited if label in self.facts))
 
-    def pass_over(self, line: Line, repair: Citable | None = None, true: bool = False) -> None:
+    def pass_over(self, line: Line, repair: Citable | None = None, is_true: bool = False) -> None:
         """Make a line available to the later ones. A bad one is in doubt, unless it was repaired or found true."""
         written, accepted = line.written, line.status == "accepted"
         self._all_accepted &= accepted
@@ -95,7 +95,7 @@ class ProofState:
         generalised = rule not in RULES or rule == "QUGen"
         unsure = generalised and any(other.rests_on_bad_line and other.rests_on_premise for other in fact.cited)
         if not repair and (not accepted or unsure or (rule == "entry" and not self._all_accepted)):
-            fact.doubts = frozenset() if true else frozenset([written.label])
+            fact.doubts = frozenset() if is_true else frozenset([written.label])
         fact.label, fact.rests_on_bad_line = written.label, fact.rests_on_bad_line or not accepted
         self.facts[written.label] = fact
 

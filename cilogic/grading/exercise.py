@@ -18,7 +18,7 @@ from cilogic.script.loading import FileLoader
 from cilogic.script.questions import proved_value, require_refutable_by_rows
 
 DEFAULT_POINTS = Fraction(1)
-_SECONDS_TO_DOUBT = 2.0
+_SEARCH_SECONDS = 2.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,7 +94,7 @@ def _question(
     return ExerciseQuestion(theorem, points, read_allowance(theorem.allowed, script, lemmas, earlier), value)
 
 
-def doubts(exercise: Exercise) -> Iterator[InputError]:
+def flaws(exercise: Exercise) -> Iterator[InputError]:
     """The questions that a brief search shows to be impossible, or to be empty because their premises clash."""
     from cilogic.provers.problem import GaveUp, Problem
     from cilogic.provers.schedule import decide
@@ -106,12 +106,12 @@ def doubts(exercise: Exercise) -> Iterator[InputError]:
         if claim is None:
             continue
         context, place = exercise.script.context(theorem), theorem.source.place()
-        answer = decide(Problem(context, Deadline(_SECONDS_TO_DOUBT)), claim)
+        answer = decide(Problem(context, Deadline(_SEARCH_SECONDS)), claim)
         if not isinstance(answer, Proof):
             if theorem.goal and not isinstance(answer, GaveUp):
                 message = f"nobody can prove `{name}`: its goal does not follow from its premises"
                 yield InputError("false-goal", message, place, "`cilogic prove` shows a countermodel")
         elif not theorem.goal:
             yield InputError("true-claim", f"nobody can refute `{name}`: it follows from its premises", place)
-        elif claim != FALSE and isinstance(decide(Problem(context, Deadline(_SECONDS_TO_DOUBT)), FALSE), Proof):
+        elif claim != FALSE and isinstance(decide(Problem(context, Deadline(_SEARCH_SECONDS)), FALSE), Proof):
             yield InputError("clashing-premises", f"the premises of `{name}` contradict each other", place)

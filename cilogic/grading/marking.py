@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from cilogic.errors import CilogicError, InputError
+from cilogic.grading.allowed import refusals, with_lemmas
 from cilogic.grading.exercise import Exercise, ExerciseQuestion
 from cilogic.grading.marks import Mark, Reason
 from cilogic.grading.submission import Submission
 from cilogic.logic.numbers import number_text
-from cilogic.script.allowance import Allowance, forbidden, spelt_out
+from cilogic.script.allowance import Allowance
 from cilogic.script.checker import check_theorem
-from cilogic.script.document import Find, Line, Refute, Theorem
+from cilogic.script.document import Find, Refute, Theorem
 from cilogic.script.lemmas import Budget
 from cilogic.script.questions import check_answer
 from cilogic.script.resolver import Resolver
@@ -43,7 +44,7 @@ class Marker:
 
     def advice(self, name: str, seconds: float) -> tuple[str, ...]:
         """For a question that has been marked: which bad lines are false, and what would mend the others."""
-        from cilogic.feedback.advice import advise
+        from cilogic.feedback.advice import find_advice
 
         allowance = self.exercise.questions[name].allowance
         own = [self.checked[other] for other in self._needed(name)] if name in self.checked else []
@@ -53,7 +54,7 @@ class Marker:
         for index, theorem in enumerate(own):
             lemmas = [lemma.name for lemma in (*usable, *own[:index])]
             own[index] = replace(theorem, allowed=None if allowance.written is None else (*allowance.rules, *lemmas))
-        found = advise(replace(self.script, imports=[], theorems=[*usable, *own]), seconds=seconds)
+        found = find_advice(replace(self.script, imports=[], theorems=[*usable, *own]), seconds=seconds)
         return tuple(f"about line {error.place.line}: {advice}" for error, advice in found.items())
 
     def _errors(self, name: str, question: ExerciseQuestion) -> list[CilogicError]:
@@ -113,35 +114,26 @@ class Marker:
         lemmas = self.exercise.lemmas | {name: self.checked[name] for name in self._uses(written)}
         theorem = Resolver(self.script, lemmas).resolve(theorem)  # among the exercise's names, too
         theorem = check_theorem(theorem, self.script, self.exercise.script.context(stated), lemmas, budget, auto=False)
-        lines = theorem.lines and tuple(map(self._reworded, theorem.lines))
-        return replace(theorem, premises=stated.premises, lines=lines)
-
-    def _reworded(self, line: Line) -> Line:
-        error = line.error
-        if error and line.rule == "auto":
-            error = InputError("auto-not-allowed", "`auto` earns no points", error.place, "write the steps out")
-            return line._replace(status="rejected", error=error)
-        if error and error.code == "not-a-premise":
-            error.message = "this line rests on a premise that the exercise does not give"
-            error.hint = "added and edited premises earn no points"
-        elif error and error.code == "unknown-rule" and (ignored := self.submission.ignored_imports):
-            error.hint = f"the exercise does not import `{ignored[0]}`, so its lemmas cannot be used"
-        return line
+        for error in theorem.all_errors():
+            if error.code == "not-a-premise":
+                error.message = "this line rests on a premise that the exercise does not give"
+                error.hint = "added and edited premises earn no points"
+            elif error.code == "unknown-rule" and (ignored := self.submission.ignored_imports):
+                error.hint = f"the exercise does not import `{ignored[0]}`, so its lemmas cannot be used"
+        return replace(theorem, premises=stated.premises)
 
     def _faults(self, name: str, allowance: Allowance) -> Iterator[CilogicError]:
         """What is wrong with the theorem, and with the student's lemmas under the same allowance."""
-        seen, pending = {name}, [name]
-        while pending:
-            theorem = self.checked[pending.pop(0)]
-            errors, free = theorem.all_errors(), spelt_out(theorem.lines or ())
-            for line in theorem.lines or ():
-                lemma = line.lemma
-                if lemma and lemma is self.checked.get(lemma.name):
-                    if lemma.name not in seen and not self._is_judged_alone(lemma, allowance):
-                        seen.add(lemma.name)
-                        pending.append(lemma.name)
-                elif line.written and line.written.label not in free and (error := forbidden(line, allowance, name)):
-                    errors.append(error)
+
+        def is_own(lemma: Theorem) -> bool:
+            return lemma is self.checked.get(lemma.name)
+
+        def is_followed(lemma: Theorem) -> bool:
+            return is_own(lemma) and not self._is_judged_alone(lemma, allowance)
+
+        for theorem in with_lemmas(self.checked[name], is_followed):
+            errors = [error for error in theorem.all_errors() if error.code != "auto-skipped"]
+            errors += [error for _, error in refusals(theorem, allowance, name, is_own)]
             yield from sorted(errors, key=lambda error: error.place.line or 0)
 
     def _is_judged_alone(self, lemma: Theorem, allowance: Allowance) -> bool:

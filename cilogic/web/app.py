@@ -65,10 +65,10 @@ def create_app(lanes: Mapping[str, Lane]) -> Flask:
             abort(404)
         abandoned = request.environ.get("waitress.client_disconnected", bool)
         answer = lanes[JOBS[name].lane].run(name, _fields(JOBS[name].fields), abandoned)
-        if answer.get("trace"):
+        if isinstance(html := answer.get("trace"), str):
             token = secrets.token_urlsafe()
-            traces.append((token, answer["trace"]))
-            answer["trace"] = f"/trace/{token}"
+            traces.append((token, html))
+            answer = {**answer, "trace": f"/trace/{token}"}
         return jsonify(answer)
 
     return app

@@ -6,8 +6,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from threading import Lock
 
-from cilogic.api.editor import Json
-from cilogic.api.playground.jobs import run_job, warm_up
+from cilogic.api.playground.jobs import Json, run_job, warm_up
 from cilogic.errors import LimitError
 from cilogic.workers import Handler, Worker
 

@@ -3,7 +3,7 @@
 import pytest
 
 from cilogic import InputError, check
-from cilogic.grading.exercise import doubts, load_exercise
+from cilogic.grading.exercise import flaws, load_exercise
 from cilogic.grading.marking import Marker
 from cilogic.grading.submission import read_submission
 from tests.grading.classroom import EXERCISE, HALF, PART, SOLUTION, part, theorem, write
@@ -284,4 +284,4 @@ def test_an_exercise_with_a_mistake_is_refused(load, code, text):
 
 def test_impossible_and_empty_questions_are_found(load):
     text = "theorem a\nshow P(A) = 1\nquestion b\nrefute P(A) <= 1\ntheorem c\nassume P(A) = 2\nshow P(B) = 1\n"
-    assert [doubt.code for doubt in doubts(load(text + EXERCISE))] == ["false-goal", "true-claim", "clashing-premises"]
+    assert [flaw.code for flaw in flaws(load(text + EXERCISE))] == ["false-goal", "true-claim", "clashing-premises"]

@@ -32,11 +32,17 @@ def wait_until(condition):
     pytest.fail("it never happened")
 
 
+def statuses(answer):
+    return {mark["first"]: mark["status"] for mark in answer["marks"]}
+
+
 def test_each_line_is_marked(ask):
     text = "theorem t\nshow A\nproof\n1. P(A) >= 0 by QU1\n2. P(A) = 2\n by QU2\n"
     text += "3. P(( by QU1\n4. A by MP 3\n5. A by ?\nqed"
     answer = ask("/api/marks", {"text": text}).json
-    assert dict(answer["marks"]) == {4: "accepted", 5: "rejected", 7: "rejected", 8: "unchecked", 9: "gap"}
+    assert {"first": 5, "last": 6, "status": "rejected"} in answer["marks"]
+    assert (answer["notes"][0]["line"], answer["notes"][0]["column"], answer["notes"][0]["length"]) == (6, 5, 3)
+    assert statuses(answer) == {4: "accepted", 5: "rejected", 7: "rejected", 8: "unchecked", 9: "gap"}
     assert [(note["first"], note["last"], note["open"]) for note in answer["notes"]] == [
         (5, 6, False),
         (7, 7, False),
@@ -49,7 +55,7 @@ def test_auto_waits_for_the_slower_pass(ask):
     text = "theorem t\nshow P(A) <= {0}\nproof\n1. P(A) <= {0} by auto\nqed"
     for bound, verdict in (("1", "valid"), ("0.5", "invalid")):
         quick = ask("/api/marks", {"text": text.format(bound)}).json
-        assert (quick["pending"], quick["theorems"][0]["status"]) == ([4], "gap")
+        assert (statuses(quick), quick["theorems"][0]["status"]) == ({4: "pending"}, "gap")
         assert quick["verdict"] != "valid"
         assert ask("/api/advice", {"text": text.format(bound)}).json["verdict"] == verdict
 
@@ -67,7 +73,11 @@ def test_everything_in_the_menus_works(ask):
     for script in catalogue()["scripts"]:
         answer = ask("/api/marks", {"text": script["text"]}).json
         assert all(note["open"] for note in answer["notes"]), script["name"]
-        assert answer["verdict"] == "valid" or answer["pending"] or script["group"] in ("Exercises", "Start here")
+        assert (
+            answer["verdict"] == "valid"
+            or "pending" in statuses(answer).values()
+            or script["group"] in ("Exercises", "Start here")
+        )
     for name, network in catalogue()["networks"].items():
         assert ask("/api/derive", {"example": name, "query": network["query"]}).json["verdict"] == "proved"
     for structure in catalogue()["structures"].values():

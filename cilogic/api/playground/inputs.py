@@ -10,10 +10,6 @@ from cilogic.script.document import Script
 from cilogic.script.loading import ShippedLoader
 
 
-def script_of(text: str) -> Script:
-    return ShippedLoader().read_text(text)
-
-
 def premises_of(box: str) -> tuple[list[str], list[str]]:
     """The declarations and the premises. Each line is one: unlike in a script, none goes on in the next."""
     declarations, premises = [], []
@@ -35,7 +31,7 @@ def network_of(example: str, script_text: str, network_text: str) -> Network:
         return shipped_network(example)
     if network_text.strip():
         return read_network(network_text, "the network")
-    script = script_of(script_text)
+    script = ShippedLoader().read_text(script_text)
     if script.errors:
         raise script.errors[0]
     if script.network is None:

@@ -8,21 +8,21 @@ from base64 import b64decode
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from cilogic.api.check import Checked
 from cilogic.api.derive import derive
-from cilogic.api.editor import Json, full_marks, quick_marks
-from cilogic.api.playground.inputs import network_of, premises_of, script_of
+from cilogic.api.editor import checked, full_review, quick_review
+from cilogic.api.playground.inputs import network_of, premises_of
 from cilogic.api.prove import bounds, prove
 from cilogic.api.result import Result
 from cilogic.api.structures import evaluate, evaluate_everywhere, read_structure
 from cilogic.api.trace import trace
 from cilogic.errors import CilogicError, InputError, InternalError, LimitError
 from cilogic.files import decode, tidy
-from cilogic.grading.allowed import hold_to_allow
 from cilogic.render.messages import error_json
-from cilogic.script.checker import check_script
+
+Json: TypeAlias = Mapping[str, object]
 
 _LONGEST_TEXT = 200_000
 _MOST_STEPS_TO_EDIT = 5000
@@ -36,7 +36,7 @@ def _decode(data: str) -> Json:
 
 
 def _trace(text: str) -> Json:
-    result = Checked([hold_to_allow(check_script(script_of(text)))])
+    result = Checked([checked(text)])
     return {"verdict": result.verdict, "trace": trace(result).html()}
 
 
@@ -54,7 +54,7 @@ def _eval(structure: str, formula: str, state: str) -> Json:
     model, formula = read_structure(tidy(structure), "the structure"), tidy(formula)
     state = tidy(state).strip() or ("" if model.actual is None else model.state_name(model.actual))
     result = evaluate(model, formula, state, explain=True) if state else evaluate_everywhere(model, formula)
-    return _shown(result) | {"trace": trace(model).html()}
+    return {**_shown(result), "trace": trace(model).html()}
 
 
 def _shown(result: Result) -> Json:
@@ -79,9 +79,9 @@ class Job(NamedTuple):
 
 
 JOBS = {
-    "marks": Job("marks", ("text",), quick_marks),
+    "marks": Job("marks", ("text",), quick_review),
     "decode": Job("marks", ("data",), _decode),
-    "advice": Job("advice", ("text", "hints"), lambda text, hints: full_marks(text, bool(hints))),
+    "advice": Job("advice", ("text", "hints"), lambda text, hints: full_review(text, bool(hints))),
     "trace": Job("tools", ("text",), _trace),
     "derive": Job("tools", ("example", "text", "network", "query"), _derive),
     "prove": Job("tools", ("goal", "premises", "system"), partial(_search, prove), searches=True),
@@ -109,15 +109,15 @@ def failure(error: Exception) -> Json:
         hint = "this is a fault in cilogic; run the server with CILOGIC_TRACEBACK=1 to see where"
         error = InternalError("internal", f"{type(error).__name__}: {error}", hint=hint)
     verdict = "unknown" if isinstance(error, LimitError) else "error"
-    return {"verdict": verdict, "failed": True, "errors": [error_json(error) | {"text": error.place.text}]}
+    return {"verdict": verdict, "failed": True, "errors": [{**error_json(error), "text": error.place.text}]}
 
 
 def warm_up(lane: str) -> None:
     """Load the libraries that the lane's first job would otherwise wait for."""
     text = "theorem warm\nshow P(A) <= 1\nproof\n1. P(A) <= 1 by Ineq\n2. P(A) <= 0 by Ineq\nqed"
     with suppress(Exception):  # a real job will report it
-        quick_marks(text)
+        quick_review(text)
         if lane != "marks":
-            full_marks(text, hints=False)
+            full_review(text, hints=False)
         if lane == "tools":
             _derive("asia", "", "", "P(lung=yes)")

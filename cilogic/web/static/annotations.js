@@ -74,11 +74,10 @@ export const annotations = [
 ];
 
 // The checker counts code points, and the editor counts UTF-16 units.
-function underline(line, column) {
-  const start = Array.from(line.text).slice(0, column - 1).join("").length;
-  const length = /^([\p{L}\p{M}\p{N}_]+|\S)?/u.exec(line.text.slice(start))[0].length;
-  const range = [line.from + start, line.from + start + length];
-  return length ? [Decoration.mark({ class: "culprit" }).range(...range)] : [];
+function underline(line, { column, length }) {
+  const position = (points) => line.from + Array.from(line.text).slice(0, points).join("").length;
+  const [from, to] = [position(column - 1), position(column - 1 + (length || 1))];
+  return from < to ? [Decoration.mark({ class: "culprit" }).range(from, to)] : [];
 }
 
 // It hangs above the next line. Hung from the end of its own, it makes a key typed there swallow the line break.
@@ -92,9 +91,9 @@ export function annotate(view, marks, notes) {
   const { doc } = view.state;
   const lineAt = (number) => doc.line(Math.min(number, doc.lines));
   const decorations = notes.flatMap((note) => [
-    ...(note.column && !note.file && !note.open ? underline(lineAt(note.line), note.column) : []),
+    ...(note.column && !note.file && !note.open ? underline(lineAt(note.line), note) : []),
     under(lineAt(note.last), doc, new Note(note, note.stale ? null : doc)),
   ]);
-  const ranges = [...marks].map(([number, status]) => markers[status].range(lineAt(number).from));
+  const ranges = marks.map(({ first, status }) => markers[status].range(lineAt(first).from));
   view.dispatch({ effects: replace.of({ marks: RangeSet.of(ranges, true), notes: Decoration.set(decorations, true) }) });
 }

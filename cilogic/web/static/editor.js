@@ -12,6 +12,7 @@ import { Newest } from "./requests.js";
 const PAUSE_MS = 350;
 const OVERDUE_MS = 700;
 const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
+const isPending = ({ marks }) => marks.some(({ status }) => status === "pending");
 
 export class Editor {
   #answer = null; // about the present text
@@ -82,12 +83,12 @@ export class Editor {
       byId("work").ariaBusy = "false";
       const reason = `Not checked: ${answer.errors[0].message}`;
       if (!final) this.#withdraw("rejected", reason);
-      else if (this.#answer.pending.length) this.#status("rejected", reason); // otherwise the marks stand without advice
+      else if (isPending(this.#answer)) this.#status("rejected", reason); // otherwise the marks stand without advice
       return;
     }
     this.#answer = answer;
     if (final) this.#earlierAdvice = new Map(answer.notes.map((note) => [this.#identity(note), note]));
-    const unfinished = !final && (answer.pending.length || answer.notes.length);
+    const unfinished = !final && (isPending(answer) || answer.notes.length);
     byId("work").ariaBusy = String(Boolean(unfinished));
     knowLemmas(answer.lemmas);
     this.#show(final);
@@ -105,7 +106,7 @@ export class Editor {
   }
 
   #show(final) {
-    const { marks, pending, notes, theorems, verdict, problems } = this.#answer;
+    const { marks, notes, theorems, verdict, problems } = this.#answer;
     const cursor = this.view.state.doc.lineAt(this.view.state.selection.main.head).number;
     const shown = notes
       .filter((note) => !(this.#typing && note.first <= cursor && cursor <= note.last)) // it is still being written
@@ -115,13 +116,12 @@ export class Editor {
         const { feedback, model, fix } = (!final && this.#earlierAdvice.get(this.#identity(note))) || {};
         return feedback ? { ...note, feedback, model, fix, stale: true } : note;
       });
-    annotate(this.view, new Map([...marks, ...pending.map((line) => [line, "pending"])]), shown);
+    annotate(this.view, marks, shown);
     byId("theorems").replaceChildren(...theorems.map((theorem) => this.#entry(theorem)));
     const done = theorems.filter((theorem) => theorem.status === "proved").length;
-    const wrong = problems - notes.filter((note) => note.open).length;
     const progress = theorems.length ? `${done} of ${theorems.length} complete` : "No theorem yet";
-    if (wrong) this.#status("rejected", `${count(wrong, "problem")} · ${progress}`);
-    else if (pending.length) this.#status("pending", "The prover is at work…");
+    if (problems) this.#status("rejected", `${count(problems, "problem")} · ${progress}`);
+    else if (isPending(this.#answer)) this.#status("pending", "The prover is at work…");
     else if (verdict === "valid") this.#status("proved", `Valid: ${progress}`);
     else this.#status("gap", progress);
     byId("notices").replaceChildren(...this.#answer.notices.map((notice) => sentence("quiet", notice)));
