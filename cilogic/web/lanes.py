@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from threading import Lock
 
-from cilogic.api.playground.jobs import Json, run_job, warm_up
+from cilogic.api.playground.jobs import PageData, run_job, warm_up
 from cilogic.errors import LimitError
 from cilogic.workers import Handler, Worker
 
@@ -27,7 +27,7 @@ class Lane:
         self.worker = Worker(name, partial(_prepare, name), mebibytes)
         self.worker.start()
 
-    def run(self, job: str, fields: Mapping[str, str], abandoned: Callable[[], bool]) -> Json:
+    def run(self, job: str, fields: Mapping[str, str], abandoned: Callable[[], bool]) -> PageData:
         def cancelled() -> bool:
             return self._closed or abandoned()
 
@@ -50,6 +50,6 @@ class Lane:
             self.worker.stop()
 
 
-def _prepare(lane: str) -> Handler[_Order, Json]:
+def _prepare(lane: str) -> Handler[_Order, PageData]:
     warm_up(lane)
     return lambda order: [run_job(*order)]

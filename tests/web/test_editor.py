@@ -57,3 +57,10 @@ print(run_job("advice", {"text": catalogue()["scripts"][0]["text"]}, 30)["verdic
 print(run_job("prove", {"goal": "P(A) <= 1"}, 30)["verdict"])
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == ["invalid", "proved"]
+
+
+def test_a_quick_review_says_when_a_full_one_would_say_more():
+    text = "param p\nnetwork\nP(A) = p^2 + 2\nend\n" + theorem("t", "show P(A) = p^2 + 2", "1. P(A) = p^2 + 2 by Ax")
+    assert not quick_review(text)["complete"]
+    assert "no parameter value is admissible" in full_review(text)["notices"][0]
+    assert quick_review(theorem("t", f"show {GOAL}", f"1. {GOAL} by QU1"))["complete"]

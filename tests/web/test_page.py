@@ -161,3 +161,10 @@ def test_typing_beside_notes_and_underlines_loses_no_text(opened):
             opened.keyboard.insert_text("\nx\n")
             text = text[:cursor] + "\nx\n" + text[cursor:]
     assert downloaded(opened) == text
+
+
+def test_a_theorem_from_an_impossible_network_says_so(opened):
+    steps = "1. P(A) = p^2 + 2 by Ax\n2. P(A) <= 1 by auto\n3. false by Poly 1, 2"
+    write(opened, f"param p\nnetwork\nP(A) = p^2 + 2\nend\ntheorem t\nshow false\nproof\n{steps}\nqed")
+    expect(opened.locator("#theorems")).to_contain_text("from Ax(B)")
+    expect(opened.locator("#notices")).to_contain_text("No parameter value is admissible")

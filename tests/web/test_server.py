@@ -244,3 +244,31 @@ def test_no_worker_outlives_the_command(tmp_path, ending):
         assert (server.returncode, out, err) == (0, "The playground has stopped.\n", "")
         assert not any(worker.is_running() for worker in workers)
     assert (len(workers), err) == (3, "")
+
+
+ROUNDED = "network\nP(A) = 0.5\nP(~A) = 0.509\nend\n"
+
+
+@pytest.mark.parametrize(
+    ("job", "fields", "verdict", "said"),
+    [
+        (
+            "bounds",
+            {"term": "P(Ill | Pos)", "premises": "P(Pos | Ill) = 90\nP(Pos | ~Ill) = 0.05"},
+            "undefined",
+            "= 90",
+        ),
+        ("prove", {"goal": "P(A ∪ B) = P(A) + P(B) - P(AB)"}, "error", "A & B"),
+        ("prove", {"goal": "I(X, Z) or I(Z, Y)", "premises": "I(X, Y)\nI(X, Y | Z)"}, "proved", "for two-valued"),
+        ("derive", {"text": ROUNDED, "query": "P(A)"}, "proved", "rescaled"),
+    ],
+)
+def test_an_answer_comes_with_what_qualifies_it(ask, job, fields, verdict, said):
+    answer = ask(f"/api/{job}", fields)
+    assert answer.json["verdict"] == verdict
+    assert said in (ask(answer.json["trace"]) if "trace" in answer.json else answer).text
+
+
+def test_an_uploaded_file_is_read_in_the_encoding_that_it_declares(ask):
+    text = '<?xml version="1.0" encoding="windows-1251"?><NAME>Дождь</NAME>'
+    assert ask("/api/decode", {"data": base64.b64encode(text.encode("cp1251")).decode()}).json["text"] == text

@@ -5,12 +5,10 @@ from __future__ import annotations
 import re
 from functools import cache
 from pathlib import Path
-from typing import Any
 
-from cilogic.api.playground.inputs import shipped_network
 from cilogic.api.structures import example_structures, read_structure
 from cilogic.files import read_text
-from cilogic.formats import example_networks
+from cilogic.formats import example_networks, load_example
 from cilogic.logic.formulas import Likelihood, literal
 from cilogic.script.loading import library
 from cilogic.syntax.printer import declaration_text, show
@@ -23,7 +21,7 @@ _SUGGESTED = re.compile(r'cilogic eval \S+ "(.+)"')  # a structure's comment may
 
 
 @cache
-def catalogue() -> dict[str, Any]:
+def catalogue() -> dict[str, object]:
     rules = [
         {"name": rule.name, "title": rule.title, "statement": rule.statement, "system": rule.system}
         for rule in rule_descriptions().values()
@@ -56,7 +54,7 @@ def _title(path: Path, group: str) -> str:
 
 
 def _network(name: str) -> dict[str, str]:
-    variables = shipped_network(name).variables
+    variables = load_example(name).variables
     query = Likelihood(literal(variables[0]), literal(variables[-1]))
     return {"variables": ";  ".join(map(declaration_text, variables)), "query": show(query)}
 

@@ -22,13 +22,9 @@ def premises_of(box: str) -> tuple[list[str], list[str]]:
     return declarations, premises
 
 
-def shipped_network(name: str) -> Network:
-    return ShippedLoader().network(name, Script(None))
-
-
 def network_of(example: str, script_text: str, network_text: str) -> Network:
     if example:
-        return shipped_network(example)
+        return ShippedLoader().network(example, Script(None))
     if network_text.strip():
         return read_network(network_text, "the network")
     script = ShippedLoader().read_text(script_text)

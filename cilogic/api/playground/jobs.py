@@ -8,73 +8,74 @@ from base64 import b64decode
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from cilogic.api.check import Checked
 from cilogic.api.derive import derive
 from cilogic.api.editor import checked, full_review, quick_review
+from cilogic.api.found import Found
 from cilogic.api.playground.inputs import network_of, premises_of
 from cilogic.api.prove import bounds, prove
 from cilogic.api.result import Result
 from cilogic.api.structures import evaluate, evaluate_everywhere, read_structure
 from cilogic.api.trace import trace
 from cilogic.errors import CilogicError, InputError, InternalError, LimitError
-from cilogic.files import decode, tidy
+from cilogic.files import tidy
+from cilogic.formats import decode_file
 from cilogic.render.messages import error_json
 
-Json: TypeAlias = Mapping[str, object]
+PageData: TypeAlias = Mapping[str, object]
 
 _LONGEST_TEXT = 200_000
 _MOST_STEPS_TO_EDIT = 5000
 
 
-def _decode(data: str) -> Json:
+def _decode(data: str) -> PageData:
     try:
-        return {"text": decode(b64decode(data, validate=True))}
+        return {"text": decode_file(b64decode(data, validate=True))}
     except ValueError:
         raise InputError("bad-request", "the file's content must be in base64") from None
 
 
-def _trace(text: str) -> Json:
+def _trace(text: str) -> PageData:
     result = Checked([checked(text)])
     return {"verdict": result.verdict, "trace": trace(result).html()}
 
 
-def _derive(example: str, text: str, network: str, query: str) -> Json:
+def _derive(example: str, text: str, network: str, query: str) -> PageData:
     return _traced(derive(network_of(example, text, network), tidy(query)))
 
 
-def _search(ask: Callable[..., Result], subject: str, premises: str, system: str, seconds: float) -> Json:
+def _search(ask: Callable[..., Found], subject: str, premises: str, system: str, seconds: float) -> PageData:
     variables, formulas = premises_of(premises)
     # It stops a little before it would be cut off, so as to report what it has by then.
     return _traced(ask(tidy(subject), formulas, variables=variables, system=system or None, timeout=0.8 * seconds))
 
 
-def _eval(structure: str, formula: str, state: str) -> Json:
+def _eval(structure: str, formula: str, state: str) -> PageData:
     model, formula = read_structure(tidy(structure), "the structure"), tidy(formula)
     state = tidy(state).strip() or ("" if model.actual is None else model.state_name(model.actual))
     result = evaluate(model, formula, state, explain=True) if state else evaluate_everywhere(model, formula)
     return {**_shown(result), "trace": trace(model).html()}
 
 
-def _shown(result: Result) -> Json:
+def _shown(result: Result) -> PageData:
     text = str(result)
-    text = text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT] + "\n... (cut short; the command prints it all)"
-    return {"verdict": result.verdict, "notices": result.notices, "text": text}
+    if len(text) > _LONGEST_TEXT:
+        text = "\n".join([text[:_LONGEST_TEXT], "... (cut short; the command prints it all)", *result.notes])
+    return {"verdict": result.verdict, "text": text}
 
 
-def _traced(result: Any) -> Json:
-    """A trace opens with the answer and the notices, so they are not sent beside it."""
-    if not result.proofs and getattr(result, "model", None) is None:
-        return _shown(result)
-    editable = 0 < sum(len(proof.steps) for proof in result.proofs.values()) <= _MOST_STEPS_TO_EDIT
-    return {"verdict": result.verdict, "trace": trace(result).html(), "script": result.script() if editable else None}
+def _traced(result: Found) -> PageData:
+    """A trace opens with the question, the answer and the notes, so they are not sent beside it."""
+    script = result.script() if 0 < result.steps <= _MOST_STEPS_TO_EDIT else None
+    return {"verdict": result.verdict, "trace": trace(result).html(), "script": script}
 
 
 class Job(NamedTuple):
     lane: str  # jobs in different lanes should not wait for each other
     fields: tuple[str, ...]
-    run: Callable[..., Json]
+    run: Callable[..., PageData]
     searches: bool = False  # it is also told how many seconds it has
 
 
@@ -90,7 +91,7 @@ JOBS = {
 }
 
 
-def run_job(name: str, fields: Mapping[str, str], seconds: float) -> Json:
+def run_job(name: str, fields: Mapping[str, str], seconds: float) -> PageData:
     """Nothing is raised: a failure is an answer too. The caller must stop a job that outlasts its `seconds`."""
     try:
         job = JOBS[name]
@@ -100,7 +101,7 @@ def run_job(name: str, fields: Mapping[str, str], seconds: float) -> Json:
         return failure(error)
 
 
-def failure(error: Exception) -> Json:
+def failure(error: Exception) -> PageData:
     if isinstance(error, MemoryError):
         error = LimitError("out-of-memory", "the work ran out of memory")
     if not isinstance(error, CilogicError):

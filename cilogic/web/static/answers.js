@@ -35,7 +35,7 @@ export function outdatedNote(asked) {
   );
 }
 
-export function rendered(job, { verdict, text, errors = [], notices = [], script, trace }) {
+export function rendered(job, { verdict, text, errors = [], script, trace }) {
   const bar = element(
     "div",
     { className: "bar" },
@@ -48,7 +48,6 @@ export function rendered(job, { verdict, text, errors = [], notices = [], script
   return [
     bar,
     ...errors.filter((error) => error.code !== "cancelled").map(failure),
-    ...notices.map((notice) => sentence("quiet", notice)),
     text && element("pre", { className: "answer" }, text),
     trace && element("iframe", { src: trace, title: "Trace", sandbox: "allow-scripts" }),
   ].filter(Boolean);

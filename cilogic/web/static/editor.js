@@ -88,8 +88,8 @@ export class Editor {
     }
     this.#answer = answer;
     if (final) this.#earlierAdvice = new Map(answer.notes.map((note) => [this.#identity(note), note]));
-    const unfinished = !final && (isPending(answer) || answer.notes.length);
-    byId("work").ariaBusy = String(Boolean(unfinished));
+    const unfinished = !answer.complete;
+    byId("work").ariaBusy = String(unfinished);
     knowLemmas(answer.lemmas);
     this.#show(final);
     if (!unfinished) return;
