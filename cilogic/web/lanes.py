@@ -11,6 +11,7 @@ from cilogic.errors import LimitError
 from cilogic.workers import Handler, Worker
 
 _Order = tuple[str, Mapping[str, str], float]  # the arguments of `run_job`
+_POLL_SECONDS = 0.05
 _HINTS = {
     "timeout": "`cilogic serve --timeout SECONDS` allows longer",
     "out-of-memory": "`cilogic serve --memory MIB` allows more",
@@ -31,18 +32,24 @@ class Lane:
         def cancelled() -> bool:
             return self._closed or abandoned()
 
-        with self._turn:
-            if cancelled():
-                raise LimitError("cancelled", "the work was cancelled")
-            try:
-                end = self.worker.send((job, fields, self.seconds), self.seconds, cancelled)
-                return self.worker.receive(end, cancelled)
-            except LimitError as error:
-                error.hint = _HINTS.get(error.code)
-                raise
-            finally:
-                if not self._closed:
-                    self.worker.start()  # if it needs replacing, that is done before the next job comes
+        while not cancelled():
+            if self._turn.acquire(timeout=_POLL_SECONDS):
+                try:
+                    end = self.worker.send((job, fields, self.seconds), self.seconds, cancelled)
+                    return self.worker.receive(end, cancelled)
+                except LimitError as error:
+                    error.hint = _HINTS.get(error.code)
+                    raise
+                finally:
+                    self._end_turn()
+        raise LimitError("cancelled", "the work was cancelled")
+
+    def _end_turn(self) -> None:
+        try:
+            if not self._closed:
+                self.worker.start()  # if it needs replacing, that is done before the next job comes
+        finally:
+            self._turn.release()
 
     def close(self) -> None:
         self._closed = True

@@ -260,7 +260,7 @@ ROUNDED = "network\nP(A) = 0.5\nP(~A) = 0.509\nend\n"
         ),
         ("prove", {"goal": "P(A ∪ B) = P(A) + P(B) - P(AB)"}, "error", "A & B"),
         ("prove", {"goal": "I(X, Z) or I(Z, Y)", "premises": "I(X, Y)\nI(X, Y | Z)"}, "proved", "for two-valued"),
-        ("derive", {"text": ROUNDED, "query": "P(A)"}, "proved", "rescaled"),
+        ("derive", {"text": ROUNDED, "query": "P(A)"}, "proved", "sum to 1"),
     ],
 )
 def test_an_answer_comes_with_what_qualifies_it(ask, job, fields, verdict, said):
