@@ -106,19 +106,16 @@ class _Job:
 
     def _independence(self, query: Query, goal: Independence) -> Derived:
         context = self.tactics.context
-        # The search is always in `graphoid`, so that a weaker system is told apart from an open path.
-        tactics = Tactics(Context(systems.system("graphoid"), (), self.network))
-        found = separation(tactics, goal)
+        found = separation(self.network, goal)
         if isinstance(found, OpenPath):
             from cilogic.provers.networks.dependence import find_dependence
 
             witness = find_dependence(context, goal, found)
             return Dependence(query, found, self._finished(witness) if witness else None)
-        proof = tactics.conclude(goal, found)
-        if not systems.weakest(proof).rules <= context.system.rules:
+        if not context.system.includes(found.needs):
             reason = f"{query.text} is a d-separation, but {context.system.name} lacks rules for it: use graphoid"
             return Derived("unknown", query, None, reason)
-        return Derived("proved", query, self._finished(self.tactics.conclude(goal, self.tactics.include(proof))))
+        return Derived("proved", query, self._finished(self.tactics.conclude(goal, self.tactics.include(found))))
 
     def _finished(self, proof: Proof) -> Proof:
         proof = proof if self.forced else systems.relabelled(proof, "bn")

@@ -11,9 +11,8 @@ from functools import cached_property
 from math import prod
 from typing import TYPE_CHECKING
 
-from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import InternalError
-from cilogic.kernel import Context, Proof
+from cilogic.kernel import Proof
 from cilogic.logic.formulas import (
     TRUE,
     WEAK,
@@ -30,7 +29,6 @@ from cilogic.logic.readings import values_of
 from cilogic.logic.traversal import Syntax, children, variables_of
 from cilogic.logic.variables import Variable
 from cilogic.structures import crosscheck
-from cilogic.systems import system
 
 if TYPE_CHECKING:
     from cilogic.logic.network import Network
@@ -89,15 +87,13 @@ class NetworkDistribution:
 
     def _separates(self, formula: Formula) -> bool:
         """Whether the formula is an independence that the kernel derives from the graph."""
-        from cilogic.provers.networks.separation import OpenPath, separation
+        from cilogic.provers.networks.separation import separation
 
         if not isinstance(formula, Independence) or not all(
             map(self.network.nodes.__contains__, variables_of(formula))
         ):
             return False
-        tactics = Tactics(Context(system("graphoid"), (), self.network))
-        line = separation(tactics, formula)
-        return not isinstance(line, OpenPath) and tactics.conclude(formula, line).goal == formula
+        return isinstance(proof := separation(self.network, formula), Proof) and proof.goal == formula
 
     @cached_property
     def _fixed(self) -> set[Syntax]:

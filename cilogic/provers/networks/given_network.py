@@ -12,7 +12,7 @@ from itertools import product
 from math import prod
 
 from cilogic.elaborate.tactics import Tactics
-from cilogic.kernel import Context, Proof
+from cilogic.kernel import Proof
 from cilogic.logic.formulas import Formula, Independence, Likelihood, Term, atom, conjunction
 from cilogic.logic.measure import Measure
 from cilogic.logic.traversal import Syntax, variables_of, walk
@@ -20,10 +20,9 @@ from cilogic.logic.variables import Variable
 from cilogic.provers import models
 from cilogic.provers.bound import Bound
 from cilogic.provers.networks.likelihoods import likelihoods
-from cilogic.provers.networks.separation import OpenPath, network_of, separation
+from cilogic.provers.networks.separation import network_of, separation
 from cilogic.provers.networks.worlds import MAX_LISTED_WORLDS, joined
 from cilogic.provers.problem import Answer, Cause, GaveUp, Problem, Prover
-from cilogic.systems import system, weakest
 
 MAX_FACTS = 4096  # atoms of the nodes that a question mentions, or members of Ax(B)
 
@@ -68,6 +67,7 @@ class _Consequences:
 
     def add_values(self) -> None:
         """The value of each likelihood, and each independence that the graph implies."""
+        system = self._problem.context.system
         for node in dict.fromkeys(walk(*self._parts)):
             if not isinstance(node, Likelihood | Independence):
                 continue
@@ -76,8 +76,10 @@ class _Consequences:
             elif isinstance(node, Likelihood):
                 (answer,) = likelihoods(self._tactics, [[node]], self._advance)
                 self._lines += [line for line in (answer.line, answer.possible) if line is not None]
+            elif isinstance(proof := separation(self.network, node), Proof) and system.includes(proof.needs):
+                self._lines.append(self._tactics.include(proof))
             else:
-                self._add_separation(node)
+                self.is_complete = False
 
     def add_distribution(self) -> bool:
         """The whole distribution of the nodes that the question mentions. False if it is too large."""
@@ -118,15 +120,6 @@ class _Consequences:
         facts = conjunction(self._facts)
         self._tactics.add(facts, "Prop", *self._facts.values())
         return models.NetworkDistribution(self._tactics.finish(facts), inner)
-
-    def _add_separation(self, statement: Independence) -> None:
-        tactics = Tactics(Context(system("graphoid"), (), self.network))
-        found = separation(tactics, statement)
-        proof = None if isinstance(found, OpenPath) else tactics.conclude(statement, found)
-        if proof and weakest(proof).rules <= self._problem.context.system.rules:
-            self._lines.append(self._tactics.include(proof))
-        else:
-            self.is_complete = False
 
     def _advance(self, _fraction: float) -> None:
         self._problem.deadline.check()

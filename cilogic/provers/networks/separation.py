@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import InputError
-from cilogic.kernel import Context
+from cilogic.kernel import Context, Proof
 from cilogic.logic.formulas import Independence
 from cilogic.logic.network import Network
 from cilogic.logic.variables import Variable, VariableSet, members
 from cilogic.provers.independence import d_separation
 from cilogic.provers.independence.triples import trivial
 from cilogic.solvers.graphs import Graph
+from cilogic.systems import system
 
 
 class OpenPath(NamedTuple):
@@ -35,8 +36,14 @@ def network_of(context: Context, variables: Collection[Variable] = ()) -> Networ
     return network
 
 
-def separation(tactics: Tactics, goal: Independence) -> int | OpenPath:
-    """The line that states the goal, if the graph implies it. WU, CON and TRIV are used only if needed."""
+def separation(network: Network, goal: Independence) -> Proof | OpenPath:
+    """A proof from the network alone, if its graph implies the goal. WU, CON and TRIV are used only if needed."""
+    tactics = Tactics(Context(system("graphoid"), (), network))
+    found = _line_or_path(tactics, goal)
+    return found if isinstance(found, OpenPath) else tactics.conclude(goal, found)
+
+
+def _line_or_path(tactics: Tactics, goal: Independence) -> int | OpenPath:
     given = goal.given
     mentioned = members(goal.left | goal.right | given)
     network = network_of(tactics.context, mentioned)
@@ -45,8 +52,7 @@ def separation(tactics: Tactics, goal: Independence) -> int | OpenPath:
             axiom = network.markov_axiom(members(side)[0])
             if axiom.given == given and other <= axiom.right:
                 return tactics.narrow(tactics.add(axiom, "Ax"), goal.left, goal.right)
-    left, right = goal.left - given, goal.right - given
-    if not left or not right:
+    if goal.left <= given or goal.right <= given:
         return trivial(tactics, goal)
     graph = Graph({variable: network.nodes[variable].parents for variable in network.ancestral(mentioned)})
     if path := d_separation.open_walk(graph, goal, is_path=True):
