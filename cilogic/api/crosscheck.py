@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from cilogic.errors import InternalError
 from cilogic.kernel import Derivation, Proof, Step
-from cilogic.logic.formulas import TRUE, Independence, Parameter
+from cilogic.logic.formulas import TRUE, Formula, Independence, Parameter
 from cilogic.logic.scopes import Scope
 from cilogic.logic.traversal import variables_of, walk
 from cilogic.logic.variables import Variable, VariableSet, members, set_of, union
@@ -20,6 +20,7 @@ from cilogic.systems import is_nested
 
 if TYPE_CHECKING:
     from cilogic.logic.network import Network
+    from cilogic.structures.integers import Array
 
 DEFAULT_STATES = 4096
 MAX_STATES = 2**20
@@ -33,10 +34,10 @@ def cross_check(proof: Proof, max_states: int = MAX_STATES) -> str | None:
     formulas = [step.statement for step in proof.steps if not isinstance(step.statement, Scope)]
     if is_nested(*formulas, *proof.context.premises):
         is_plain = len(formulas) == len(proof.steps) and "Ax" not in proof.rules_used
-        return _in_structures(proof) if is_plain else "it uses both a network's axioms and agents or nesting"
+        return _in_structures(proof, formulas) if is_plain else "it uses both a network's axioms and agents or nesting"
     if network and (not proof.context.premises or proof.rules_used & {"Ax", "load"}):
         return _in_network(proof, network, max_states)
-    return _in_sampled_models(proof)
+    return _in_sampled_models(proof, formulas)
 
 
 def _in_network(proof: Proof, network: Network, max_states: int) -> str | None:
@@ -52,16 +53,16 @@ def _in_network(proof: Proof, network: Network, max_states: int) -> str | None:
     from cilogic.structures.crosscheck import NetworkModel
 
     model, within = NetworkModel(network, nodes, parameters), set_of(nodes)
-    if not all(model.holds(step.statement) for step in proof.steps if step.rule == "Premise"):  # type: ignore[arg-type]
+    premises = [step.statement for step in proof.steps if step.rule == "Premise"]
+    if not all(model.holds(premise) for premise in premises if isinstance(premise, Formula)):
         return "the network's distribution is not a model of the other premises"
     replay = Derivation(proof.context)
     for number, step in enumerate(proof.steps):
         statement = step.statement
         # Only tables need the kernel again, for their numbers.
         if isinstance(statement, Scope):
-            agrees = model.table_holds(
-                statement, *replay.table(replay.add(statement, step.rule, *step.cited)).as_array()
-            )
+            table = replay.table(replay.add(statement, step.rule, *step.cited))
+            agrees = model.table_holds(statement, *table.as_array())
         else:
             replay.admit(statement)
             agrees = model.holds(_restricted(statement, within) if isinstance(statement, Independence) else statement)
@@ -73,7 +74,7 @@ def _in_network(proof: Proof, network: Network, max_states: int) -> str | None:
 def _used_variables(proof: Proof) -> list[Variable]:
     """A Markov axiom names all the non-descendants, but uses only those that later lines mention."""
     sets = []
-    formulas: list[Any] = [proof.goal]
+    formulas = [proof.goal]
     for step in proof.steps:
         if isinstance(step.statement, Scope):
             sets.append(step.statement.variables)
@@ -107,11 +108,10 @@ def _evaluate(entry: Any, values: list[Fraction]) -> Any:
     return sum(int(coefficient) * prod(map(pow, values, powers)) for powers, coefficient in terms)
 
 
-def _in_sampled_models(proof: Proof) -> str | None:
+def _in_sampled_models(proof: Proof, formulas: list[Formula]) -> str | None:
     from cilogic.provers.models.sampled_measures import sample_models
     from cilogic.structures.crosscheck import holds
 
-    formulas: list[Any] = [step.statement for step in proof.steps]
     parameters = [node for node in walk(*formulas) if isinstance(node, Parameter)]
     models = sample_models(proof.context, SAMPLED_MODELS, 0, [*variables_of(*formulas), *dict.fromkeys(parameters)])
     for model in models:
@@ -121,25 +121,24 @@ def _in_sampled_models(proof: Proof) -> str | None:
     return None if models else "no model of the premises was found"
 
 
-def _in_structures(proof: Proof) -> str | None:
+def _in_structures(proof: Proof, formulas: list[Formula]) -> str | None:
     """Each line must hold at every state at which the premises that it rests on hold. So a theorem holds at all."""
     from cilogic.provers.models.sampled_structures import sample_structures
     from cilogic.structures.bottom_up import BottomUp
 
-    formulas: list[Any] = [step.statement for step in proof.steps]
     premises = [formula for formula, step in zip(formulas, proof.steps, strict=True) if step.rule == "Premise"]
     has_model = False
     for structure in sample_structures(proof.context.system, premises, formulas, SAMPLED_STRUCTURES):
         evaluator = BottomUp(structure)
         everywhere = evaluator.truth(TRUE)
-        applies: list[Any] = []
+        applies: list[Array] = []
         for number, step in enumerate(proof.steps):
             truth = evaluator.truth(formulas[number])
             cited = [applies[line] for line in step.cited]
             applies.append(truth if step.rule == "Premise" else reduce(and_, cited, everywhere))
             if (applies[-1] & ~truth).any():
                 raise _disagreement(number, step)
-        has_model |= reduce(and_, applies).any()
+        has_model |= bool(reduce(and_, applies).any())
     return None if has_model else "no model of the premises was found"
 
 

@@ -33,6 +33,7 @@ COMMANDS = {
     "rules": "explain the axiom systems and their rules",
     "serve": "open the playground in a browser",
 }
+_SHARED_MODULES = dict.fromkeys(["prove", "bounds", "sat"], "search")
 _INTERRUPTED, _CLOSED_PIPE = 130, 141  # as a shell reports these two signals
 
 
@@ -80,10 +81,10 @@ def _run(arguments: list[str]) -> Result:
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary[0].upper() + summary[1:] + ".")
         if name == chosen:  # only the chosen command's libraries are imported
-            module = import_module(f"cilogic.cli.commands.{name}")
+            module = import_module(f"cilogic.cli.commands.{_SHARED_MODULES.get(name, name)}")
+            command.set_defaults(command=name, run=module.run)
             module.add_arguments(command)
             command.add_argument("--json", action="store_true", help="print one JSON object")
-            command.set_defaults(run=module.run)
     options = parser.parse_args(arguments)
     result: Result = options.run(options)
     return result

@@ -6,7 +6,10 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from time import monotonic
-from typing import Any
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 _QUIET_SECONDS = 0.5  # quick work shows no bar, and does not pay for importing Rich
 
@@ -18,7 +21,7 @@ def progress_bar(description: str) -> Iterator[Callable[[float], None] | None]:
         yield None
         return
     started, done = monotonic(), 0.0
-    bar: Any = None
+    bar: Progress | None = None
 
     def advance(fraction: float) -> None:
         nonlocal bar, done

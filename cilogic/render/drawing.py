@@ -79,8 +79,9 @@ def dot(picture: Picture) -> str:
         style = ', style="rounded,filled"' if box.kind in ("observed", "actual") else ""
         lines.append(f"  n{index} [label={_quoted([box.name, *box.lines[1:]])}{style}];")
     for edge in picture.edges:
-        options = [f"label={_quoted([edge.label])}", f'color="{colour(edge)}"'] * bool(edge.label)
-        options += ["dir=none"] * (not edge.directed)
+        options = [f"label={_quoted([edge.label])}", f'color="{colour(edge)}"'] if edge.label else []
+        if not edge.directed:
+            options.append("dir=none")
         lines.append(f"  n{edge.source} -> n{edge.target}" + (f" [{', '.join(options)}];" if options else ";"))
     return "\n".join([*lines, "}", ""])
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from typing import Any
 from unicodedata import combining, east_asian_width
 
 from cilogic.errors import CilogicError
+from cilogic.render.document import Json
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _EXCERPT = 50  # characters on each side of the caret
@@ -34,7 +34,7 @@ def error_text(error: CilogicError) -> str:
     return "\n".join(lines)
 
 
-def error_json(error: CilogicError) -> dict[str, Any]:
+def error_json(error: CilogicError) -> Json:
     place = error.place
-    fields = {"file": place.file, "line": place.line, "column": place.column}
+    fields: Json = {"file": place.file, "line": place.line, "column": place.column}
     return fields | {"code": error.code, "message": error.message, "hint": error.hint}

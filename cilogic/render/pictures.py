@@ -84,7 +84,7 @@ def network_picture(
 ) -> Picture | None:
     """None if it is too large to draw. Nodes that are not `used` are faint, or in a large network left out."""
     evidence, shown = evidence or {}, list(network.nodes)
-    notes = ["Shaded nodes are observed."] * bool(evidence)
+    notes = ["Shaded nodes are observed."] if evidence else []
     if 0 < len(used) < len(shown):
         if len(shown) > 60:
             notes.append(f"Only the {len(used):,} of its {len(shown):,} nodes that the proof uses are drawn.")
@@ -139,11 +139,13 @@ def structure_picture(structure: Structure) -> Picture | None:
         taken = boxes + [edge.label_box for edge in edges]
         choices = [link._replace(points=points, along=along) for along in _LABEL_PLACES[link.source == link.target :]]
         edges.append(min(choices, key=lambda edge: sum(_overlap(edge.label_box, box) for box in taken)))
-    notes = ["An agent cannot tell apart the states that its lines connect."] * any(not e.directed for e in edges)
-    notes += ["An arrow has the probability that an agent at one state gives to another."] * any(
-        edge.directed for edge in edges
-    )
-    notes += ["The actual state is shaded."] * (structure.actual is not None)
+    notes = []
+    if not all(edge.directed for edge in edges):
+        notes.append("An agent cannot tell apart the states that its lines connect.")
+    if any(edge.directed for edge in edges):
+        notes.append("An arrow has the probability that an agent at one state gives to another.")
+    if structure.actual is not None:
+        notes.append("The actual state is shaded.")
     return Picture("The Kripke structure", boxes, edges, " ".join(notes))
 
 
@@ -155,7 +157,7 @@ def _links(structure: Structure) -> Iterator[Edge]:
             continue
         for state in range(structure.size):
             for target, mass in structure.distribution(agent, state).items():
-                label = f"{name}: " * (len(structure.agent_names) > 1) + short_number(fraction_text(mass), 9)
+                label = (f"{name}: " if len(structure.agent_names) > 1 else "") + short_number(fraction_text(mass), 9)
                 yield Edge(state, target, [], label, index)
 
 

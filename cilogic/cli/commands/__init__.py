@@ -1,1 +1,1 @@
-"""One module for each command, with `add_arguments(parser)` and `run(arguments) -> Result`."""
+"""A module for each command or family of commands, with `add_arguments(parser)` and `run(arguments) -> Result`."""

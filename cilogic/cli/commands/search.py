@@ -1,27 +1,31 @@
-"""The options that `prove`, `bounds` and `sat` share."""
+"""cilogic prove, bounds and sat, which differ only in what they ask about."""
 
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable
 from pathlib import Path
 
 from cilogic.api.answers import Answered, Decided, model_path
 from cilogic.api.exports import DEFAULT_SECONDS, export_problem
+from cilogic.api.prove import bounds, prove, sat
 from cilogic.api.result import Result
 from cilogic.cli.trace_options import add_trace, check_trace_file, wants_trace, with_trace
 from cilogic.errors import InputError
 
 
-def add_options(parser: ArgumentParser, has_model: bool = True) -> None:
-    add = parser.add_argument
+def add_arguments(parser: ArgumentParser) -> None:
+    add, command = parser.add_argument, parser.get_default("command")
+    parser.set_defaults(goal=None, term=None, model=None)
+    if command == "prove":
+        add("goal", metavar="GOAL", help='such as "P(B) >= 0.6" or "I(A, B | C)"')
+    elif command == "bounds":
+        add("term", metavar="TERM", help='such as "P(B | A)" or "P(A) - P(B)"')
     add("-a", "--assume", metavar="PREMISE", action="append", default=[], help="a premise; give one -a for each")
     add("--var", metavar="DECLARATION", action="append", default=[], help='such as "Sky in {sunny, cloudy}" or "A, B"')
     add("--from", metavar="FILE", dest="source", action="append", help="a script's premises, or a network's Ax(B)")
     add("--system", metavar="NAME", help="prove in this system; by default, in the weakest that works")
     add("--timeout", metavar="SECONDS", type=float, default=DEFAULT_SECONDS, help="%(default)g by default")
-    parser.set_defaults(goal=None, term=None, model=None)
-    if has_model:
+    if command != "bounds":
         add("--model", metavar="MODEL.toml", type=Path, help="save the model that is found, for `cilogic eval`")
     outputs = parser.add_mutually_exclusive_group()
     outputs.add_argument("-o", "--output", metavar="PROOF.cil", type=Path, help="save the proofs")
@@ -31,7 +35,7 @@ def add_options(parser: ArgumentParser, has_model: bool = True) -> None:
     add_trace(parser)
 
 
-def answer(arguments: Namespace, search: Callable[..., Answered], *subject: str) -> Result:
+def run(arguments: Namespace) -> Result:
     source, *more = arguments.source or [None]
     if more:
         raise InputError("usage", "--from takes one file", hint="put all the premises in one script")
@@ -45,7 +49,12 @@ def answer(arguments: Namespace, search: Callable[..., Answered], *subject: str)
             raise InputError("usage", "--smtlib does not solve the problem, so there is nothing to trace")
         return export_problem(arguments.smtlib, arguments.goal, arguments.term, **given)
     check_trace_file(arguments)
-    result = search(*subject, **given, timeout=arguments.timeout)
+    given["timeout"] = arguments.timeout
+    result: Answered
+    if arguments.command == "bounds":
+        result = bounds(arguments.term, **given)
+    else:
+        result = prove(arguments.goal, **given) if arguments.command == "prove" else sat(**given)
     if arguments.output:
         result = result.save_if_proved(arguments.output)
     if arguments.model and isinstance(result, Decided):
