@@ -60,7 +60,7 @@ class Climbing(Narrowing, Generic[Branch]):
         """A value that the term does not pass in this branch."""
 
     def attaining(self, *formulas: Formula) -> Model | None:
-        """A model with the last extreme value, which is what the formulas say."""
+        """A model with the last extreme value, which is what the formulas say. With one, no strict claim is tried."""
         return self.search.model(*formulas)
 
     def start(self) -> Branch | Refutation:

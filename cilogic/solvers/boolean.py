@@ -6,6 +6,7 @@ given: for `a & (b or c)` they are `a, b` or `a, c`. A conjunction of comparison
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Hashable, Sequence
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
@@ -35,6 +36,9 @@ if TYPE_CHECKING:
 Literals: TypeAlias = tuple[Formula, ...]  # comparisons not by `!=`; other leaves, perhaps under one Not
 
 _MAX_MINIMIZED = 100
+# A context is never used again, so that no answer depends on earlier questions. But were the last one freed at once,
+# its memory would go back to the system, and fetching that again takes longer than a small question.
+_latest: deque[z3.Context] = deque(maxlen=1)
 
 
 class Core(NamedTuple):
@@ -146,7 +150,9 @@ class Encoding:
     def context(self) -> z3.Context:
         import z3
 
-        return z3.Context()
+        context = z3.Context()
+        _latest.append(context)
+        return context
 
     def term(self, formula: Formula) -> z3.BoolRef:
         if formula not in self._terms:

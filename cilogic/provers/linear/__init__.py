@@ -65,8 +65,8 @@ def bound(problem: Problem, term: Term, upper: bool, lemmas: Facts | None = None
         return _NOT_LINEAR
 
     def proof_by(search: LinearSearch | None) -> Proof | None:
-        """Its models, if any, are of fewer premises."""
-        outer = search and LinearClimbing(search, term, upper).run()
+        """Its models are of too few premises to be of use."""
+        outer = search and LinearClimbing(search, term, upper, polish=False).run()
         return outer.proof if isinstance(outer, Bound) else None
 
     # In case the search is cut short, there is a bound from the nearest premises, or failing that from none.

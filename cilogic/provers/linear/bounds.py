@@ -6,10 +6,10 @@ from dataclasses import replace
 from fractions import Fraction
 
 from cilogic.logic.formulas import TRUE, Formula, Term
-from cilogic.logic.measure import Measure
 from cilogic.provers.linear.certificates import Farkas, negation
 from cilogic.provers.linear.deciding import LinearSearch
 from cilogic.provers.linear.theory import Found, LinearConflict
+from cilogic.provers.models import Model
 from cilogic.provers.narrowing import Climbing
 from cilogic.solvers.boolean import comparisons_in
 
@@ -17,9 +17,9 @@ from cilogic.solvers.boolean import comparisons_in
 class LinearClimbing(Climbing[Found]):
     """The term is a ratio of two sums, and the theory finds its least value. For an upper end it is negated."""
 
-    def __init__(self, search: LinearSearch, term: Term, upper: bool) -> None:
+    def __init__(self, search: LinearSearch, term: Term, upper: bool, polish: bool = True) -> None:
         super().__init__(search, term, upper)
-        self._search, self._theory = search, search.theory
+        self._search, self._theory, self._polish = search, search.theory, polish
         self._aim = self.best.claim(Fraction(0))  # its row is the numerator
         self._optimum: Found | None = None  # a model with the latest extreme value
 
@@ -40,7 +40,9 @@ class LinearClimbing(Climbing[Found]):
             self._witness(self._optimum)
         return value
 
-    def attaining(self, *formulas: Formula) -> Measure | None:
+    def attaining(self, *formulas: Formula) -> Model | None:
+        if not self._polish:
+            return self.best.model
         if self._optimum and not self._theory.is_small:
             return self._search.polished(self._optimum, *formulas)
         return self._search.model(*formulas)  # a small problem is solved anew, for a plainer model
