@@ -38,7 +38,7 @@ NamedModel: TypeAlias = list[World] | Structure | models.NetworkDistribution
 
 
 class Answered(Found):
-    def __init__(self, question: Question, finding: Finding) -> None:
+    def __init__(self, question: Question[Formula | Term | None], finding: Finding) -> None:
         self.finding = finding  # as the provers gave it
         self.verdict, self.reason, self.premises = finding.verdict, finding.reason, question.context.premises
         self.notices = question.context.network.notices if question.context.network else ()
@@ -211,7 +211,7 @@ class End:
 class Bounded(Answered):
     """What `bounds` returns."""
 
-    def __init__(self, question: Question, finding: Finding) -> None:
+    def __init__(self, question: Question[Term], finding: Finding) -> None:
         super().__init__(question, finding)
         self.term: Term = question.subject
         bounds = finding.ends or (Bound(self.term, upper=False), Bound(self.term, upper=True))

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from cilogic.api.answers import Bounded, Decided
+from cilogic.api.networks import NetworkSource
 from cilogic.api.question import Premises, Variables, read_question
 from cilogic.logic.formulas import Formula, Term
 from cilogic.provers.verdicts import Judge
@@ -17,7 +16,7 @@ def prove(
     premises: Premises = (),
     *,
     variables: Variables = (),
-    source: Any = None,
+    source: NetworkSource = None,
     system: str | None = None,
     timeout: float = DEFAULT_SECONDS,
 ) -> Decided:
@@ -35,7 +34,7 @@ def bounds(
     premises: Premises = (),
     *,
     variables: Variables = (),
-    source: Any = None,
+    source: NetworkSource = None,
     system: str | None = None,
     timeout: float = DEFAULT_SECONDS,
 ) -> Bounded:
@@ -48,7 +47,7 @@ def sat(
     premises: Premises = (),
     *,
     variables: Variables = (),
-    source: Any = None,
+    source: NetworkSource = None,
     system: str | None = None,
     timeout: float = DEFAULT_SECONDS,
 ) -> Decided:
@@ -58,7 +57,11 @@ def sat(
 
 
 def smtlib(
-    goal: str | Formula | None = None, premises: Premises = (), *, variables: Variables = (), source: Any = None
+    goal: str | Formula | None = None,
+    premises: Premises = (),
+    *,
+    variables: Variables = (),
+    source: NetworkSource = None,
 ) -> str:
     """The problem in SMT-LIB. It is `unsat` exactly when the goal follows or, with no goal, the premises conflict."""
     from cilogic.render.smtlib import export

@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from math import isfinite
 from pathlib import Path
-from typing import Any
+from typing import Generic, TypeVar, cast
 from unicodedata import normalize
 
 from cilogic import systems
-from cilogic.api.networks import input_files, load_context
+from cilogic.api.networks import NetworkSource, input_files, load_context
 from cilogic.errors import CilogicError, InputError
 from cilogic.kernel import Context
-from cilogic.logic.formulas import TRUE, Formula, Term
+from cilogic.logic.formulas import Formula, Term
 from cilogic.logic.traversal import variables_of
 from cilogic.logic.variables import Variable
 from cilogic.provers.problem import Problem
@@ -28,15 +28,17 @@ from cilogic.syntax.vocabulary import Vocabulary
 
 Premises = Iterable[str | Formula] | str | Formula
 Variables = Iterable[str | Variable] | str | Variable
+Subject = TypeVar("Subject", bound=Formula | Term | None, covariant=True)
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True, slots=True)
-class Question:
-    subject: Any  # the goal, the term, or None
+class Question(Generic[Subject]):
+    subject: Subject  # the goal, the term, or None for `sat`
     context: Context  # unless `forced`, its system is the strongest that may be used
     forced: bool
     vocabulary: Vocabulary
-    source: Any
+    source: NetworkSource
 
     def problem(self, timeout: float) -> Problem:
         if isinstance(timeout, bool) or not isinstance(timeout, int | float) or not isfinite(timeout) or timeout <= 0:
@@ -46,7 +48,7 @@ class Question:
     @property
     def language(self) -> str:
         """The system that was named, or the weakest that has the question's kinds of formula."""
-        shape = Shape.of(self.context.premises, self.subject or TRUE)
+        shape = Shape.of(self.context.premises, self.subject)
         if self.forced or shape.nested:
             return self.context.system.name if self.forced else self.context.system.name.removeprefix("poly+")
         return "poly" if not shape.linear else "bn" if shape.independence or self.context.network else "meas"
@@ -59,35 +61,34 @@ class Question:
 
 
 def read_question(
-    subject: Any,
-    parse: Callable[[str, Vocabulary], Any] | None,
+    subject: str | Subject,
+    parse: Callable[[str, Vocabulary], Subject] | None,
     premises: Premises,
     variables: Variables,
-    source: Any,
+    source: NetworkSource,
     system: str | None,
-) -> Question:
+) -> Question[Subject]:
     vocabulary, context = Vocabulary(), Context(systems.system("poly"))
     if isinstance(source, Script):
         vocabulary, context = source.vocabulary.copy(), source.context()
     elif source is not None:
         vocabulary, context = load_context(source)
     is_closed = vocabulary.closed
-    for declaration in _several(variables, Variable):
+    declarations: list[str | Variable] = _several(variables)
+    for declaration in declarations:
         for variable in [declaration] if isinstance(declaration, Variable) else _declared(declaration):
             vocabulary.declare(variable)
             is_closed |= variable.is_letter
     # A domain has to be declared, so declaring one is no sign that the letters will be.
     vocabulary.closed = is_closed
-    given = [
-        _read(premise, Formula, parse_formula, vocabulary, f"premise {place}")
-        for place, premise in enumerate(_several(premises, Formula), 1)
+    stated: list[str | Formula] = _several(premises)
+    given: list[Formula] = [
+        _read(premise, parse_formula, vocabulary, f"premise {place}") for place, premise in enumerate(stated, 1)
     ]
-    if parse:
-        kind, name = (Formula, "goal") if parse is parse_formula else (Term, "term")
-        subject = _read(subject, kind, parse, vocabulary, name)
+    read = _read(subject, parse, vocabulary, "the goal" if parse is parse_formula else "the term") if parse else None
     vocabulary.refuse_run_together()
     context = replace(context, premises=tuple(dict.fromkeys((*context.premises, *given))))
-    nested = Shape.of(context.premises, subject or TRUE).nested
+    nested = Shape.of(context.premises, read).nested
     if system is not None:
         chosen = systems.system("+".join(name.strip() for name in system.split(",")))
         if nested and not chosen.nested:
@@ -97,27 +98,30 @@ def read_question(
         chosen = systems.system("poly+knowledge")
     else:
         chosen = systems.system("poly+modal" if nested else "poly")
-    return Question(subject, replace(context, system=chosen), system is not None, vocabulary, source)
+    return Question(cast(Subject, read), replace(context, system=chosen), system is not None, vocabulary, source)
 
 
-def _several(given: Any, kind: Any) -> list[Any]:
-    return list(given) if isinstance(given, Iterable) and not isinstance(given, str | bytes | kind) else [given]
+def _several(given: Iterable[str | Item] | str | Item) -> list[str | Item]:
+    if isinstance(given, Iterable) and not isinstance(given, str | bytes):
+        return list(given)
+    return [given]
 
 
-def _read(given: Any, kind: Any, parse: Callable[[str, Vocabulary], Any], vocabulary: Vocabulary, name: str) -> Any:
-    if isinstance(given, kind):
+def _read(given: str | Item, parse: Callable[[str, Vocabulary], Item], vocabulary: Vocabulary, name: str) -> Item:
+    """Text is parsed. What is parsed already must agree with the vocabulary."""
+    if isinstance(given, Formula | Term) and isinstance(given, Formula) == (parse is parse_formula):
         for variable in variables_of(given):
             if vocabulary.variables.setdefault(variable.name, variable) is not variable:
                 raise InputError("redeclared", f"`{variable.name}` already has another meaning")
-        return given
+        return cast(Item, given)
     try:
-        return parse(given, vocabulary)
+        return parse(cast(str, given), vocabulary)  # the parser refuses anything else by its type
     except CilogicError as error:
-        error.message = f"in the {name}: {error.message}" if " " not in name else f"in {name}: {error.message}"
+        error.message = f"in {name}: {error.message}"
         raise
 
 
-def _declared(text: Any) -> tuple[Variable, ...]:
+def _declared(text: object) -> tuple[Variable, ...]:
     """`Sky in {sunny, cloudy}` or `A, B`, as after `var` in a script."""
     if not isinstance(text, str):
         raise InputError("syntax", f"expected the text of a declaration, found {type(text).__name__}")

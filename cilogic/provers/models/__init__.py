@@ -71,7 +71,7 @@ def confirmed(model: ModelT, context: Context, subject: Syntax, *required: Formu
     return model
 
 
-def arranged(model: Any, order: Iterable[Variable]) -> Any:
+def arranged(model: Model | None, order: Iterable[Variable]) -> Model | None:
     """The model with these variables first, in this order. Those that it lacks are constant."""
     if not isinstance(model, Measure):
         return model

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
 from itertools import combinations_with_replacement, islice, product
-from math import comb, prod
+from math import comb
 from operator import eq, ge, le
 from typing import TypeAlias
 
@@ -113,19 +113,22 @@ class _Batch:
         if isinstance(leaf, Is):
             return np.bool_(self._actual[leaf.variable] == leaf.value)
         if isinstance(leaf, Independence):
-            return truth(conjunction(equations(leaf)), self._leaf)
+            return np.asarray(truth(conjunction(equations(leaf)), self._leaf))
         part, weak = algebra.difference(leaf), leaf.relation in WEAK
         sign = self._sign(part.numerator) * self._sign(part.denominator)
-        holds = _COMPARE[leaf.relation if weak else NEGATED[leaf.relation]](sign, 0) | ~self.all_nonzero(part.divisors)
+        holds: Truths = _COMPARE[leaf.relation if weak else NEGATED[leaf.relation]](sign, 0)
+        holds |= ~self.all_nonzero(part.divisors)
         return holds if weak else ~holds
 
     def _sign(self, polynomial: algebra.Polynomial) -> Integers:
         total = size = np.zeros(len(self._masses))
         for monomial, coefficient in polynomial.items():
-            term = prod((self._value(symbol) ** power for symbol, power in monomial), start=approximate(coefficient))
+            term = np.full(len(self._masses), approximate(coefficient))
+            for symbol, power in monomial:
+                term *= self._value(symbol) ** power
             total, size = total + term, size + abs(term)
         margin = _ROUNDING * size
-        return (total > margin).astype(int) - (total < -margin)
+        return np.where(total > margin, 1, np.where(total < -margin, -1, 0))
 
     def _value(self, symbol: algebra.Unknown) -> Floats:
         if isinstance(symbol, Likelihood) and symbol not in self._values:
@@ -165,4 +168,5 @@ def _networks(space: Space, random: np.random.Generator, count: int) -> Integers
     masses = np.zeros((space.size, count), dtype=np.int64)
     np.add.at(masses, space.cell_of, weights.T)
     masses = masses.T // np.gcd.reduce(masses, axis=0)[:, None]
-    return masses[np.argsort(masses.sum(axis=1), kind="stable")]
+    simplest_first: Integers = masses[np.argsort(masses.sum(axis=1), kind="stable")]
+    return simplest_first

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from cilogic.logic import algebra
-from cilogic.logic.formulas import ZERO, Comparison, Formula, Independence, Parameter, Term
+from cilogic.logic.formulas import TRUE, ZERO, Comparison, Formula, Independence, Parameter, Term
 from cilogic.logic.traversal import Syntax, variables_of, walk
 from cilogic.systems import is_nested
 
@@ -19,8 +19,8 @@ class Shape(NamedTuple):
     variables: int
 
     @staticmethod
-    def of(premises: tuple[Formula, ...], subject: Formula | Term) -> Shape:
-        subject = Comparison(subject, ">=", ZERO) if isinstance(subject, Term) else subject
+    def of(premises: tuple[Formula, ...], subject: Formula | Term | None) -> Shape:
+        subject = Comparison(subject, ">=", ZERO) if isinstance(subject, Term) else subject or TRUE
         nodes = list(walk(subject, *premises))
         linear_subject = all(map(_is_linear, walk(subject)))
         return Shape(

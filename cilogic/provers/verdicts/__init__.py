@@ -142,11 +142,11 @@ class Judge:
     def _possibility(self, problem: Problem, goal: Formula, known: Sequence[Model] = ()) -> Model | Finding | GaveUp:
         """A model in which the goal's comparisons have values, or the verdict that there is none."""
         conditions = guards(goal)
-        answer = next((model for model in known if models.satisfies(model, conditions)), None)
-        answer = answer or decide_aside(problem, denial(conditions))
+        at_hand = next((model for model in known if models.satisfies(model, conditions)), None)
+        answer = at_hand or decide_aside(problem, denial(conditions))
         if isinstance(answer, GaveUp):
             return answer
-        consistent = answer
+        consistent: Answer = answer
         if isinstance(answer, Proof) and conditions:
             consistent = known[0] if known else decide_aside(problem, FALSE)
         if isinstance(consistent, Proof):
