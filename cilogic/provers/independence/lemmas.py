@@ -35,7 +35,7 @@ from cilogic.logic.readings import conditional, values_of
 from cilogic.logic.traversal import CONNECTIVES, Syntax, children, variables_of, walk
 from cilogic.logic.variables import VariableSet, members, set_of
 from cilogic.provers.independence.reasoner import Reasoner
-from cilogic.provers.independence.triples import mask, unmask
+from cilogic.provers.independence.triples import unmask
 from cilogic.provers.problem import Problem
 from cilogic.solvers.graphs import bits
 
@@ -97,7 +97,7 @@ class Lemmas:
                 if truth and isinstance(part, Independence) and part not in self._facts
             ]
         terms = [node for node in walk(*self._mentioned) if isinstance(node, Likelihood)]
-        self.numerical = mask(set_of(variables_of(*terms)))
+        self.numerical = set_of(variables_of(*terms)).mask
         # A lemma that orders its conjuncts as the problem does needs no QUGen to meet it.
         self._spellings = {_unordered(term): term for term in reversed(terms)}
 
@@ -122,7 +122,7 @@ class Lemmas:
 
     def add_stated_bounds(self, widely: bool) -> None:
         """IND on the comparisons as they stand. Unless `widely`, only the subject's variables join a condition."""
-        within = self.numerical if widely else mask(set_of(variables_of(self._subject))) & self.numerical
+        within = self.numerical if widely else set_of(variables_of(self._subject)).mask & self.numerical
         bounds: dict[Formula, tuple[Formula, ...]] = dict.fromkeys(self._facts, ())
         if self._problem.context.system.implications:
             for part, truth in self._parts:
@@ -164,7 +164,7 @@ class Lemmas:
                 )
             return
         left, given = set_of(dict(x)), set_of(dict(z))
-        for right in self._unrelated(reasoner, mask(left), mask(given), self.numerical if within is None else within):
+        for right in self._unrelated(reasoner, left.mask, given.mask, self.numerical if within is None else within):
             statement = Independence(left, right, given)
             if independence := reasoner.derivation(statement):
                 for y in atoms(right):

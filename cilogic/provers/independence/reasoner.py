@@ -13,7 +13,7 @@ from cilogic.logic.variables import set_of
 from cilogic.provers.independence import graphs
 from cilogic.provers.independence.closure import Closure
 from cilogic.provers.independence.d_separation import open_walk
-from cilogic.provers.independence.triples import Triple, mask, reshape, trivial
+from cilogic.provers.independence.triples import Triple, reshape, trivial
 from cilogic.solvers.deadline import Deadline
 from cilogic.solvers.graphs import Graph
 
@@ -29,7 +29,7 @@ class Reasoner:
         self.is_semigraphoid = system.rules >= SEMIGRAPHOID
         self._has_rules = system.rules >= {"SYM", "DEC"}
         self._triples = {premise: Triple.of(premise) for premise in self.premises}
-        self._universe = mask(set_of(variables_of(*mentioned)))
+        self._universe = set_of(variables_of(*mentioned)).mask
         for triple in self._triples.values():
             self._universe |= triple.variables
         self._deadline = deadline

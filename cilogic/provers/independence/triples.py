@@ -9,10 +9,6 @@ from cilogic.logic.formulas import Independence
 from cilogic.logic.variables import VariableSet, set_of, variables_at
 
 
-def mask(variables: VariableSet) -> int:
-    return variables.mask
-
-
 def unmask(variables: int) -> VariableSet:
     return set_of(variables_at(variables))
 
@@ -26,8 +22,8 @@ class Triple(NamedTuple):
 
     @staticmethod
     def of(statement: Independence) -> Triple:
-        given = mask(statement.given)
-        return Triple(mask(statement.left) & ~given, mask(statement.right) & ~given, given)
+        given = statement.given.mask
+        return Triple(statement.left.mask & ~given, statement.right.mask & ~given, given)
 
     @property
     def formula(self) -> Independence:

@@ -21,6 +21,7 @@ from cilogic.syntax.printer import show
 
 Model: TypeAlias = Measure | NetworkDistribution | Structure  # a structure is read at its actual state
 ModelT = TypeVar("ModelT", bound=Model)
+MaybeModel = TypeVar("MaybeModel", bound=Model | None)
 
 
 def holds(model: Model, formula: Formula) -> bool:
@@ -71,7 +72,7 @@ def confirmed(model: ModelT, context: Context, subject: Syntax, *required: Formu
     return model
 
 
-def arranged(model: Model | None, order: Iterable[Variable]) -> Model | None:
+def arranged(model: MaybeModel, order: Iterable[Variable]) -> MaybeModel:
     """The model with these variables first, in this order. Those that it lacks are constant."""
     if not isinstance(model, Measure):
         return model

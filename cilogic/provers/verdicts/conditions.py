@@ -78,11 +78,13 @@ def ruled_out(problem: Problem, known: Sequence[Model]) -> tuple[list[RuledOut],
         excused = excused or [needs for needs in impossible if isinstance(decide_aside(rest, denial(needs)), Proof)]
         if not excused:
             # A condition that its own premises rule out comes before one that is impossible as a result.
-            causes = [n for n in impossible if any(parts[part] in impossible[n].premises_used for part in needed_by[n])]
-            proofs = [impossible[needs] for needs in dict.fromkeys([*causes, *impossible])]
-            return [
-                RuledOut(each, tuple(filter(blamed.__contains__, each.premises_used))) for each in proofs
-            ], unsettled
+            causes: list[RuledOut] = []
+            results: list[RuledOut] = []
+            for needs, proof in impossible.items():
+                named = tuple(premise for premise in proof.premises_used if premise in blamed)
+                is_cause = any(parts[part] in named for part in needed_by[needs])
+                (causes if is_cause else results).append(RuledOut(proof, named))
+            return causes + results, unsettled
         for needs in excused:
             del impossible[needs]
     return [], unsettled

@@ -1,4 +1,4 @@
-"""The dispatcher trusts no prover, and a search that is cut short says so."""
+"""The scheduler trusts no prover, and a search that is cut short says so."""
 
 from dataclasses import replace
 from fractions import Fraction
