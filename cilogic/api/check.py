@@ -83,6 +83,9 @@ class Checked(Result):
             end = monotonic() + DEFAULT_SECONDS
             for script in self.scripts:
                 self.advice |= advise(script, hints=hints, strict=strict, seconds=end - monotonic())
+            for error, advice in self.advice.items():
+                if str(advice) not in (error.hint or ""):
+                    error.hint = f"{error.hint}\n{advice}" if error.hint else str(advice)
 
     def cross_check(self) -> str:
         """Evaluate each accepted line in exact models of its theorem's premises."""

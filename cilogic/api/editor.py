@@ -12,7 +12,7 @@ from typing import TypedDict
 
 from cilogic.api.check import Checked
 from cilogic.errors import CilogicError
-from cilogic.feedback.advice import Advice, find_advice
+from cilogic.feedback.advice import Advice, advise
 from cilogic.files import tidy
 from cilogic.grading.allowed import held_to_exercise
 from cilogic.render.claims import theorem_claim
@@ -72,7 +72,7 @@ def quick_review(text: str) -> Review:
 def full_review(text: str, hints: bool = False) -> Review:
     """With advice for each bad line, and with `hints` for each gap too."""
     script = checked(text)
-    return _review(script, text, find_advice(script, hints=hints))
+    return _review(script, text, advise(script, hints=hints))
 
 
 def _review(script: Script, text: str, advice: Mapping[CilogicError, Advice] | None) -> Review:

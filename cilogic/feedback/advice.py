@@ -61,17 +61,6 @@ class Advice:
 def advise(
     script: Script, *, hints: bool = False, strict: bool = False, seconds: float = DEFAULT_SECONDS
 ) -> dict[CilogicError, Advice]:
-    """`find_advice`, which is also added to each error's hint."""
-    found = find_advice(script, hints=hints, strict=strict, seconds=seconds)
-    for error, advice in found.items():
-        if str(advice) not in (error.hint or ""):
-            error.hint = f"{error.hint}\n{advice}" if error.hint else str(advice)
-    return found
-
-
-def find_advice(
-    script: Script, *, hints: bool = False, strict: bool = False, seconds: float = DEFAULT_SECONDS
-) -> dict[CilogicError, Advice]:
     """Advice for the error of each bad line in a checked script.
 
     With `hints`, each `?` gets its next step. Only what a theorem's `allow` permits is suggested. The earliest lines

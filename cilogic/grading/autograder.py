@@ -22,7 +22,7 @@ set -euo pipefail
 cd "$(dirname "$0")"
 python3 -m pip --version || { apt-get update && apt-get install -y python3-pip; }
 python3 -m pip install --target tools uv
-tools/bin/uv venv --python ">=3.11.5,<3.14" environment
+tools/bin/uv venv --python ">=3.11,<3.14" environment
 tools/bin/uv pip install --python environment --compile-bytecode -r requirements.txt
 """
 

@@ -108,7 +108,7 @@ def _replies(exercise: Exercise, order: _Order) -> Iterator[Report]:
     except Exception as error:
         yield from (Report.refused(file, order.points, _why_failed(error)), Report(file))
         return
-    yield Report(file, remarks=tuple(map(Reason.of, submission.remarks[:MAX_REMARKS])))
+    yield Report(file, remarks=tuple(map(Reason.of, submission.script.errors[:MAX_REMARKS])))
     marker = Marker(exercise, submission)
     for name, points in order.points.items():
         try:

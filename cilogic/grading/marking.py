@@ -44,7 +44,7 @@ class Marker:
 
     def advice(self, name: str, seconds: float) -> tuple[str, ...]:
         """For a question that has been marked: which bad lines are false, and what would mend the others."""
-        from cilogic.feedback.advice import find_advice
+        from cilogic.feedback.advice import advise
 
         allowance = self.exercise.questions[name].allowance
         own = [self.checked[other] for other in self._needed(name)] if name in self.checked else []
@@ -54,7 +54,7 @@ class Marker:
         for index, theorem in enumerate(own):
             lemmas = [lemma.name for lemma in (*usable, *own[:index])]
             own[index] = replace(theorem, allowed=None if allowance.written is None else (*allowance.rules, *lemmas))
-        found = find_advice(replace(self.script, imports=[], theorems=[*usable, *own]), seconds=seconds)
+        found = advise(replace(self.script, imports=[], theorems=[*usable, *own]), seconds=seconds)
         return tuple(f"about line {error.place.line}: {advice}" for error, advice in found.items())
 
     def _errors(self, name: str, question: ExerciseQuestion) -> list[CilogicError]:

@@ -5,43 +5,33 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import dataclass
 
-from cilogic.errors import CilogicError, InputError
+from cilogic.errors import InputError
 from cilogic.grading.exercise import Exercise
 from cilogic.script.allowance import stem
 from cilogic.script.document import Script, Theorem
 from cilogic.script.loading import ShippedLoader
 from cilogic.script.reader import Reader
 from cilogic.syntax.source import Source
-from cilogic.syntax.vocabulary import Vocabulary
 
 
 @dataclass(frozen=True, slots=True)
 class Submission:
-    script: Script  # as the student wrote it
+    script: Script  # as the student wrote it; its own errors are outside every theorem, and cost no points
     attempts: dict[str, list[Theorem]]  # by name; one left as the exercise had it does not count beside another
     ignored_imports: list[str]
 
-    @property
-    def remarks(self) -> list[CilogicError]:
-        """What is wrong outside every theorem. It costs no points by itself."""
-        return self.script.errors
-
 
 def read_submission(text: str, file: str, exercise: Exercise) -> Submission:
-    reader = _SubmissionReader(Script(file, _open_copy(exercise.script.vocabulary)), exercise)
+    # The exercise's names cannot be declared again with another meaning, but the student may add more.
+    vocabulary = exercise.script.vocabulary.copy()
+    vocabulary.closed = False
+    reader = _SubmissionReader(Script(file, vocabulary), exercise)
     script = reader.read_all(text)
     by_name: dict[str, list[Theorem]] = defaultdict(list)
     for theorem in script.theorems:
         by_name[theorem.name].append(theorem)
     attempts = {name: [each for each in found if each.attempted] or found[:1] for name, found in by_name.items()}
     return Submission(script, attempts, reader.ignored_imports)
-
-
-def _open_copy(vocabulary: Vocabulary) -> Vocabulary:
-    """The exercise's names, which cannot be declared again with another meaning. The student may add more."""
-    copy = vocabulary.copy()
-    copy.closed = False
-    return copy
 
 
 class _SubmissionReader(Reader):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import partial
 from threading import Lock
 
@@ -41,15 +42,10 @@ class Lane:
                     error.hint = _HINTS.get(error.code)
                     raise
                 finally:
-                    self._end_turn()
+                    with suppress(OSError):  # the next job will try again, and report it
+                        self.worker.start()  # if it needs replacing, that is done before the next job comes
+                    self._turn.release()
         raise LimitError("cancelled", "the work was cancelled")
-
-    def _end_turn(self) -> None:
-        try:
-            if not self._closed:
-                self.worker.start()  # if it needs replacing, that is done before the next job comes
-        finally:
-            self._turn.release()
 
     def close(self) -> None:
         self._closed = True

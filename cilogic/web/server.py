@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import os
 import socket
+from contextlib import AbstractContextManager
 from threading import Thread
 from typing import Any
 
@@ -19,8 +20,8 @@ from cilogic.workers import Limits
 _ADDRESS = "127.0.0.1"
 
 
-class Playground:
-    """Serves from its creation until `close`. Port 0 takes any free one. A job may use these limits."""
+class Playground(AbstractContextManager["Playground"]):
+    """Serves from its creation until its `with` ends. Port 0 takes any free one. A job may use these limits."""
 
     def __init__(self, port: int, seconds: float, mebibytes: int) -> None:
         Limits(seconds, mebibytes).checked()
@@ -46,13 +47,7 @@ class Playground:
         self._thread = Thread(target=self._server.run, daemon=True)
         self._thread.start()
 
-    def __enter__(self) -> Playground:
-        return self
-
     def __exit__(self, *error: object) -> None:
-        self.close()
-
-    def close(self) -> None:
         for lane in self.lanes.values():
             lane.close()
         self._server.task_dispatcher.shutdown()

@@ -1,4 +1,7 @@
-"""The work that the page can ask for. Each job takes texts, and gives what the page shows."""
+"""The work that the page can ask for. Each job takes texts, and gives what the page shows.
+
+A text may name shipped files by their listed names, and never a path.
+"""
 
 from __future__ import annotations
 
@@ -14,15 +17,17 @@ from cilogic.api.check import Checked
 from cilogic.api.derive import derive
 from cilogic.api.editor import checked, full_review, quick_review
 from cilogic.api.found import Found
-from cilogic.api.playground.inputs import network_of, premises_of
 from cilogic.api.prove import bounds, prove
 from cilogic.api.result import Result
 from cilogic.api.structures import evaluate, evaluate_everywhere, read_structure
 from cilogic.api.trace import trace
 from cilogic.errors import CilogicError, InputError, InternalError, LimitError
 from cilogic.files import tidy
-from cilogic.formats import decode_file
+from cilogic.formats import decode_file, read_network
+from cilogic.logic.network import Network
 from cilogic.render.messages import error_json
+from cilogic.script.document import Script
+from cilogic.script.loading import ShippedLoader
 
 PageData: TypeAlias = Mapping[str, object]
 
@@ -43,11 +48,11 @@ def _trace(text: str) -> PageData:
 
 
 def _derive(example: str, text: str, network: str, query: str) -> PageData:
-    return _traced(derive(network_of(example, text, network), tidy(query)))
+    return _traced(derive(_network(example, text, network), tidy(query)))
 
 
 def _search(ask: Callable[..., Found], subject: str, premises: str, system: str, seconds: float) -> PageData:
-    variables, formulas = premises_of(premises)
+    variables, formulas = _premises(premises)
     # It stops a little before it would be cut off, so as to report what it has by then.
     return _traced(ask(tidy(subject), formulas, variables=variables, system=system or None, timeout=0.8 * seconds))
 
@@ -57,6 +62,32 @@ def _eval(structure: str, formula: str, state: str) -> PageData:
     state = tidy(state).strip() or ("" if model.actual is None else model.state_name(model.actual))
     result = evaluate(model, formula, state, explain=True) if state else evaluate_everywhere(model, formula)
     return {**_shown(result), "trace": trace(model).html()}
+
+
+def _premises(box: str) -> tuple[list[str], list[str]]:
+    """The declarations and the premises. Each line is one: unlike in a script, none goes on in the next."""
+    declarations, premises = [], []
+    for line in filter(None, map(str.strip, tidy(box).split("\n"))):
+        first = line.split()[0]
+        if first.lower() == "var":
+            declarations.append(line.removeprefix(first))
+        elif not first.startswith("#"):
+            premises.append(line)
+    return declarations, premises
+
+
+def _network(example: str, script_text: str, network_text: str) -> Network:
+    if example:
+        return ShippedLoader().network(example, Script(None))
+    if network_text.strip():
+        return read_network(network_text, "the network")
+    script = ShippedLoader().read_text(script_text)
+    if script.errors:
+        raise script.errors[0]
+    if script.network is None:
+        hint = "choose an example, paste a network, or define one in the script between `network` and `end`"
+        raise InputError("no-network", "there is no network with exact tables to derive from", hint=hint)
+    return script.network
 
 
 def _shown(result: Result) -> PageData:
