@@ -8,13 +8,15 @@ from unicodedata import combining, east_asian_width
 from cilogic.errors import CilogicError
 from cilogic.render.document import Json
 
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_CONTROLS = "\x00-\x08\x0b-\x1f\x7f-\x9f"
+_WIDE_CONTROLS = "\u202a-\u202e\u2066-\u2069\ud800-\udfff"  # slow to compile, and most text has no need of them
 _EXCERPT = 50  # characters on each side of the caret
 
 
 def terminal_safe(text: str) -> str:
     """The text with control characters spelt out, so that none of them reaches a terminal."""
-    return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+    controls = _CONTROLS if text.isascii() else _CONTROLS + _WIDE_CONTROLS
+    return re.sub(f"[{controls}]", lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
 def error_text(error: CilogicError) -> str:
