@@ -36,7 +36,7 @@ class _Reduced(NamedTuple, Generic[Key, Label]):
     factors: dict[int, Rational]  # by the place of the earlier row
 
 
-class Span(Generic[Key, Label]):
+class LinearSpan(Generic[Key, Label]):
     """The linear combinations of some labelled vectors. It stays sparser if it is told the vectors to come."""
 
     def __init__(self, expected: Iterable[Iterable[Key]] = ()) -> None:
@@ -110,7 +110,7 @@ def primal_and_dual(
             matrix = fmpq_mat([[vector.get(row, 0) for row in rows] for vector in vectors.values()])
             with suppress(ZeroDivisionError):  # it is singular
                 return _solved(matrix.transpose(), bounds, rows, vectors), _solved(matrix, costs, vectors, rows)
-    span = Span[int, int](vectors.values())
+    span = LinearSpan[int, int](vectors.values())
     for label in sorted(vectors, key=lambda label: len(vectors[label])):
         deadline.check()
         span.add(vectors[label], label)

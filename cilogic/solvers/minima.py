@@ -8,7 +8,7 @@ For  2[A & B] - 3[B] + [B & C],  the bag {A, B} sends B: -3 and ~B: 0, and the b
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,17 +16,19 @@ from numpy.typing import NDArray
 from cilogic.solvers.diagrams import ALWAYS, NEVER, Event, Events, World
 from cilogic.solvers.graphs import Bag
 
+Floats: TypeAlias = NDArray[np.float64]
+Integers: TypeAlias = NDArray[np.int_]
+Truths: TypeAlias = NDArray[np.bool_]
+
 
 class Factor(NamedTuple):
     letters: tuple[int, ...]
     values: NDArray[Any]  # with an axis for each letter; of floats, or of Python's whole numbers
 
 
-def truths(
-    events: Events, event: Event, values: Mapping[int, NDArray[np.int_]] | NDArray[np.int_]
-) -> NDArray[np.bool_]:
+def truths(events: Events, event: Event, values: Mapping[int, Integers] | Integers) -> Truths:
     """Whether the event holds in each of many worlds, where `values[letter]` has that letter's values."""
-    known: dict[Event, NDArray[np.bool_]] = {NEVER: np.array(False), ALWAYS: np.array(True)}
+    known: dict[Event, Truths] = {NEVER: np.array(False), ALWAYS: np.array(True)}
     for part in events.parts(event):
         letter, branches = events.nodes[part]
         result = known[NEVER]
@@ -56,7 +58,7 @@ class Minima:
             for event in bag.cliques:
                 scope = tuple(sorted(events.scope(event), key=rank))
                 values: NDArray[Any] = np.zeros([events.sizes[letter] for letter in scope], kind)
-                worlds = dict(zip(scope, np.indices(values.shape, sparse=True), strict=True))
+                worlds: dict[int, Integers] = dict(zip(scope, np.indices(values.shape, sparse=True), strict=True))
                 values[np.broadcast_to(truths(events, event, worlds), values.shape)] = terms[event]
                 self.terms[event] = Factor(scope, values)
             total: NDArray[Any] = np.zeros([events.sizes[letter] for letter in letters], kind)

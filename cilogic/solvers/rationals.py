@@ -17,7 +17,7 @@ Rational: TypeAlias = fmpq
 Exact: TypeAlias = int | Rational
 
 Key = TypeVar("Key")
-Amount = TypeVar("Amount", Exact, int | Fraction)
+Amount = TypeVar("Amount", Rational, Exact, int | Fraction)
 
 
 def rational(value: Exact | Fraction) -> Rational:
@@ -54,7 +54,7 @@ def near(value: float, tolerance: float) -> Fraction:
     return simplest(Fraction(value - tolerance), Fraction(value + tolerance))
 
 
-def combination(*parts: tuple[Amount, Mapping[Key, Amount]]) -> dict[Key, Amount]:
+def combination(*parts: tuple[int | Amount, Mapping[Key, Amount]]) -> dict[Key, Amount]:
     """The sum of some sparse vectors, each times a number, without its zeros."""
     total: dict[Key, Amount] = {}
     for factor, vector in parts:

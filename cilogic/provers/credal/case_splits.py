@@ -21,13 +21,13 @@ from typing import NamedTuple, TypeAlias
 
 from cilogic.errors import LimitError
 from cilogic.provers.credal.forms import Costs, Form, Key, costs_by_row, expectation, last_node, normalised
-from cilogic.provers.credal.intervals import Distribution, Row, Vertex
+from cilogic.provers.credal.intervals import Distribution, IntervalRow, Vertex
 from cilogic.provers.credal.relaxation import RowRelaxation, least
 from cilogic.solvers.deadline import Deadline
 from cilogic.solvers.lp import Constraint, minimize
 from cilogic.solvers.rationals import Rational, combination, rational
 
-Choices: TypeAlias = dict[Row, Distribution]
+Choices: TypeAlias = dict[IntervalRow, Distribution]
 Order: TypeAlias = set[tuple[int, int]]  # the first value provably costs no more than the second
 
 _FEW_NODES = 5
@@ -39,7 +39,7 @@ _SEARCH_PER_TERM = 4  # terms that the search may visit for each that the proof 
 class Split(NamedTuple):
     """One row's cases: for each vertex that may be the cheapest, the claim that is left."""
 
-    row: Row
+    row: IntervalRow
     table: Costs
     order: Order
     cases: dict[Vertex, Form]
@@ -49,7 +49,7 @@ class Reduction(NamedTuple):
     """The claim follows from `rest`, with no cases. Each row is at one vertex, or relaxed at no loss."""
 
     fixed: list[Split]
-    relaxed: dict[Row, Costs]
+    relaxed: dict[IntervalRow, Costs]
     rest: Form
 
 
@@ -147,7 +147,7 @@ class CasePlanner:
         for vertex, claim in cases.items():
             self._add(claim, key, {split.row: vertex.distribution})
 
-    def _order(self, row: Row, table: Costs) -> Order:
+    def _order(self, row: IntervalRow, table: Costs) -> Order:
         """What the relaxation proves of the order of the costs."""
         order = set()
         for cheap, dear in permutations(row.free, 2):
@@ -158,7 +158,7 @@ class CasePlanner:
             self._check_budget()
         return order
 
-    def _vertices(self, row: Row, order: Order) -> list[Vertex]:
+    def _vertices(self, row: IntervalRow, order: Order) -> list[Vertex]:
         """Those that are cheapest under some ranking of the values that agrees with the known order."""
         known = set(order)
         for middle, cheap, dear in product(row.free, repeat=3):
@@ -231,7 +231,7 @@ def ranking(vertex: Vertex, value: int) -> tuple[int, int]:
     return (value, vertex.pivot) if value in vertex.high else (vertex.pivot, value)
 
 
-def open_signs(row: Row, order: Order, vertex: Vertex) -> list[tuple[int, int]]:
+def open_signs(row: IntervalRow, order: Order, vertex: Vertex) -> list[tuple[int, int]]:
     """What must be supposed for the vertex to be the cheapest."""
     return [pair for value in row.free if value != vertex.pivot and (pair := ranking(vertex, value)) not in order]
 

@@ -11,7 +11,7 @@ from typing import TypeAlias
 from cilogic.errors import LimitError
 from cilogic.logic import algebra
 from cilogic.logic.formulas import TRUE, Likelihood
-from cilogic.provers.credal.intervals import Cell, IntervalNetwork, Row
+from cilogic.provers.credal.intervals import Cell, IntervalNetwork, IntervalRow
 from cilogic.solvers.events import cubes
 from cilogic.solvers.rationals import Exact, Rational, combination, rational, whole_numbers
 
@@ -39,7 +39,7 @@ def last_node(form: Form) -> int:
     return max([cell[-1][0] for cell in form if cell], default=-1)
 
 
-def costs_by_row(network: IntervalNetwork, form: Form) -> tuple[dict[Row, Costs], Form]:
+def costs_by_row(network: IntervalNetwork, form: Form) -> tuple[dict[IntervalRow, Costs], Form]:
     """The terms that mention the last node, refined to common variables and sorted by row; and the other terms."""
     node = last_node(form)
     own = [cell for cell in form if cell and cell[-1][0] == node]

@@ -24,7 +24,7 @@ class Vertex(NamedTuple):
     distribution: Distribution
 
 
-class Row:
+class IntervalRow:
     """The distributions of a node, given one atom of its parents. A row that nothing fits is taken as unconstrained."""
 
     def __init__(self, node: int, given: Cell, ends: Sequence[tuple[Fraction, Fraction]]) -> None:
@@ -72,11 +72,13 @@ class IntervalNetwork:
         self.families = [families[variable] for variable in self.variables]
         self.sizes = [len(variable.values) for variable in self.variables]
         self.parents = [sorted(self.node[parent] for parent in family.parents) for family in self.families]
-        self._rows: dict[tuple[int, Cell], Row] = {}
+        self._rows: dict[tuple[int, Cell], IntervalRow] = {}
 
-    def row(self, node: int, given: Cell) -> Row:
+    def row(self, node: int, given: Cell) -> IntervalRow:
         if (node, given) not in self._rows:
-            self._rows[node, given] = Row(node, given, self.families[node].intervals(self.positions(node, given)))
+            self._rows[node, given] = IntervalRow(
+                node, given, self.families[node].intervals(self.positions(node, given))
+            )
         return self._rows[node, given]
 
     def positions(self, node: int, given: Cell) -> tuple[int, ...]:
@@ -84,7 +86,7 @@ class IntervalNetwork:
         values = dict(given)
         return tuple(values[self.node[parent]] for parent in self.families[node].parents)
 
-    def rows(self, node: int, names: Iterable[tuple[int, ...]]) -> list[Row]:
+    def rows(self, node: int, names: Iterable[tuple[int, ...]]) -> list[IntervalRow]:
         """The rows that have these names in the node's family."""
         parents = [self.node[parent] for parent in self.families[node].parents]
         return [self.row(node, tuple(sorted(zip(parents, name, strict=True)))) for name in names]

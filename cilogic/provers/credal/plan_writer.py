@@ -11,7 +11,7 @@ from cilogic.logic.formulas import ONE, And, Comparison, Implies, conjunction, d
 from cilogic.provers.credal.case_splits import CasePlan, Mixture, Reduction, Split, excess, open_signs, ranking
 from cilogic.provers.credal.form_lines import FormLine, FormLines, Weighted
 from cilogic.provers.credal.forms import Costs, Form, Key, is_nonnegative, last_node, normalised
-from cilogic.provers.credal.intervals import Cell, Row, Vertex
+from cilogic.provers.credal.intervals import Cell, IntervalRow, Vertex
 from cilogic.provers.credal.relaxation import Relaxed, RowRelaxation, groups_of
 from cilogic.provers.networks.recognition import Recognised
 from cilogic.solvers.rationals import combination, fraction, rational
@@ -79,7 +79,7 @@ class PlanWriter:
         scale, key = normalised(form)
         return [(scale, self._proved[key])]
 
-    def _relax(self, rows: dict[Row, Costs]) -> Weighted:
+    def _relax(self, rows: dict[IntervalRow, Costs]) -> Weighted:
         parts: Weighted = []
         for row, table in rows.items():
             for cell, costs in table.items():
@@ -88,7 +88,7 @@ class PlanWriter:
                     parts += self._by_atoms(row, value, {cell: cost - costs[pivot]})
         return parts
 
-    def _by_atoms(self, row: Row, value: int, form: Form) -> Weighted:
+    def _by_atoms(self, row: IntervalRow, value: int, form: Form) -> Weighted:
         """The value's lower end times each positive term, and its upper end times each negative one."""
         return [
             (max(coefficient, -coefficient), self._product(row, value, coefficient < 0, frozenset([(cell, 1)])))
@@ -127,7 +127,7 @@ class PlanWriter:
         note = f"by cases on the worst vertex of a row of {self._name(split.row.node)}"
         return goal._replace(line=self.tactics.add(goal.statement, "Prop", *dict.fromkeys(lines), note=note))
 
-    def _multiply(self, row: Row, value: int, upper: bool, sign: Key, supposed: bool = False) -> FormLine:
+    def _multiply(self, row: IntervalRow, value: int, upper: bool, sign: Key, supposed: bool = False) -> FormLine:
         """An end of an interval times a form. If the form's sign is supposed, the line is an implication from it."""
         form = dict(sign)
         product = combination(*[(coefficient, _end_form(row, value, upper, cell)) for cell, coefficient in sign])
@@ -147,7 +147,7 @@ class PlanWriter:
         line = self.tactics.add(Implies(condition, claim.statement), "Prop", axiom, screened, _line(end))
         return claim._replace(line=line)
 
-    def _interval_end(self, row: Row, value: int, upper: bool) -> FormLine:
+    def _interval_end(self, row: IntervalRow, value: int, upper: bool) -> FormLine:
         """One end of an entry's interval, from the premise that states it."""
         goal = self._lines.claim(_end_form(row, value, upper, row.given))
         wanted = fraction((row.upper if upper else row.lower)[value])
@@ -173,7 +173,7 @@ class PlanWriter:
         return justify(self.tactics)
 
 
-def _end_form(row: Row, value: int, upper: bool, cell: Cell) -> Form:
+def _end_form(row: IntervalRow, value: int, upper: bool, cell: Cell) -> Form:
     """`P(value | cell)` is within this end of its interval."""
     sign, end = (-1, row.upper[value]) if upper else (1, row.lower[value])
     return combination((sign, {(*cell, (row.node, value)): 1, cell: -end}))

@@ -7,7 +7,7 @@ from random import Random
 
 from cilogic.provers.credal.case_splits import Choices
 from cilogic.provers.credal.forms import Form, costs_by_row, dot, expectation, last_node
-from cilogic.provers.credal.intervals import Cell, Distribution, IntervalNetwork, Row
+from cilogic.provers.credal.intervals import Cell, Distribution, IntervalNetwork, IntervalRow
 from cilogic.solvers.deadline import Deadline
 from cilogic.solvers.rationals import Exact, Rational, combination, rational
 
@@ -20,7 +20,7 @@ class Point:
         self._random = None if seed is None else Random(seed)
         self._masses: dict[Cell, Exact] = {(): Rational(1)}
 
-    def at(self, row: Row) -> Distribution:
+    def at(self, row: IntervalRow) -> Distribution:
         if row not in self.choices:
             costs = self._random and [self._random.random() for _ in row.lower]
             self.choices[row] = row.cheapest(costs).distribution if costs else row.centre()

@@ -12,7 +12,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from cilogic.provers.credal.forms import Costs, Form, Key, costs_by_row, dot, is_nonnegative, last_node
-from cilogic.provers.credal.intervals import Cell, IntervalNetwork, Row
+from cilogic.provers.credal.intervals import Cell, IntervalNetwork, IntervalRow
 from cilogic.solvers.deadline import Deadline
 from cilogic.solvers.rationals import Exact, combination
 
@@ -23,7 +23,7 @@ class Relaxed(NamedTuple):
     """`form` is at most the form before it, by these rows or by forgetting a node."""
 
     form: Form
-    rows: dict[Row, Costs]
+    rows: dict[IntervalRow, Costs]
     forgotten: int | None = None
 
 
@@ -83,7 +83,7 @@ class RowRelaxation:
         return Relaxed(combination((1, shorter), (1, merged)), {}, node)
 
 
-def least(row: Row, table: Costs) -> Form:
+def least(row: IntervalRow, table: Costs) -> Form:
     return {cell: total for cell, costs in table.items() if (total := dot(costs, row.cheapest(costs).distribution))}
 
 

@@ -1,4 +1,8 @@
-"""For sparse premises: one unknown for each assignment to each bag of a tree decomposition."""
+"""For sparse premises: one unknown for each assignment to each bag of a tree decomposition.
+
+For P(A & B) and P(B & C) the bags are {A, B} and {B, C}, tied by  w(A, B) + w(~A, B) = w(B, C) + w(B, ~C)  and the
+same for ~B. So a chain of n letters needs about 4n unknowns, and not 2 ** n.
+"""
 
 from __future__ import annotations
 

@@ -1,11 +1,16 @@
-"""Short proofs, as on paper: split a subtracted event and an added one where they overlap, and cancel."""
+"""Short proofs, as on paper: split a subtracted event and an added one where they overlap, and cancel.
+
+    P(credit) - P(debt) = P(credit & ~debt) - P(debt & ~credit)
+
+So P(A) - P(A & B) becomes P(A & ~B). Once nothing is subtracted, what is left is at least 0 by QU1.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from itertools import islice
 from random import Random
-from typing import Any
+from typing import cast
 
 from cilogic.elaborate.ledger import Ledger, opposite
 from cilogic.errors import InternalError
@@ -24,7 +29,7 @@ def cancel(events: Events, terms: Mapping[Formula, int], max_laws: int, seed: in
     Seeds vary the choices. An even one splits only as much of an event as will cancel, and an odd one all of it.
     """
     ledger, random = Ledger(events.deadline), Random(seed)
-    balances: dict[Any, int] = ledger.balances
+    balances = cast("dict[Event, int]", ledger.balances)  # every key here is an event
     for formula, amount in terms.items():
         ledger.add(events.of(formula), formula, amount)
     if NEVER in balances:

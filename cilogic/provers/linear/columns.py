@@ -1,10 +1,17 @@
-"""For dense premises: column generation. Floating point gathers the worlds that matter; exact arithmetic decides."""
+"""For dense premises: column generation. Floating point gathers the worlds that matter; exact arithmetic decides.
+
+With the duals y of the program over the worlds so far, a new world helps exactly when its reduced cost
+
+    objective(world) - sum of y * constraint(world)
+
+is below 0. If the only world has A, and P(A) <= 1/2 is missed, y makes every world with ~A worth adding.
+When no world is below 0, the duals hold over all worlds, and are the certificate.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -17,7 +24,7 @@ from cilogic.solvers.diagrams import ALWAYS, Event, Events, Terms, World
 from cilogic.solvers.lp import Constraint, Solution, minimize
 from cilogic.solvers.lp.highs import FloatProgram
 from cilogic.solvers.lp.programs import Sense
-from cilogic.solvers.minima import Minima, truths
+from cilogic.solvers.minima import Floats, Integers, Minima, Truths, truths
 from cilogic.solvers.rationals import combination
 
 MAX_MATRIX_ENTRIES = 20_000_000
@@ -93,13 +100,14 @@ class Columns:
         if objective:
             goals.append(self._floats(objective, magnitude(objective.values())))
         keep = np.ones(len(self.worlds), bool)
-        for phase, goal in enumerate(goals):
-            if phase:
+        for goal in goals:
+            is_first = goal is goals[0]
+            if not is_first:
                 master.pursue(goal, self.marks)
             while master.program.optimize(self.events.deadline):
                 self.events.deadline.check()
                 value, weights, reduced, dual = master.solution()
-                met = not phase and value < _TOLERANCE
+                met = is_first and value < _TOLERANCE
                 keep = weights > 0 if met else reduced < _TOLERANCE
                 if met or not len(found := self._price(self.worlds[weights > 0], goal - dual @ matrix)):
                     break
@@ -111,16 +119,12 @@ class Columns:
         if keep.any():
             self.worlds, self.marks = self.worlds[keep], self.marks[keep]
 
-    def _price(self, support: Any, costs: Any) -> Any:
+    def _price(self, support: Integers, costs: Floats) -> Integers:
         for attempt in range(_RESTARTS):
-            shaken = np.where(
-                self.random.random(support.shape) < 0.1 * attempt, self._random_worlds(len(support)), support
-            )
-            if len(
-                found := self._improving(
-                    np.vstack([shaken, self.local.aimed(self._random_worlds(_STARTS), costs, self.random)]), costs
-                )
-            ):
+            moved = self.random.random(support.shape) < 0.1 * attempt
+            shaken = np.where(moved, self._random_worlds(len(support)), support)
+            aimed = self.local.aimed(self._random_worlds(_STARTS), costs, self.random)
+            if len(found := self._improving(np.vstack([shaken, aimed]), costs)):
                 return found
         terms = {event: cost for event, cost in zip(self.used, costs[:-1], strict=True) if abs(cost) > _TOLERANCE / 100}
         if bags := decompose(self.events, terms, MAX_ENTRIES):
@@ -128,7 +132,7 @@ class Columns:
             return self._improving(best, costs, descend=False)
         return found
 
-    def _improving(self, starts: Any, costs: Any, descend: bool = True) -> Any:
+    def _improving(self, starts: Integers, costs: Floats, descend: bool = True) -> Integers:
         """New worlds of negative cost, best first. The last cost is that of `true`."""
         worlds = self.local.descend(starts, costs[:-1]) if descend else starts
         holding = self._truths(worlds)
@@ -140,31 +144,31 @@ class Columns:
                 chosen.append(index)
         return worlds[chosen[: max(20, len(self.used) // 2)]]
 
-    def _add(self, worlds: Any) -> Any:
-        marks = self._truths(worlds) ^ self.likely
+    def _add(self, worlds: Integers) -> Truths:
+        marks: Truths = self._truths(worlds) ^ self.likely
         self.worlds, self.marks = np.vstack([self.worlds, worlds]), np.vstack([self.marks, marks])
         return marks
 
-    def _floats(self, terms: Terms, scale: int | Fraction) -> Any:
+    def _floats(self, terms: Terms, scale: int | Fraction) -> Floats:
         values = np.zeros(len(self.used) + 1)
         for event, value in terms.items():
             values[-1 if event == ALWAYS else self.index[event]] = value / scale
         return values
 
-    def _row(self, world: World) -> Any:
+    def _row(self, world: World) -> Integers:
         return np.array([[world.get(letter, size - 1) for letter, size in enumerate(self.local.sizes)]])
 
-    def _random_worlds(self, count: int) -> Any:
+    def _random_worlds(self, count: int) -> Integers:
         return self.random.integers(self.local.sizes, size=(count, len(self.local.sizes)))
 
-    def _truths(self, worlds: Any) -> Any:
+    def _truths(self, worlds: Integers) -> Truths:
         return np.column_stack([truths(self.events, event, worlds.T) for event in self.used])
 
 
 class _Master:
     """The program over the worlds so far. At first it minimizes by how much the constraints are missed."""
 
-    def __init__(self, matrix: Any, bounds: Sequence[tuple[Sense, float]], likely: Any) -> None:
+    def __init__(self, matrix: Floats, bounds: Sequence[tuple[Sense, float]], likely: Truths) -> None:
         self.program = FloatProgram([*bounds, ("=", 0.0)], is_growing=True)
         self.likely, self.matrix = likely, matrix
         self.goal = np.zeros(matrix.shape[1])
@@ -172,28 +176,28 @@ class _Master:
         self.program.add_columns([1.0] * self.misses, [{row: sign} for row in range(len(bounds)) for sign in (1, -1)])
         self._add_columns(np.zeros(1), np.append(self._of_total(matrix), -1.0)[None])
 
-    def add(self, marks: Any) -> None:
+    def add(self, marks: Truths) -> None:
         columns = np.column_stack([self._of_worlds(self.matrix, marks), np.ones(len(marks))])
         self._add_columns(self._of_worlds(self.goal, marks), columns)
 
-    def pursue(self, goal: Any, marks: Any) -> None:
+    def pursue(self, goal: Floats, marks: Truths) -> None:
         """Allow no more misses, and minimize the goal."""
         self.goal, zeros = goal, [0.0] * self.misses
         self.program.set_ranges(zeros, upper=0.0)
-        self.program.set_costs([*zeros, self._of_total(goal), *self._of_worlds(goal, marks).tolist()])
+        self.program.set_costs([*zeros, float(self._of_total(goal)), *self._of_worlds(goal, marks).tolist()])
 
-    def solution(self) -> tuple[float, Any, Any, Any]:
+    def solution(self) -> tuple[float, Floats, Floats, Floats]:
         """The value, the weights and reduced costs of the worlds, and the dual values of the constraints."""
         (value, primal, reduced, dual), first = self.program.solution(), self.misses + 1
         return value, np.array(primal[first:]), np.array(reduced[first:]), np.array(dual[:-1])
 
-    def _of_total(self, rows: Any) -> Any:
-        return rows[..., -1] + rows[..., :-1] @ self.likely
+    def _of_total(self, rows: Floats) -> Floats:
+        return np.asarray(rows[..., -1] + rows[..., :-1] @ self.likely)
 
-    def _of_worlds(self, rows: Any, marks: Any) -> Any:
-        return csr_array(marks * np.where(self.likely, -1.0, 1.0)) @ rows[..., :-1].T
+    def _of_worlds(self, rows: Floats, marks: Truths) -> Floats:
+        return np.asarray(csr_array(marks * np.where(self.likely, -1.0, 1.0)) @ rows[..., :-1].T)
 
-    def _add_columns(self, costs: Any, columns: Any) -> None:
+    def _add_columns(self, costs: Floats, columns: Floats) -> None:
         entries = [(column, np.flatnonzero(column)) for column in columns]
         sparse = [dict(zip(rows.tolist(), column[rows].tolist(), strict=True)) for column, rows in entries]
         self.program.add_columns(costs.tolist(), sparse)

@@ -1,4 +1,8 @@
-"""For events with many letters but small diagrams, such as a long conjunction: a flow through all the diagrams."""
+"""For events with many letters but small diagrams, such as a long conjunction: a flow through all the diagrams.
+
+What enters a state leaves it, and P(event) is the flow on the arcs that fulfil the event. For A & B & C there are
+two states after each letter, "all true so far" and "failed", so n letters need about 4n unknowns.
+"""
 
 from __future__ import annotations
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import islice
-from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -12,7 +11,7 @@ from scipy.sparse import csr_array
 from cilogic.logic.numbers import fraction_text
 from cilogic.solvers.decomposition import MAX_ENTRIES, decompose
 from cilogic.solvers.diagrams import ALWAYS, NEVER, Event, Events, Terms, World
-from cilogic.solvers.minima import Minima
+from cilogic.solvers.minima import Floats, Integers, Minima
 from cilogic.solvers.rationals import whole_numbers
 from cilogic.solvers.smt import is_satisfiable
 
@@ -44,14 +43,14 @@ class LocalSearch:
         # Sparse also because dense products start threads, which make them slower on a busy machine.
         self.cubes = csr_array((np.ones(len(rows), np.float32), (rows, literals)), (len(cubes), len(self.owners)))
 
-    def aimed(self, worlds: Any, costs: Any, random: Any) -> Any:
+    def aimed(self, worlds: Integers, costs: Floats, random: np.random.Generator) -> Integers:
         """Move each world into some cube that lowers the cost: descent would never stumble on a long one."""
         if len(rewarding := np.flatnonzero(costs[self.sources] * self.signs < 0)):
             for world, index in zip(worlds, random.choice(rewarding, len(worlds)), strict=True):
                 world[list(self.partial_worlds[index])] = list(self.partial_worlds[index].values())
         return worlds
 
-    def descend(self, worlds: Any, costs: Any) -> Any:
+    def descend(self, worlds: Integers, costs: Floats) -> Integers:
         """Change one value at a time until no change lowers the sum of the costs of the events that hold."""
         weights = (costs[self.sources] * self.signs / (np.abs(costs).max() or 1)).astype(np.float32)
         cubes = self.cubes[np.flatnonzero(weights)]

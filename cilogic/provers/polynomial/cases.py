@@ -16,7 +16,7 @@ from cilogic.kernel.extensions.polynomial import suits_solver
 from cilogic.logic import algebra
 from cilogic.logic.formulas import Comparison, Likelihood, Relation
 from cilogic.provers.polynomial.forms import Form
-from cilogic.provers.polynomial.space import Coordinates, Space, unknowns_of
+from cilogic.provers.polynomial.space import CellSpace, Coordinates, unknowns_of
 from cilogic.solvers.deadline import Deadline
 
 MAX_CELLS = 128  # for the methods with one unknown to a cell
@@ -39,7 +39,7 @@ class Case:
         """The space tells worlds apart finely enough for the other polynomials too."""
         self.comparisons = list(comparisons)
         self.readings = [reading(comparison) for comparison in comparisons]
-        self.space = Space(unknowns_of([*others, *(value for value, _ in self.readings)]), deadline)
+        self.space = CellSpace(unknowns_of([*others, *(value for value, _ in self.readings)]), deadline)
 
     @property
     def is_small(self) -> bool:

@@ -23,7 +23,7 @@ from cilogic.provers.linear.certificates import Farkas, negation, write_clause
 from cilogic.provers.polynomial.cases import Case, reading
 from cilogic.provers.polynomial.forms import degree
 from cilogic.provers.polynomial.identities import Identity
-from cilogic.provers.polynomial.space import Coordinates, Space, unknowns_of
+from cilogic.provers.polynomial.space import CellSpace, Coordinates, unknowns_of
 from cilogic.provers.refute import ClauseWriter, Conflict
 from cilogic.solvers.deadline import Deadline
 from cilogic.solvers.diagrams import Events
@@ -58,7 +58,7 @@ def by_identity(comparisons: Sequence[Comparison], identity: Identity, deadline:
     multipliers = dict(identity)
     # Equal events first: they are the cheapest to prove, and often all that is needed.
     for find in (_synonyms, _dependences):
-        for symbol, value in find(Space(unknowns_of([rest]), deadline)):
+        for symbol, value in find(CellSpace(unknowns_of([rest]), deadline)):
             quotient, rest = _divide(rest, symbol, value)
             if quotient:
                 relation, known = Comparison(symbol, "=", algebra.term_of(value)), algebra.negate(quotient)
@@ -95,14 +95,14 @@ def by_solver(case: Case, context: Context, deadline: Deadline) -> RealConflict 
     return RealConflict(own, tuple(each for each in kept if each not in own), None)
 
 
-def _synonyms(space: Space) -> Iterator[tuple[algebra.Unknown, algebra.Polynomial]]:
+def _synonyms(space: CellSpace) -> Iterator[tuple[algebra.Unknown, algebra.Polynomial]]:
     first: dict[bytes, Likelihood] = {}
     for term in space.likelihoods:
         if (earlier := first.setdefault(space.cells_in(term.event).tobytes(), term)) is not term:
             yield term, algebra.unknown(earlier)
 
 
-def _dependences(space: Space) -> Iterator[tuple[algebra.Unknown, algebra.Polynomial]]:
+def _dependences(space: CellSpace) -> Iterator[tuple[algebra.Unknown, algebra.Polynomial]]:
     """Each unknown that is an affine combination of earlier ones, and that combination."""
     unknowns = space.likelihoods
     coordinates = Coordinates(space, unknowns)

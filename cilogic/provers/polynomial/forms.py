@@ -9,8 +9,8 @@ from cilogic.errors import LimitError
 from cilogic.logic.algebra import MAX_PRODUCTS
 from cilogic.solvers.rationals import Rational
 
-Monomial: TypeAlias = tuple[int, ...]  # coordinates in rising order, with repeats
-Form: TypeAlias = dict[Monomial, Rational]  # no coefficient is 0
+Indices: TypeAlias = tuple[int, ...]  # coordinates in rising order, with repeats
+Form: TypeAlias = dict[Indices, Rational]  # no coefficient is 0
 
 UNITY: Form = {(): Rational(1)}
 

@@ -1,7 +1,11 @@
 """Identities that refute a case, found by linear programming (Handelman's form of the Positivstellensatz).
 
 The identity is: a sum of products of inequalities, one of them strict, plus multiples of the equations, is 0.
-To refute `!=`, each product also has those comparisons as factors.
+To refute `!=`, each product also has those comparisons as factors. With p = P(A), the identity
+
+    (p*p - p) + p * (1 - p) = 0
+
+refutes p*p > p, since its first term would be above 0 and its second is a product of two instances of QU1.
 """
 
 from __future__ import annotations
@@ -25,10 +29,10 @@ from cilogic.logic.formulas import (
     total,
 )
 from cilogic.provers.polynomial.cases import Case, SignCondition, reading
-from cilogic.provers.polynomial.forms import UNITY, Form, Monomial, degree, monic, times
+from cilogic.provers.polynomial.forms import UNITY, Form, Indices, degree, monic, times
 from cilogic.provers.polynomial.space import Coordinates
 from cilogic.solvers.deadline import Deadline
-from cilogic.solvers.equations import Span
+from cilogic.solvers.equations import LinearSpan
 from cilogic.solvers.lp import likely_columns
 from cilogic.solvers.rationals import Rational, fraction
 
@@ -80,9 +84,9 @@ class _Language:
         kinds = {monic(self._constraints[index].form): index for index in self._with("!=")}
         absurd = kinds.get(monic({}))
         self._nonzero = sorted(kinds.values()) if absurd is None else [absurd]
-        spanned = Span[Monomial, int]()
+        spanned = LinearSpan[Indices, int]()
         self._equations = [i for i in self._with("=") if spanned.add(self._constraints[i].form, i)]
-        distinct: dict[frozenset[tuple[Monomial, Rational]], int] = {}
+        distinct: dict[frozenset[tuple[Indices, Rational]], int] = {}
         for index in self._with(">") + self._with(">="):
             form = self._constraints[index].form
             if degree(form) or form.get((), 0) < int(self._constraints[index].relation == ">"):
@@ -161,7 +165,7 @@ class _Language:
             # The inequalities cancel without the `!=`, and the kernel takes a multiplier of 0 to leave it out.
             return self._identity((), [(column, weight) for column, weight in weighted if column.monomial is None])
         if len(targets) > 1:
-            rest = [multipliers[targets[0]]] * (multipliers[targets[0]] != ONE)
+            rest = [] if multipliers[targets[0]] == ONE else [multipliers[targets[0]]]
             multipliers[targets[0]] = product([*map(value, targets[1:]), *rest])
         return {self._comparisons[index]: multipliers[index] for index in sorted(multipliers)}
 
@@ -173,7 +177,7 @@ def _solve(columns: list[_Column], costs: list[float], deadline: Deadline) -> di
         signed.append((index, dict(sorted(column.form.items()))))
         if column.monomial is not None:
             signed.append((index, {key: -value for key, value in signed[-1][1].items()}))
-    span = Span[Monomial, int]()
+    span = LinearSpan[Indices, int]()
     for chosen in likely_columns(
         [costs[index] for index, _ in signed], [form for _, form in signed], _STRICT, deadline
     ):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from cilogic.provers.polynomial.cases import Case
 from cilogic.provers.polynomial.forms import Form, degree
 from cilogic.provers.polynomial.reals import Reals
 from cilogic.solvers.deadline import Deadline
+from cilogic.solvers.minima import Floats
 from cilogic.solvers.rationals import approximate, near
 
 _MARGINS = (1e-2, 1e-4, 1e-3, 1e-6)  # by which an inequality should hold, so that it survives rounding
@@ -22,7 +22,7 @@ _TOLERANCES = (2e-2, 1e-3, 1e-5, 1e-8)
 _ITERATIONS = 60
 
 
-class Forms:
+class FloatForms:
     """Some forms as one function of a point, with its derivative."""
 
     def __init__(self, forms: Sequence[Form], dimension: int) -> None:
@@ -34,11 +34,11 @@ class Forms:
         padded = [key + (dimension,) * (width - len(key)) for _, key, _ in terms]
         self._factors = np.array(padded, dtype=int).reshape(len(terms), width)
 
-    def __call__(self, point: Any) -> Any:
+    def __call__(self, point: Floats) -> Floats:
         products = self._coefficients * np.append(point, 1)[self._factors].prod(axis=1)
         return np.bincount(self._rows, products, self._shape[0]).astype(float)
 
-    def derivative(self, point: Any) -> Any:
+    def derivative(self, point: Floats) -> Floats:
         result, values = np.zeros(self._shape), np.append(point, 1)[self._factors]
         for position, columns in enumerate(self._factors.T):
             np.add.at(result, (self._rows, columns), self._coefficients * np.delete(values, position, 1).prod(axis=1))
@@ -49,7 +49,7 @@ class Numerical:
     def __init__(self, case: Case) -> None:
         self._case = case
         self._dimension = len(case.coordinates.basis)
-        self._system = Forms([form for form, _ in case.system], self._dimension)
+        self._system = FloatForms([form for form, _ in case.system], self._dimension)
         self._relations = np.array([relation for _, relation in case.system])
         self._reals = Reals(case)
 
@@ -61,7 +61,7 @@ class Numerical:
                 return found
         return None
 
-    def starts(self, count: int, deadline: Deadline) -> Iterator[Any]:
+    def starts(self, count: int, deadline: Deadline) -> Iterator[Floats]:
         """The coordinates of random measures."""
         random, space = np.random.default_rng(count), self._case.space
         for attempt in range(count):
@@ -74,13 +74,13 @@ class Numerical:
                     ]
                 )
 
-    def _descend(self, point: Any, margin: float, boundary: int, deadline: Deadline) -> Any:
+    def _descend(self, point: Floats, margin: float, boundary: int, deadline: Deadline) -> Floats | None:
         """Levenberg-Marquardt on how far the constraints fail. Weak ones lose their margin as `boundary` grows."""
         is_mass = np.arange(len(self._relations)) >= len(self._case.comparisons)
         relaxed = (self._relations == ">=") & (boundary > is_mass)
         margins = np.where(relaxed, 0, np.where(is_mass, margin / self._case.space.size, margin))
 
-        def failures(point: Any) -> Any:
+        def failures(point: Floats) -> Floats:
             values = self._system(point)
             signs = np.where((self._relations == "!=") & (values < 0), -1, 1)
             return np.where(self._relations == "=", values, signs * np.minimum(signs * values - margins, 0))
@@ -103,7 +103,9 @@ class Numerical:
                 damping *= 10
         return None
 
-    def exact(self, point: Any, tolerances: Sequence[float], actual: Assignment, deadline: Deadline) -> Measure | None:
+    def exact(
+        self, point: Floats, tolerances: Sequence[float], actual: Assignment, deadline: Deadline
+    ) -> Measure | None:
         """Round the coordinates that the binding constraints leave free, and have Z3 solve for the others."""
         binding = (self._relations == "=") | ((self._relations == ">=") & (np.abs(self._system(point)) < 1e-9))
         slope, free = self._system.derivative(point)[binding], []
@@ -122,22 +124,22 @@ class Numerical:
                     return found
         return None
 
-    def summit(self, numerator: Form, denominator: Form, start: Any) -> tuple[float, Any] | None:
+    def summit(self, numerator: Form, denominator: Form, start: Floats) -> tuple[float, Floats] | None:
         """A local maximum of a ratio over the closure of the case, and where it is."""
         from scipy.optimize import minimize
 
-        parts = Forms([numerator, denominator], self._dimension)
+        parts = FloatForms([numerator, denominator], self._dimension)
 
-        def loss(point: Any) -> tuple[float, Any]:
+        def loss(point: Floats) -> tuple[float, Floats]:
             (top, bottom), (rise, spread) = parts(point), parts.derivative(point)
             return -top / bottom, (top * spread - bottom * rise) / bottom**2
 
         # SLSQP fails on equations that repeat each other.
         equations: list[int] = []
         slope = self._system.derivative(start)
-        for row in np.flatnonzero(self._relations == "="):
+        for row in np.flatnonzero(self._relations == "=").tolist():
             if np.linalg.matrix_rank(slope[[*equations, row]], 1e-9) > len(equations):
-                equations.append(int(row))
+                equations.append(row)
         inequalities = np.flatnonzero((self._relations == ">=") | (self._relations == ">"))
         constraints = [
             {

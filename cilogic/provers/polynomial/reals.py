@@ -16,7 +16,7 @@ from cilogic.logic.variables import Assignment
 from cilogic.provers.polynomial.cases import Case
 from cilogic.provers.polynomial.forms import Form
 from cilogic.solvers.deadline import Deadline
-from cilogic.solvers.rationals import fraction, simplest
+from cilogic.solvers.rationals import Exact, fraction, simplest
 from cilogic.solvers.smt import z3_answer
 
 _COMPARE = {"=": eq, "!=": ne, ">=": ge, ">": gt}
@@ -65,19 +65,19 @@ class Reals:
         above = z3.Or(z3.And(size > 0, value > height * size), z3.And(size < 0, value < height * size))
         return self._for_every(height, above, deadline)
 
-    def _for_every(self, positive: Any, wanted: Any, deadline: Deadline) -> bool:
+    def _for_every(self, positive: z3.ArithRef, wanted: z3.BoolRef, deadline: Deadline) -> bool:
         """Whether, for every value above 0 of this number, some model is as wanted."""
         solver, never = z3.Tactic("nlqsat", self._context).solver(), z3.Not(z3.And(*self._system, wanted))
         solver.add(positive > 0, z3.ForAll(self._point, never) if self._point else never)
         return z3_answer(solver, deadline) is False
 
-    def _solution(self, fixed: Mapping[int, Fraction], deadline: Deadline) -> Any:
+    def _solution(self, fixed: Mapping[int, Fraction], deadline: Deadline) -> z3.ModelRef | bool:
         solver = z3.SolverFor("QF_NRA", ctx=self._context)
         solver.add(*[self._point[index] == self._number(value) for index, value in fixed.items()], *self._system)
         found = z3_answer(solver, deadline)
         return solver.model() if found else found is None
 
-    def _more_rational(self, model: Any, fixed: dict[int, Fraction], deadline: Deadline) -> Any:
+    def _more_rational(self, model: z3.ModelRef, fixed: dict[int, Fraction], deadline: Deadline) -> z3.ModelRef:
         """Z3 may pick a root where a fraction would do, so try a nearby fraction for each root."""
         deadline = Deadline(min(deadline.remaining, 1))
         for index, coordinate in enumerate(self._point):
@@ -91,15 +91,16 @@ class Reals:
                 fixed[index] = _exact(value)
         return model
 
-    def _number(self, value: Any) -> Any:
+    def _number(self, value: Exact | Fraction) -> z3.ArithRef:
         return z3.RealVal(fraction_text(fraction(value)), self._context)
 
-    def _term(self, form: Form) -> Any:
+    def _term(self, form: Form) -> z3.ArithRef:
         products = [z3.Product(self._number(form[key]), *[self._point[index] for index in key]) for key in sorted(form)]
         return z3.Sum(self._number(0), *products)
 
 
-def _exact(value: Any) -> Any:
+def _exact(value: z3.ArithRef) -> Any:
+    """A Fraction, or one of SymPy's numbers."""
     if z3.is_rational_value(value):
         return read_decimal(value.numerator().as_string()) / read_decimal(value.denominator().as_string())
     import sympy

@@ -24,7 +24,7 @@ from cilogic.logic.measure import Measure
 from cilogic.logic.traversal import leaves, variables_of
 from cilogic.logic.variables import Assignment
 from cilogic.provers import models
-from cilogic.provers.polynomial.space import Space, truth, unknowns_of
+from cilogic.provers.polynomial.space import CellSpace, truth, unknowns_of
 from cilogic.solvers.deadline import Deadline
 from cilogic.solvers.rationals import approximate
 
@@ -51,7 +51,7 @@ def _candidates(formulas: Sequence[Formula], deadline: Deadline) -> Iterator[Mea
     divisors = [divisor for part in parts for divisor in part.divisors]
     divisors += [algebra.unknown(condition) for part in parts for condition in part.conditions]
     sides = [side for part in parts for side in (part.numerator, part.denominator)]
-    space = Space(unknowns_of([*divisors, *sides]), deadline)
+    space = CellSpace(unknowns_of([*divisors, *sides]), deadline)
     bare = variables_of(*[leaf for leaf in leaves(*formulas) if isinstance(leaf, Is)])
     worlds = islice(product(*[range(len(variable.values)) for variable in bare]), _ACTUAL_WORLDS)
     actuals = [dict(zip(bare, world, strict=True)) for world in worlds]
@@ -72,7 +72,7 @@ def _candidates(formulas: Sequence[Formula], deadline: Deadline) -> Iterator[Mea
     yield from (measure() for measure in degenerate)
 
 
-def _measure(space: Space, weights: Integers, twelfths: Integers, actual: Assignment) -> Measure:
+def _measure(space: CellSpace, weights: Integers, twelfths: Integers, actual: Assignment) -> Measure:
     masses = [Fraction(int(weight), int(weights.sum())) for weight in weights]
     return space.measure(masses, [Fraction(int(value), 12) for value in twelfths], actual)
 
@@ -88,7 +88,7 @@ def _comparisons(formulas: Sequence[Formula]) -> Iterator[Comparison]:
 class _Batch:
     """Measures, one to a row, in floats."""
 
-    def __init__(self, space: Space, masses: Floats, parameters: Floats, actual: Assignment) -> None:
+    def __init__(self, space: CellSpace, masses: Floats, parameters: Floats, actual: Assignment) -> None:
         self._space, self._masses, self._actual = space, masses, actual
         self._values: dict[algebra.Unknown, Floats] = dict(zip(space.parameters, parameters.T, strict=True))
 
@@ -136,7 +136,7 @@ class _Batch:
         return self._values[symbol]
 
 
-def _batches(space: Space, random: np.random.Generator) -> Iterator[Integers]:
+def _batches(space: CellSpace, random: np.random.Generator) -> Iterator[Integers]:
     """Weights for the cells, roughly the simplest first."""
     cells = space.size
     count = max(16, min(_BATCH, _ENTRIES // (len(space.worlds) + len(space.likelihoods))))
@@ -152,7 +152,7 @@ def _batches(space: Space, random: np.random.Generator) -> Iterator[Integers]:
         yield weights[weights.any(axis=1)]
 
 
-def _networks(space: Space, random: np.random.Generator, count: int) -> Integers:
+def _networks(space: CellSpace, random: np.random.Generator, count: int) -> Integers:
     """Random Bayesian networks with coarse tables. Independences hold in them, as they never do by chance."""
     weights = np.ones((count, len(space.worlds)), dtype=np.int64)
     rank = random.random((count, len(space.variables)))

@@ -1,4 +1,8 @@
-"""The measures on some events, as a space with as few dimensions as those events allow."""
+"""The measures on some events, as a space with as few dimensions as those events allow.
+
+P(A or B) and P(A) cut the four worlds into three cells: A, ~A & B and ~A & ~B. Those two likelihoods are coordinates,
+and every other is an affine combination of them, such as  P(~A & B) = P(A or B) - P(A).
+"""
 
 from __future__ import annotations
 
@@ -31,9 +35,10 @@ from cilogic.logic.formulas import (
 from cilogic.logic.measure import Measure
 from cilogic.logic.traversal import variables_of, walk
 from cilogic.logic.variables import Assignment, Variable
-from cilogic.provers.polynomial.forms import UNITY, Form, Monomial, times
+from cilogic.provers.polynomial.forms import UNITY, Form, Indices, times
 from cilogic.solvers.deadline import Deadline
-from cilogic.solvers.equations import Span
+from cilogic.solvers.equations import LinearSpan
+from cilogic.solvers.minima import Truths
 from cilogic.solvers.rationals import Rational, combination, fraction, rational
 
 MAX_WORLDS = 4096
@@ -71,7 +76,7 @@ def _brevity(symbol: algebra.Unknown) -> tuple[int, int, str]:
     return sum(isinstance(node, Is) for node in nodes), len(nodes), repr(symbol)
 
 
-class Space:
+class CellSpace:
     """The worlds of some likelihoods, grouped into cells: sets of worlds that no likelihood tells apart."""
 
     def __init__(self, unknowns: Sequence[algebra.Unknown], deadline: Deadline) -> None:
@@ -83,14 +88,14 @@ class Space:
         worlds = list(product(*[range(len(variable.values)) for variable in self.variables]))
         self.worlds = np.array(worlds, dtype=int).reshape(len(worlds), len(self.variables))
         self._columns = dict(zip(self.variables, self.worlds.T, strict=True))
-        self._extents: dict[Formula, Any] = {}
+        self._extents: dict[Formula, Truths] = {}
         table = np.array([self.extent(term.event) for term in self.likelihoods]).reshape(-1, len(worlds))
         cells: dict[bytes, int] = {}
         self.cell_of = np.array([cells.setdefault(row.tobytes(), len(cells)) for row in table.T])
         self._first_world = np.unique(self.cell_of, return_index=True)[1]
         self.size = len(cells)
 
-    def extent(self, event: Formula) -> Any:
+    def extent(self, event: Formula) -> Truths:
         """Which worlds the event holds at."""
         if event not in self._extents:
             self.deadline.check()
@@ -98,7 +103,7 @@ class Space:
             self._extents[event] = np.broadcast_to(holds, len(self.worlds))
         return self._extents[event]
 
-    def cells_in(self, event: Formula) -> Any:
+    def cells_in(self, event: Formula) -> Truths:
         return self.extent(event)[self._first_world]
 
     def cells(self) -> list[Likelihood]:
@@ -141,10 +146,10 @@ class Space:
 class Coordinates:
     """Likelihoods, none an affine combination of the others, and parameters. Those asked for first are chosen."""
 
-    def __init__(self, space: Space, preferred: Iterable[algebra.Unknown]) -> None:
+    def __init__(self, space: CellSpace, preferred: Iterable[algebra.Unknown]) -> None:
         self.space = space
         self.basis: list[algebra.Unknown] = []
-        self._span = Span[int, Monomial]()
+        self._span = LinearSpan[int, Indices]()
         self._span.add(dict.fromkeys(range(space.size), 1), ())
         self._forms: dict[algebra.Unknown, Form] = {}
         for symbol in (*space.parameters, *preferred):
