@@ -38,7 +38,7 @@ def read_decimal(text: str) -> Fraction:
         return Fraction(Decimal(text))
     from flint import fmpz
 
-    whole, _, decimals = mantissa.partition(".")
+    whole, _, decimals = mantissa.removeprefix("+").partition(".")  # FLINT reads no plus sign
     return int(fmpz(whole + decimals)) * Fraction(10) ** (int(Decimal(exponent or 0)) - len(decimals))
 
 
