@@ -28,12 +28,13 @@ class Variable:
             if (variable := _living.get((name, domain))) is None:
                 if not domain or len(set(domain)) != len(domain):
                     raise ValueError(f"the values of {name} must be distinct, and at least one")
-                variable = _living[name, domain] = object.__new__(cls)
+                variable = object.__new__(cls)
                 index = heappop(_freed_indices) if _freed_indices else next(_new_indices)
                 object.__setattr__(variable, "name", name)
                 object.__setattr__(variable, "values", domain)
                 object.__setattr__(variable, "index", index)
                 _by_index[index] = ref(variable, lambda _: heappush(_freed_indices, index))
+                _living[name, domain] = variable  # last, so that Ctrl-C leaves no half-made variable to be found
             return variable
 
     def __reduce__(self) -> tuple[type[Variable], tuple[str, tuple[str, ...]]]:

@@ -4,9 +4,11 @@ import gc
 import pickle
 from weakref import ref
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cilogic.logic import variables
 from cilogic.logic.variables import Variable, members, set_of, union
 
 LETTERS = [Variable(f"v{index}") for index in range(200)]
@@ -41,3 +43,16 @@ def test_a_set_keeps_its_members():
     newcomers = [Variable(f"newcomer{index}") for index in range(20)]
     assert [variable.name for variable in members(kept)] == ["kept1", "kept2"]
     assert not kept & set_of(newcomers)
+
+
+def test_an_interruption_leaves_no_half_made_variable(monkeypatch):
+    """A notebook keeps the traceback, and with it whatever was being made."""
+
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt) as kept:
+        patch.setattr(variables, "ref", interrupt)
+        Variable("interrupted")
+    assert kept.tb is not None
+    assert [variable.name for variable in members(set_of([Variable("interrupted")]))] == ["interrupted"]
