@@ -31,7 +31,7 @@ def fraction(value: Exact | Fraction) -> Fraction:
 def approximate(value: Exact | Fraction) -> float:
     """A float to guide a search, even for a number past the range of floats."""
     try:
-        return max(-1e100, min(1e100, float(value)))
+        return max(-1e100, min(1e100, int(value.numerator) / int(value.denominator)))  # FLINT 0.8 has no `float`
     except OverflowError:
         return 1e100 if value > 0 else -1e100
 

@@ -15,7 +15,7 @@ from cilogic.solvers.deadline import Deadline
 from cilogic.solvers.equations import Sparse, dot, primal_and_dual
 from cilogic.solvers.lp.highs import FloatProgram
 from cilogic.solvers.lp.programs import Constraint, Solution, Vector
-from cilogic.solvers.rationals import Rational, fraction, rational, subtract
+from cilogic.solvers.rationals import Rational, approximate, fraction, rational, subtract
 
 _MAX_ROUNDS = 100
 _MAX_GROWTH = 2**24  # of the zoom, in one round
@@ -87,7 +87,7 @@ class _Refinement:
         self.dual: Sparse = {}
         self.primal_zoom = self.dual_zoom = Rational(1, _MAX_GROWTH)
         self.program = FloatProgram([("=", 0.0)] * len(self.rows))
-        floats = [{row: float(value) for row, value in column.items()} for column in self.columns]
+        floats = [{row: approximate(value) for row, value in column.items()} for column in self.columns]
         self.program.add_columns([0.0] * len(floats), floats)
 
     def refine(self, deadline: Deadline) -> bool:
@@ -154,7 +154,7 @@ def _zoom(last: Rational, errors: list[Rational]) -> Rational:
 def _magnified(vector: Sparse, zoom: Rational, length: int, ceiling: float) -> list[float]:
     floats = [0.0] * length
     for index, value in vector.items():
-        floats[index] = float(value * zoom) if value * zoom < _MAX_COST else ceiling
+        floats[index] = approximate(value * zoom) if value * zoom < _MAX_COST else ceiling
     return floats
 
 
