@@ -13,6 +13,8 @@ from cilogic.logic.variables import Variable
 
 Elimination: TypeAlias = dict[int, frozenset[int]]  # the nodes in order, each with its neighbours when it goes
 
+_HOPELESS = 2**64  # entries
+
 
 class Graph:
     """A directed acyclic graph of variables, which are given and numbered parents first."""
@@ -89,6 +91,11 @@ def minimum_fill(
         score, entries, node = heappop(queue)
         if node not in near or score != fill[node] * noise[node] or entries != table[node]:
             continue
+        if entries > _HOPELESS:  # nobody will build this table, so take what is left as one clique
+            rest = frozenset(near)
+            for node in sorted(rest - last):
+                yield node, (rest := rest - {node})
+            return
         around, changed = near[node], set(near[node])
         yield node, frozenset(around)
         for one in around if fill[node] else ():

@@ -101,3 +101,11 @@ chain = ["P(A0) = 1", *[f"P(A{at} -> A{at + 1}) = 0.99" for at in range(20)]]
 print(cilogic.bounds("P(A20)", chain).lower, cilogic.prove("P(A)*P(B) <= P(A)").verdict)
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == ["4/5", "proved"]
+
+
+def test_a_hopeless_graph_still_gets_a_whole_elimination():
+    cliques = [set(range(70)), {69, 70}, {70, 71}]
+    elimination = dict(minimum_fill(cliques, [2] * 72, {0}))
+    assert sorted(elimination) == list(range(1, 72))
+    bags = junction_tree(elimination, dict(enumerate(cliques)), {0})
+    assert sorted(key for bag in bags for key in bag.cliques if cliques[key] <= bag.nodes) == [0, 1, 2]
