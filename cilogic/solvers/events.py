@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from operator import is_
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from cilogic.errors import LimitError
 from cilogic.logic.formulas import (
@@ -75,36 +75,23 @@ def forced_values(event: Formula) -> dict[Variable, int]:
     return dict(pair for pair in map(value_of, conjuncts(event)) if pair)
 
 
-class Branch(NamedTuple):
-    """A node of a decision tree: the values so far, and the event's truth there or else the variable to test."""
+def cubes(event: Formula, rank: Callable[[Variable], int] | None = None) -> list[dict[Variable, int]]:
+    """Disjoint conjunctions of values whose union is the event. `A & (B or C)` gives `A & B` and `A & ~B & C`.
 
-    values: dict[Variable, int]
-    outcome: Variable | bool
-
-
-def decision_tree(event: Formula, rank: Callable[[Variable], int] | None = None) -> list[Branch]:
-    """Each node is followed by its subtrees, one for each value. The root has the values that the event forces.
-
-    The variable tested is the first, or the lowest in rank, that still matters. For `A & (B or C)` the tree is
-    A: test B;  A, B: True;  A, ~B: test C;  A, ~B, C: True;  A, ~B, ~C: False.
+    From the values that the event forces, it splits on the first variable, or the lowest in rank, that still matters.
     """
     values = forced_values(event)
-    tree, pending = [], [(values, simplified(event, knowing(values)))]
+    found, pending, cases = [], [(values, simplified(event, knowing(values)))], 1
     while pending:
         values, rest = pending.pop()
-        if isinstance(rest, Constant):
-            tree.append(Branch(values, rest.value))
-            continue
-        variables = (leaf.variable for leaf in leaves(rest) if isinstance(leaf, Is))
-        variable = min(variables, key=rank) if rank else next(variables)
-        tree.append(Branch(values, variable))
-        for value in reversed(range(len(variable.values))):
-            pending.append((values | {variable: value}, simplified(rest, knowing({variable: value}))))
-        if len(tree) + len(pending) > MAX_CASES:
-            raise LimitError("event-too-complex", f"the event splits into more than {MAX_CASES:,} cases")
-    return tree
-
-
-def cubes(event: Formula, rank: Callable[[Variable], int] | None = None) -> list[dict[Variable, int]]:
-    """Disjoint conjunctions of values whose union is the event."""
-    return [values for values, outcome in decision_tree(event, rank) if outcome is True]
+        if rest is TRUE:
+            found.append(values)
+        elif rest is not FALSE:
+            variables = (leaf.variable for leaf in leaves(rest) if isinstance(leaf, Is))
+            variable = min(variables, key=rank) if rank else next(variables)
+            for value in reversed(range(len(variable.values))):
+                pending.append((values | {variable: value}, simplified(rest, knowing({variable: value}))))
+            cases += len(variable.values)
+            if cases > MAX_CASES:
+                raise LimitError("event-too-complex", f"the event splits into more than {MAX_CASES:,} cases")
+    return found
