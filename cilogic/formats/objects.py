@@ -58,9 +58,8 @@ def _from_pyagrum(model: Any, builder: NetworkBuilder, place: Place) -> None:
     for node in nodes:
         variable = model.variable(node)
         if hasattr(model, "isChanceNode") and not model.isChanceNode(node):
-            raise unsupported(
-                variable.name(), f"a {'decision' if model.isDecisionNode(node) else 'utility'} node", place
-            )
+            kind = "decision" if model.isDecisionNode(node) else "utility"
+            raise unsupported(variable.name(), f"a {kind} node", place)
         builder.declare(variable.name(), list(variable.labels()), place)
     tables = []
     for node in nodes:

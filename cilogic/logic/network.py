@@ -15,17 +15,7 @@ from numpy.typing import NDArray
 
 from cilogic.errors import InputError, LimitError, Place
 from cilogic.logic import algebra
-from cilogic.logic.formulas import (
-    Comparison,
-    Formula,
-    Independence,
-    Likelihood,
-    Number,
-    Parameter,
-    Term,
-    atom,
-    literal,
-)
+from cilogic.logic.formulas import Comparison, Formula, Independence, Likelihood, Number, Parameter, Term, atom, literal
 from cilogic.logic.frozen import Frozen
 from cilogic.logic.scopes import Scope, scope_of
 from cilogic.logic.variables import Assignment, Variable, VariableSet, set_of
