@@ -28,7 +28,7 @@ Request = TypeVar("Request")
 Reply = TypeVar("Reply")
 Handler: TypeAlias = Callable[[Request], Iterable[Reply]]
 
-_POLL_SECONDS = 0.01
+_POLL_SECONDS = 0.025
 _START_SECONDS = 600.0
 _GRACE_SECONDS = 10.0
 
