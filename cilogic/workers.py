@@ -8,6 +8,7 @@ work is within the limit then depends on the work alone, and not on when we happ
 from __future__ import annotations
 
 import faulthandler
+import gc
 import os
 import pickle
 import subprocess
@@ -183,6 +184,7 @@ def _serve() -> None:
         handle = prepare()
     except CilogicError as error:
         return send(InputError(error.code, f"a worker could not start: {error.message}"))
+    gc.freeze()  # the libraries stay for good, so no collection need look through them again
     send(os.getpid())
     while True:
         request, seconds = pending.get()
