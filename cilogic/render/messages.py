@@ -6,7 +6,6 @@ import re
 from unicodedata import combining, east_asian_width
 
 from cilogic.errors import CilogicError
-from cilogic.render.document import Json
 
 _CONTROLS = "\x00-\x08\x0b-\x1f\x7f-\x9f"
 _WIDE_CONTROLS = "\u202a-\u202e\u2066-\u2069\ud800-\udfff"  # slow to compile, and most text has no need of them
@@ -36,7 +35,7 @@ def error_text(error: CilogicError) -> str:
     return "\n".join(lines)
 
 
-def error_json(error: CilogicError) -> Json:
+def error_json(error: CilogicError) -> dict[str, object]:
     place = error.place
-    fields: Json = {"file": place.file, "line": place.line, "column": place.column}
+    fields: dict[str, object] = {"file": place.file, "line": place.line, "column": place.column}
     return fields | {"code": error.code, "message": error.message, "hint": error.hint}
