@@ -43,6 +43,8 @@ class Claim:
         if not proofs or any(type(proof) is not Proof for proof in proofs):
             raise InternalError("unproved-claim", "something without a proof was about to be shown as proved")
         self.proofs, self._context = proofs, proofs[0].context
+        if len({(proof.context.premises, proof.context.network) for proof in proofs}) > 1:
+            raise InternalError("unproved-claim", "proofs from different premises were about to be shown as one")
         given = dict.fromkeys(self._context.premises)
         self._names = {premise: f"h{place}" for place, premise in enumerate(given, 1)} if names is None else names
         used = {premise for proof in proofs for premise in proof.premises_used}
@@ -62,7 +64,7 @@ class Claim:
     def system(self) -> str:
         used = [proof.context.system for proof in self.proofs]
         together = systems.combine(used)
-        return next((each.name for each in used if each.rules == together.rules), together.name)
+        return next((each.name for each in used if each.includes(together)), together.name)
 
     @property
     def domains(self) -> str | None:

@@ -13,6 +13,7 @@ from cilogic.errors import InternalError
 from cilogic.kernel import check
 from cilogic.logic.formulas import conjuncts
 from cilogic.render import claims
+from cilogic.render.claims import Range
 from cilogic.syntax.parser import parse_formula
 from cilogic.syntax.vocabulary import Vocabulary
 
@@ -140,3 +141,14 @@ def test_only_a_claim_speaks_for_the_kernel():
     for proofs in ([], [cilogic.parse_formula("P(A) = 2")]):
         with pytest.raises(InternalError):
             claims.Claim(*proofs)
+
+
+def test_a_range_names_the_system_that_both_ends_need():
+    result = cilogic.bounds("P(A)", ["P(A & P(B) >= 1/2) + P(A & P(B) < 1/2) <= 1/2"])
+    assert (result.upper, result.system) == (0.5, "modal") and "proved in modal" in str(result)
+
+
+def test_proofs_from_different_premises_are_never_one_claim():
+    proofs = [cilogic.prove("P(A) >= 0").proof, cilogic.prove("P(A) <= 1/2", ["P(A) = 1/2"]).proof]
+    with pytest.raises(cilogic.InternalError, match="different premises"):
+        Range(*proofs)
