@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 
 from cilogic import systems
 from cilogic.api.admissibility import doubt_about
+from cilogic.api.evidence import Evidence, read_evidence, read_query
 from cilogic.api.network_answers import EVERY_MARGINAL, Dependence, Derived, Likelihoods, Query
 from cilogic.api.networks import NetworkSource, load_network
 from cilogic.elaborate.tactics import Tactics
@@ -20,7 +21,6 @@ from cilogic.provers.networks.separation import OpenPath, separation
 from cilogic.solvers.events import forced_values
 from cilogic.syntax.builder import Distribution
 from cilogic.syntax.names import name_text
-from cilogic.syntax.parser import parse_event, parse_query
 from cilogic.syntax.printer import show
 from cilogic.syntax.vocabulary import Vocabulary
 
@@ -30,6 +30,7 @@ Progress = Callable[[float], None]
 def derive(
     network: NetworkSource,
     query: str,
+    evidence: Evidence = None,
     *,
     system: str | None = None,
     expand: bool = False,
@@ -37,11 +38,12 @@ def derive(
 ) -> Derived:
     """Prove `P(event | evidence)`, the distribution `P(X | evidence)`, or `I(X, Y | Z)`, from Ax(B).
 
+    `evidence`, as text or as a dict of values, is added to the query's condition.
     The proof is in `bn` while that is cheap and otherwise in `graphoid`, unless `system` names one.
     `expand` makes it strict. `progress` is told what fraction of the work each step was.
     """
     job = _Job(network, system, expand, progress)
-    asked = parse_query(query, Vocabulary(network=job.network))
+    asked = read_query(query, evidence, job.network)
     if isinstance(asked, Independence):
         return job.answer(show(asked), asked)
     if isinstance(asked, Distribution):
@@ -55,7 +57,7 @@ def derive(
 
 def marginals(
     network: NetworkSource,
-    evidence: str | None = None,
+    evidence: Evidence = None,
     *,
     system: str | None = None,
     expand: bool = False,
@@ -63,7 +65,7 @@ def marginals(
 ) -> Derived:
     """Prove the distribution of every variable that the evidence leaves open, in one proof."""
     job = _Job(network, system, expand, progress)
-    given = parse_event(evidence, Vocabulary(network=job.network)) if evidence else None
+    given = read_evidence(evidence, Vocabulary(network=job.network))
     observed = {} if given is None else forced_values(given)
     variables = tuple(each for each in job.network.variables if each not in observed) or tuple(job.network.variables)
     text = EVERY_MARGINAL + ("" if given is None else f" given {show(given)}")
