@@ -54,6 +54,7 @@ class Citable:
 
 class ProofState:
     def __init__(self, script: Script, theorem: Theorem, lemmas: Mapping[str, Theorem], strict: bool) -> None:
+        script = script.within(theorem)
         self.script, self.theorem, self.context = script, theorem, script.context(theorem, strict)
         self.deadline = Deadline(0)
         allowance = read_allowance(theorem.allowed, script, lemmas, ())

@@ -23,6 +23,7 @@ from cilogic.grading.marking import Marker
 from cilogic.grading.marks import Mark, Reason, Report
 from cilogic.grading.submission import read_submission
 from cilogic.script.checker import check_script
+from cilogic.script.document import Range
 from cilogic.script.loading import ShippedLoader
 from cilogic.workers import Handler, Limits, Worker
 
@@ -94,7 +95,7 @@ def _why_stopped(error: CilogicError, limits: Limits) -> Reason:
     return Reason("crash", "the checker stopped abruptly here", hint=_TELL_INSTRUCTOR)
 
 
-def _prepare(path: Path, values: Mapping[str, Fraction]) -> Handler[_Order, Report]:
+def _prepare(path: Path, values: Mapping[str, Range]) -> Handler[_Order, Report]:
     # What the first use of the decoder and of Z3 takes must not count against the first student.
     check_script(ShippedLoader().read_text(decode(b"theorem t\nshow P(A) < 2\nproof\n1. P(A) < 2 by Ineq\nqed")))
     return partial(_replies, load_exercise(path, values))

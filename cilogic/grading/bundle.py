@@ -9,6 +9,7 @@ from pathlib import Path
 
 from cilogic.errors import InputError, Place
 from cilogic.grading.exercise import Exercise
+from cilogic.script.document import Range
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,7 +17,7 @@ class Bundle:
     main: str
     files: dict[str, bytes]  # by their paths below the folder that holds them all
     points: dict[str, Fraction]
-    values: dict[str, Fraction]
+    values: dict[str, Range]
 
     def unpack(self, folder: Path) -> Path:
         for name, data in self.files.items():

@@ -12,7 +12,7 @@ from cilogic.kernel import Proof
 from cilogic.logic.formulas import FALSE
 from cilogic.script.allowance import Allowance, read_allowance
 from cilogic.script.checker import check_theorem
-from cilogic.script.document import Find, Refute, Script, Theorem
+from cilogic.script.document import Find, Range, Refute, Script, Theorem
 from cilogic.script.lemmas import Budget
 from cilogic.script.loading import FileLoader
 from cilogic.script.questions import proved_value, require_refutable_by_rows
@@ -26,7 +26,7 @@ class ExerciseQuestion:
     theorem: Theorem
     points: Fraction
     allowance: Allowance
-    value: Fraction | None = None  # of a `find`
+    value: Range | None = None  # of a `find`
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +40,7 @@ class Exercise:
         return {name: question.points for name, question in self.questions.items()}
 
 
-def load_exercise(path: Path, values: Mapping[str, Fraction] | None = None) -> Exercise:
+def load_exercise(path: Path, values: Mapping[str, Range] | None = None) -> Exercise:
     """Read an exercise, or raise its first mistake. `values` saves deriving those of its `find` questions again."""
     script = FileLoader().read_file(path)
     for error in script.all_errors():
@@ -81,7 +81,7 @@ def _worked(theorem: Theorem, script: Script, lemmas: Mapping[str, Theorem]) -> 
 
 
 def _question(
-    theorem: Theorem, script: Script, lemmas: Mapping[str, Theorem], earlier: list[str], values: Mapping[str, Fraction]
+    theorem: Theorem, script: Script, lemmas: Mapping[str, Theorem], earlier: list[str], values: Mapping[str, Range]
 ) -> ExerciseQuestion:
     context, value = script.context(theorem), values.get(theorem.name)
     if theorem.question and theorem.allowed is not None:

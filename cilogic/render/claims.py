@@ -207,7 +207,7 @@ def theorem_claim(theorem: Theorem, script: Script) -> Claim | None:
         return None
     proof = theorem.proof if script.declared_system else systems.relabelled(theorem.proof)
     names = {formula: name for name, formula in (*script.premises, *theorem.premises) if name}
-    return Claim(proof, names=names, axioms=script.interval_axioms)
+    return Claim(proof, names=names, axioms=script.within(theorem).interval_axioms)
 
 
 def tally(claims: Collection[Claim]) -> str:

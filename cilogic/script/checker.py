@@ -49,7 +49,7 @@ def check_theorem(
         return check_answer(theorem, context)
     if theorem.lines is None:
         return theorem if theorem.errors else theorem.with_error(Rejection("no-proof", "this theorem has no proof"))
-    checker = _Checker(theorem, script, context, lemmas, budget, auto)
+    checker = _Checker(theorem, script.within(theorem), context, lemmas, budget, auto)
     lines, errors, proof = list(theorem.lines), theorem.errors, None
     try:
         checker.check_all(lines)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from cilogic.errors import CilogicError, Place
 from cilogic.kernel import Context, Proof, Step, System
 from cilogic.logic.formulas import Formula, Term
+from cilogic.logic.traversal import variables_of
 from cilogic.syntax.source import Source, Span
 from cilogic.syntax.statements import ProofLine
 from cilogic.syntax.vocabulary import Vocabulary
@@ -67,15 +68,31 @@ class Refute:
 
     claim: Formula
     rows: tuple[tuple[Formula, Source], ...] = ()  # its countermodel
+    or_prove: bool = False  # it is a `settle`, which becomes a theorem with a goal if a proof follows
+
+
+class Range(NamedTuple):
+    """A single value is both of its ends."""
+
+    lower: Fraction
+    upper: Fraction
 
 
 @dataclass(frozen=True, slots=True)
 class Find:
-    """Asks for the one value that the premises give the term."""
+    """Asks for the one value that the premises give the term, or for the range of those that they leave it."""
 
     term: Term
     tolerance: Fraction
-    answer: Fraction | None = None
+    answer: Range | None = None
+
+
+class OwnNetwork(NamedTuple):
+    """A network that stands inside a theorem, and takes the place of the file's for that one alone."""
+
+    network: Network | None
+    interval_axioms: list[Formula]
+    vocabulary: Vocabulary
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -87,6 +104,9 @@ class Theorem:
     question: Refute | Find | None = None  # in place of a goal; it never has a proof, so it is never a lemma
     allowed: tuple[str, ...] | None = None
     points: Fraction | None = None
+    partial: bool = False  # an unfinished proof earns some of them
+    most_lines: int | None = None
+    own_network: OwnNetwork | None = None
     lines: tuple[Line, ...] | None = None  # None in an exercise
     errors: tuple[CilogicError, ...] = ()  # those that belong to no line
     # What checking found.
@@ -125,6 +145,7 @@ class Script:
     errors: list[CilogicError] = field(default_factory=list)  # those that belong to no theorem
     inputs: list[Path] = field(default_factory=list)  # every file read, so that none is overwritten
     cautions: list[str] = field(default_factory=list)  # where it says less than it seems to
+    varied: dict[str, tuple[str, ...]] = field(default_factory=dict)  # the numbers that each `vary` lists, as written
 
     @property
     def system(self) -> System:
@@ -132,14 +153,34 @@ class Script:
 
     @property
     def notices(self) -> tuple[str, ...]:
-        return (*(self.network.notices if self.network else ()), *self.cautions)
+        networks = dict.fromkeys([self.network, *(self.within(theorem).network for theorem in self.theorems)])
+        return (*(notice for network in networks if network for notice in network.notices), *self.cautions)
+
+    def within(self, theorem: Theorem | None) -> Script:
+        """The script as the theorem sees it: with the theorem's own network and names, if it has any."""
+        if theorem is None or (own := theorem.own_network) is None:
+            return self
+        return replace(self, network=own.network, interval_axioms=own.interval_axioms, vocabulary=own.vocabulary)
+
+    def withholds_values(self, theorem: Theorem) -> bool:
+        """Whether a number or a model, in a remark on this theorem, might be the answer to one of the `find`s."""
+        terms = [each.question.term for each in self.theorems if isinstance(each.question, Find)]
+        if not terms:
+            return False
+        context = self.context(theorem)
+        lines = [line.written.statement for line in theorem.lines or () if line.written]
+        named = variables_of(*context.premises, *(line for line in lines if isinstance(line, Formula)))
+        return not set(variables_of(*terms)).isdisjoint(
+            [*named, *(context.network.variables if context.network else ())]
+        )
 
     def premises_of(self, theorem: Theorem | None) -> list[Premise]:
         return [*self.premises, *(theorem.premises if theorem else ())]
 
     def context(self, theorem: Theorem | None = None, strict: bool = False) -> Context:
         premises = [premise.formula for premise in self.premises_of(theorem)]
-        return Context(self.system, (*premises, *self.interval_axioms), self.network, strict)
+        seen = self.within(theorem)
+        return Context(self.system, (*premises, *seen.interval_axioms), seen.network, strict)
 
     def imported(self) -> list[Script]:
         """Every script that it imports, directly or not, each after those that it imports itself."""

@@ -14,7 +14,7 @@ from cilogic.logic.numbers import number_text
 from cilogic.logic.readings import values_of
 from cilogic.logic.traversal import children, is_event, leaves, variables_of, walk
 from cilogic.logic.variables import Variable
-from cilogic.script.document import Find, Refute, Theorem
+from cilogic.script.document import Find, Range, Refute, Theorem
 from cilogic.script.reader import number_of
 from cilogic.syntax.printer import show
 from cilogic.syntax.source import Source
@@ -24,7 +24,7 @@ MAX_WORLDS = 4096
 _ROW = "write one line for each world, as in `P(A & ~B) = 1/4`"
 
 
-def check_answer(theorem: Theorem, context: Context, value: Fraction | None = None) -> Theorem:
+def check_answer(theorem: Theorem, context: Context, value: Range | None = None) -> Theorem:
     """A copy that is confirmed, or has an error. `value` is that of a `find`, if it is already known."""
     question = theorem.question
     if theorem.errors or question is None:
@@ -44,21 +44,31 @@ def question_text(question: Refute | Find) -> str:
     if isinstance(question, Refute):
         return f"{show(question.claim)} does not follow  [countermodel, model-checked]"
     margin = f"within {number_text(question.tolerance)} of " if question.tolerance else ""
-    return f"{show(question.term)} is {margin}{number_text(question.answer or 0)}  [compared with a checked line]"
+    answer = question.answer or Range(Fraction(0), Fraction(0))
+    verb = "is" if answer.lower == answer.upper else "ranges over" if not margin else "has a range that is"
+    return f"{show(question.term)} {verb} {margin}{_range_text(answer)}  [compared with a checked line]"
 
 
-def _check_value(question: Find, context: Context, value: Fraction | None) -> None:
-    if question.answer is None:
+def _range_text(ends: Range) -> str:
+    return number_text(ends.lower) if ends.lower == ends.upper else f"[{', '.join(map(number_text, ends))}]"
+
+
+def _check_value(question: Find, context: Context, value: Range | None) -> None:
+    if (answer := question.answer) is None:
         raise Rejection("no-answer", "this question has no answer", hint="add a line such as `answer 0.25`")
     value = proved_value(question.term, context) if value is None else value
-    if abs(question.answer - value) > question.tolerance:
+    if any(abs(given - right) > question.tolerance for given, right in zip(answer, value, strict=True)):
         # The message is shown to students, so it says neither the value nor on which side it lies.
         margin = f"within {number_text(question.tolerance)} of" if question.tolerance else "exactly"
-        raise Rejection("wrong-value", f"{number_text(question.answer)} is not {margin} `{show(question.term)}`")
+        asked = f"`{show(question.term)}`"
+        if answer.lower < answer.upper:
+            raise Rejection("wrong-value", f"{_range_text(answer)} is not {margin} the range of {asked}")
+        hint = "the premises leave it a range: write `answer [lower, upper]`" if value.lower < value.upper else None
+        raise Rejection("wrong-value", f"{_range_text(answer)} is not {margin} {asked}", hint=hint)
 
 
-def proved_value(term: Term, context: Context) -> Fraction:
-    """The one value that the term can have. The rules that a proof would be limited to do not limit this."""
+def proved_value(term: Term, context: Context) -> Range:
+    """The term's tight bounds. The rules that a proof would be limited to do not limit this."""
     from cilogic.provers.problem import Problem
     from cilogic.provers.schedule import Search
 
@@ -71,17 +81,20 @@ def proved_value(term: Term, context: Context) -> Fraction:
         value = _in_network(term, context)
         if value is None:
             raise undefined
-        return value
+        return Range(value, value)
     ends = Search(Problem(context)).bounds(term)
     if isinstance(ends, Proof):
         raise undefined
     lower, upper = ends
     if lower.value is not None and lower.value == upper.value and (lower.model or upper.model):
-        return lower.value
-    if lower.model and upper.model and lower.witnessed != upper.witnessed:
-        message = f"the premises leave `{show(term)}` more than one value"
-        raise InputError("open-value", message, hint="`cilogic bounds` gives its range")
-    raise LimitError("value-unknown", f"no single rational value was proved for `{show(term)}`")
+        return Range(lower.value, lower.value)
+    named = [*variables_of(*context.premises), *(context.network.variables if context.network else ())]
+    if named and set(named).isdisjoint(variables_of(term)):
+        message = f"the premises say nothing about `{show(term)}`"
+        raise InputError("open-value", message, hint="check the spelling of its names")
+    if lower.value is None or upper.value is None or not (lower.tight and upper.tight):
+        raise LimitError("value-unknown", f"no rational value or tight range was proved for `{show(term)}`")
+    return Range(lower.value, upper.value)
 
 
 def _is_query(term: Likelihood) -> bool:

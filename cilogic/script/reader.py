@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, Protocol
@@ -11,13 +12,18 @@ from cilogic.errors import CilogicError, InputError
 from cilogic.logic import algebra
 from cilogic.logic.formulas import Formula, Likelihood, Parameter, Term
 from cilogic.logic.numbers import read_decimal
-from cilogic.logic.traversal import walk
-from cilogic.script.document import Find, Line, Premise, Refute, Script, Theorem
+from cilogic.logic.traversal import variables_of, walk
+from cilogic.logic.variables import Variable
+from cilogic.script.document import Find, Line, OwnNetwork, Premise, Range, Refute, Script, Theorem
 from cilogic.script.resolver import Resolver
+from cilogic.script.variation import with_numbers
 from cilogic.syntax.layout import split_statements
+from cilogic.syntax.names import NAME
+from cilogic.syntax.parser import parse_term
 from cilogic.syntax.script import parse_statement
 from cilogic.syntax.source import Source
 from cilogic.syntax.statements import Assertion, Declaration, Directive, ProofLine, Quantity, Statement
+from cilogic.syntax.vocabulary import Vocabulary
 from cilogic.systems import combine, system
 
 if TYPE_CHECKING:
@@ -25,7 +31,8 @@ if TYPE_CHECKING:
 
 MAX_ERRORS = 200
 
-_POINTS = re.compile(r"[0-9]{1,6}(\.[0-9]{1,6})?")
+_POINTS = re.compile(r"(?P<points>[0-9]{1,6}(\.[0-9]{1,6})?)(?P<partial> partial)?")
+_MOST_LINES = re.compile(r"most (?P<lines>[1-9][0-9]{0,8}) lines?")
 
 
 class Loader(Protocol):
@@ -53,6 +60,7 @@ class _Draft:
         self.premises: list[Premise] = []
         self.lines: list[Line] | None = None  # None before `proof`
         self.errors: list[CilogicError] = []
+        self.outer: OwnNetwork | None = None  # the file's network, set aside while the theorem's own is in force
         self.late_premise: Source | None = None  # after the goal, with nothing yet to show that the theorem goes on
 
     def finished(self, ended: bool) -> Theorem:
@@ -72,7 +80,11 @@ class _Draft:
 class Reader:
     """Fills a script from its text, and then resolves its lines. Errors are collected in the script, not raised."""
 
-    def __init__(self, script: Script, loader: Loader) -> None:
+    def __init__(self, script: Script, loader: Loader, choices: Mapping[str, str] | None = None) -> None:
+        """`choices` are the numbers for the names that vary. A name that is not among them takes its first."""
+        self.choices = choices or {}
+        self.numbers: dict[str, str] = {}  # for the names whose `vary` has been read
+        self.declared: list[Variable] = []
         self.script = script
         self.loader = loader
         self.draft: _Draft | None = None
@@ -98,6 +110,7 @@ class Reader:
 
     def read(self, source: Source) -> bool:
         """Take one statement, and say whether it is worth reading on."""
+        source = with_numbers(source, self.numbers)
         try:
             self._take(parse_statement(source, self.script.vocabulary, self.block is not None), source)
         except CilogicError as error:
@@ -139,18 +152,20 @@ class Reader:
                 self._assume(Premise(name.text if name else None, formula), source)
             case Assertion("show", _, formula):
                 self._ask("show", formula, None)
-            case Assertion("refute", _, formula):
-                self._ask("refute", None, Refute(formula))
+            case Assertion("refute" | "settle" as keyword, _, formula):
+                self._ask(keyword, None, Refute(formula, or_prove=keyword == "settle"))
             case Quantity("find", term, tolerance):
                 margin = Fraction(0) if tolerance is None else number_of(tolerance)
                 if margin is None or margin < 0:
                     raise InputError("syntax", "`within` takes a number, such as 0.001")
                 self._ask("find", None, Find(term, margin))
-            case Quantity("answer", term):
-                self._answer(term)
+            case Quantity("answer", lower, upper):
+                self._answer(lower, upper or lower)
             case Declaration(variables):
                 for variable in variables:
                     self.script.vocabulary.declare(variable)
+                if not (self.draft and self.draft.outer):
+                    self.declared += variables
             case Directive(keyword, words):
                 self._directive(keyword, [word.text for word in words], source)
 
@@ -179,19 +194,22 @@ class Reader:
         if goal and draft.heading.goal:
             raise InputError("syntax", "a theorem has one `show`", hint="join the goals with `&`")
         if draft.heading.goal or draft.heading.question:
-            raise InputError("syntax", "a question has one `show`, `refute` or `find`")
+            raise InputError("syntax", "a question has one `show`, `refute`, `settle` or `find`")
         draft.heading = replace(draft.heading, goal=goal, question=question)
 
-    def _answer(self, term: Term) -> None:
+    def _answer(self, lower: Term, upper: Term) -> None:
         draft = self._before_proof("answer")
         question = draft.heading.question
         if not isinstance(question, Find):
             raise InputError("syntax", "`answer` belongs after `find`")
         if question.answer is not None:
             raise InputError("syntax", "a question has one `answer`")
-        if (answer := number_of(term)) is None:
-            raise InputError("syntax", "`answer` takes one number, such as 0.25 or 3/7")
-        draft.heading = replace(draft.heading, question=replace(question, answer=answer))
+        least, most = number_of(lower), number_of(upper)
+        if least is None or most is None:
+            raise InputError("syntax", "`answer` takes one number, such as 0.25 or 3/7, or a range of two")
+        if least > most:
+            raise InputError("syntax", "a range starts with its lower end, as in [0.3, 0.6]")
+        draft.heading = replace(draft.heading, question=replace(question, answer=Range(least, most)))
 
     def _before_proof(self, keyword: str) -> _Draft:
         if self.draft is None or self.draft.lines is not None:
@@ -206,28 +224,65 @@ class Reader:
             if self.draft is None or (self.draft.lines is None and not self.draft.heading.attempted):
                 raise InputError("syntax", "this `qed` ends no proof")
             self._close_theorem(ended=True)
-        elif keyword in ("proof", "countermodel", "allow", "points"):
-            self._in_theorem(self._before_proof(keyword), keyword, words, source)
+        elif keyword in ("proof", "countermodel", "allow", "points", "at"):
+            self._in_theorem(self._before_proof("at most" if keyword == "at" else keyword), keyword, words, source)
+        elif keyword == "vary":
+            self._vary(words[0], words[1:])
         else:
+            if keyword == "network":
+                self._set_network_aside()
             self.in_file(keyword, words, source)
 
     def _in_theorem(self, draft: _Draft, keyword: str, words: list[str], source: Source) -> None:
         heading = draft.heading
         if keyword == "proof":
             draft.lines = []
-            if heading.question:
+            if isinstance(heading.question, Refute) and heading.question.or_prove:
+                draft.heading = replace(heading, goal=heading.question.claim, question=None)
+            elif heading.question:
                 wanted = "a `countermodel`" if isinstance(heading.question, Refute) else "an `answer`"
                 raise InputError("syntax", f"this question takes {wanted}, not a proof")
         elif keyword == "countermodel":
             if not isinstance(heading.question, Refute):
-                raise InputError("syntax", "`countermodel` belongs after `refute`")
+                raise InputError("syntax", "`countermodel` belongs after `refute` or `settle`")
             self.block, self.rows = source, []
         elif keyword == "allow":
             draft.heading = replace(heading, allowed=(*(heading.allowed or ()), *words))
-        elif _POINTS.fullmatch(words[0]):
-            draft.heading = replace(heading, points=read_decimal(words[0]))
+        elif keyword == "at":
+            if not (limit := _MOST_LINES.fullmatch(" ".join(words).lower())):
+                raise InputError("syntax", "`at most` takes a number of lines, as in `at most 15 lines`")
+            draft.heading = replace(heading, most_lines=int(limit["lines"]))
+        elif worth := _POINTS.fullmatch(" ".join(words).lower()):
+            draft.heading = replace(heading, points=read_decimal(worth["points"]), partial=bool(worth["partial"]))
         else:
-            raise InputError("syntax", "`points` takes a number, such as 5 or 2.5")
+            raise InputError("syntax", "`points` takes a number, such as 5 or 2.5, and perhaps the word `partial`")
+
+    def _vary(self, name: str, numbers: list[str]) -> None:
+        vocabulary = self.script.vocabulary
+        if not re.fullmatch(NAME, name) or name in ("P", "I", "C", "K"):
+            raise InputError("syntax", f"`{name}` cannot be the name of a number")
+        if name in self.numbers or name in vocabulary.variables or name in vocabulary.parameters:
+            raise InputError("redeclared", f"`{name}` already has another meaning")
+        for text in numbers:
+            try:
+                number = number_of(parse_term(text))
+            except InputError:
+                number = None
+            if number is None:
+                raise InputError("syntax", f"`{text}` is not a number", hint="write 0.25 or 1/4, with no spaces")
+        self.script.varied[name] = tuple(numbers)
+        self.numbers[name] = self.choices.get(name, numbers[0])
+
+    def _set_network_aside(self) -> None:
+        """A network between `theorem` and its goal is that theorem's own, and so are the names that it brings."""
+        draft, script = self.draft, self.script
+        if draft is None or draft.outer or draft.heading.goal or draft.heading.question:
+            return
+        draft.outer = OwnNetwork(script.network, script.interval_axioms, script.vocabulary)
+        premises = [formula for _, formula in (*script.premises, *draft.premises)]
+        vocabulary = Vocabulary([*self.declared, *variables_of(*premises)])
+        vocabulary.parameters, vocabulary.closed = dict(script.vocabulary.parameters), False
+        script.network, script.interval_axioms, script.vocabulary = None, [], vocabulary
 
     def in_file(self, keyword: str, words: list[str], source: Source) -> None:
         """A directive about the whole file."""
@@ -243,7 +298,8 @@ class Reader:
         elif keyword == "end":
             self._close_network()
         elif script.network or script.interval_axioms:
-            raise InputError("syntax", "a script has one network")
+            hint = "a network that is for one theorem alone goes between its name and its goal"
+            raise InputError("syntax", "a script has one network", hint=hint)
         elif words:
             script.network = self.loader.network(words[0], script)
             script.vocabulary.use_network(script.network)
@@ -275,5 +331,10 @@ class Reader:
         if self.block and self.block.keyword == "countermodel" and isinstance(question, Refute):
             if not ended:
                 draft.errors.append(InputError("syntax", "this countermodel has no `end`", self.block.place()))
-            draft.heading, self.block = replace(draft.heading, question=Refute(question.claim, tuple(self.rows))), None
+            draft.heading, self.block = replace(draft.heading, question=replace(question, rows=tuple(self.rows))), None
+        if draft.outer:
+            script = self.script
+            own = OwnNetwork(script.network, script.interval_axioms, script.vocabulary)
+            draft.heading = replace(draft.heading, own_network=own)
+            script.network, script.interval_axioms, script.vocabulary = draft.outer
         self.script.theorems.append(draft.finished(ended))

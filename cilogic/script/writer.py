@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from cilogic.errors import LimitError
 from cilogic.files import MAX_FILE_BYTES
@@ -18,6 +19,9 @@ from cilogic.syntax.printer import declaration_text, show
 from cilogic.syntax.vocabulary import Vocabulary
 from cilogic.systems import combine
 
+if TYPE_CHECKING:
+    from cilogic.logic.network import Network
+
 
 def script_text(
     proofs: Mapping[str, Proof],
@@ -29,10 +33,12 @@ def script_text(
     """One theorem for each proof. `path` is where the script will be saved, to name its network from there."""
     networks = [proof.context.network for proof in proofs.values() if proof.context.network]
     comments = map(comment, dict.fromkeys([*(networks[0].notices if networks else ()), *notices]))
-    lines = [*comments, *_header(list(proofs.values()), path, vocabulary)]
+    is_shared = len({proof.context.network for proof in proofs.values()}) <= 1  # or each theorem states its own
+    lines = [*comments, *_header(list(proofs.values()), path, vocabulary, is_shared)]
     size = 0
     for name, proof in proofs.items():
-        for line in _theorem(name, proof, premise_names or {}):
+        own = [] if is_shared or not proof.context.network else _own_network(proof.context.network, path)
+        for line in _theorem(name, proof, premise_names or {}, own):
             lines.append(line)
             size += len(line) + 1
             if size > MAX_FILE_BYTES:
@@ -40,25 +46,46 @@ def script_text(
     return "\n".join(lines) + "\n"
 
 
-def _header(proofs: list[Proof], path: Path | None, vocabulary: Vocabulary | None) -> Iterator[str]:
+def _header(proofs: list[Proof], path: Path | None, vocabulary: Vocabulary | None, is_shared: bool) -> Iterator[str]:
     system = combine(proof.context.system for proof in proofs)
     yield "system " + ", ".join(dict.fromkeys(system.name.split("+")))
     network = next((proof.context.network for proof in proofs if proof.context.network), None)
     variables, parameters = _mentioned(proofs)
     if vocabulary:
         variables = list(dict.fromkeys([*vocabulary.variables.values(), *variables]))
+    if not is_shared:
+        nodes = [proof.context.network.nodes if proof.context.network else {} for proof in proofs]
+        mentioned = zip((_mentioned([proof])[0] for proof in proofs), nodes, strict=True)
+        variables = list(dict.fromkeys(each for found, own in mentioned for each in found if each not in own))
+        network = None
     if network:
         parameters |= set(network.parameters)
         others = [variable for variable in variables if variable not in network.nodes]
         variables = others if network.source else [*network.variables, *others]
+    yield from _declarations(variables, parameters)
+    if network:
+        yield from _network(network, path)
+
+
+def _own_network(network: Network, path: Path | None) -> list[str]:
+    """Its names are declared inside the block, where they hold for one theorem alone."""
+    opening, *rows = _network(network, path)
+    declarations = _declarations(network.variables, set(network.parameters)) if rows else ()
+    return [f"  {line}" for line in (opening, *(f"  {line}" for line in declarations), *rows)]
+
+
+def _declarations(variables: Sequence[Variable], parameters: set[Parameter]) -> Iterator[str]:
     if letters := [declaration_text(variable) for variable in variables if variable.is_letter]:
         yield "var " + ", ".join(letters)
     yield from (f"var {declaration_text(variable)}" for variable in variables if not variable.is_letter)
     if parameters:
         yield "param " + ", ".join(sorted(name_text(parameter.name) for parameter in parameters))
-    if network and network.source:
+
+
+def _network(network: Network, path: Path | None) -> Iterator[str]:
+    if network.source:
         yield f"network {quote(_network_name(network.source, path))}"
-    elif network:
+    else:
         yield "network"
         yield from (f"  {show(axiom)}" for axiom in network.axioms() if not isinstance(axiom, Independence))
         yield "end"
@@ -88,10 +115,11 @@ def _mentioned(proofs: Iterable[Proof]) -> tuple[list[Variable], set[Parameter]]
     return members(in_sets | set_of(alone)), parameters
 
 
-def _theorem(name: str, proof: Proof, premise_names: Mapping[Formula, str]) -> Iterator[str]:
+def _theorem(name: str, proof: Proof, premise_names: Mapping[Formula, str], network: list[str]) -> Iterator[str]:
     listing = Listing(proof, premise_names)
     yield ""
     yield f"theorem {word_text(name)}"
+    yield from network
     yield from (f"  assume {label}: {show(premise)}" for premise, label in listing.premises.items())
     yield f"  show {show(proof.goal)}"
     yield "proof"

@@ -153,6 +153,11 @@ def directive(keyword: Token[str], words: tuple[Word, ...] = ()) -> Directive:
     return Directive(keyword.value, words)
 
 
+def variation(keyword: Token[str], name: tuple[Word, ...], values: tuple[Word, ...]) -> Directive:
+    _distinct(values)
+    return Directive(keyword.value, (*name, *values))
+
+
 def declaration(_: Token[str], names: tuple[Word, ...], values: tuple[Word, ...] | None) -> Declaration:
     domain = LETTER_VALUES if values is None else _distinct(values)
     return Declaration(tuple(Variable(name, domain) for name in _distinct(names)), names)
@@ -162,8 +167,8 @@ def assertion(keyword: Token[str], name: Token[Word] | None, formula: Formula) -
     return Assertion(keyword.value, name.value if name else None, formula)
 
 
-def quantity(keyword: Token[str], term: Term, tolerance: Term | None = None) -> Quantity:
-    return Quantity(keyword.value, term, tolerance)
+def quantity(keyword: Token[str], term: Term, second: Term | None = None) -> Quantity:
+    return Quantity(keyword.value, term, second)
 
 
 def proof_line(

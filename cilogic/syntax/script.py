@@ -18,8 +18,9 @@ _ALONE = ("proof", "qed", "end", "countermodel")
 # What to say, with what hint, when the grammar refuses a statement with this keyword.
 _FORMS: dict[str, tuple[str, str | None]] = {
     "find": ("`find` takes a term and perhaps a tolerance, as in `find P(A | B) within 0.001`", None),
-    "answer": ("`answer` takes one number, such as 0.25 or 3/7", None),
+    "answer": ("`answer` takes one number, such as 0.25 or 3/7, or a range, such as [0.3, 0.6]", None),
     "points": ("`points` takes a number, such as 5 or 2.5", None),
+    "vary": ("`vary` takes a name and its numbers, as in `vary prior in {0.01, 0.02}`", None),
     "import": ("`import` takes a file name", "quote it if it has spaces"),
     "network": ("a script has one network", "quote a file name that has spaces"),
     **{keyword: (f"`{keyword}` takes one or more names", None) for keyword in ("system", "param", "allow")},
@@ -108,7 +109,7 @@ class _StatementLexer(Lexer):
                 self.emit("_WITH")
                 self.read()
                 return
-            if keyword == "var" and text in ("in", "∈") and after_word:
+            if keyword in ("var", "vary") and text in ("in", "∈") and after_word:
                 self.emit("_IN")
             elif text == "." and keyword in _ALONE:
                 continue

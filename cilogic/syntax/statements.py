@@ -28,7 +28,7 @@ class Declaration(NamedTuple):
 
 
 class Assertion(NamedTuple):
-    """`assume name: formula`, `show` or `refute`, or with the keyword `row`, a line of a network or countermodel."""
+    """`assume name: formula`, `show`, `refute` or `settle`; with the keyword `row`, a line of a block."""
 
     keyword: str
     name: Word | None
@@ -37,11 +37,11 @@ class Assertion(NamedTuple):
 
 
 class Quantity(NamedTuple):
-    """`find term within tolerance`, or `answer term`."""
+    """`find term within tolerance`, `answer term` or `answer [term, upper]`."""
 
     keyword: str
     term: Term
-    tolerance: Term | None
+    second: Term | None  # the tolerance, or the upper end
     span: Span = NOWHERE
 
 

@@ -41,16 +41,17 @@ SYMBOLS = {symbol: terminal for terminal, symbols in _SPELLINGS.items() for symb
 INFIX_WORDS = {"and": "_AND", "or": "_OR", "v": "_OR", "in": "_IN", "by": "_BY", "within": "_WITHIN"}
 
 # Each keyword's terminal is the keyword in capitals.
-ASSERTIONS = ("assume", "show", "refute", "evidence")
+ASSERTIONS = ("assume", "show", "refute", "settle", "evidence")
 QUANTITIES = ("find", "answer")
-_ABOUT_THE_FILE = ("var", "system", "param", "network", "end", "import")
-_ABOUT_A_THEOREM = ("theorem", "lemma", "question", "allow", "points", "proof", "qed", "countermodel")
+_ABOUT_THE_FILE = ("var", "system", "param", "network", "end", "import", "vary")
+_ABOUT_A_THEOREM = ("theorem", "lemma", "question", "allow", "points", "at", "proof", "qed", "countermodel")
 DIRECTIVES = (*_ABOUT_THE_FILE, *_ABOUT_A_THEOREM)
 KEYWORDS = (*DIRECTIVES, *ASSERTIONS, *QUANTITIES)
 
 SPACE = r"[\s\u200b\ufeff]*(?:#[^\n]*(?:\n[\s\u200b\ufeff]*|\Z))*"  # with comments
+_KEYWORD = "|".join(r"at(?=\s+most)" if keyword == "at" else keyword for keyword in KEYWORDS)  # `At` may be a letter
 HEAD = re.compile(  # what a statement starts with
-    rf"{SPACE}(?:\(?(?P<label>[0-9]+[a-z]?)(?:[):]|\.(?![0-9]))|(?P<keyword>(?ai:{'|'.join(KEYWORDS)}))\b)"
+    rf"{SPACE}(?:\(?(?P<label>[0-9]+[a-z]?)(?:[):]|\.(?![0-9]))|(?P<keyword>(?ai:{_KEYWORD}))\b)"
 )
 PIECE = re.compile(  # of a formula
     SPACE
