@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from cilogic import systems
 from cilogic.api.admissibility import doubt_about
-from cilogic.api.evidence import Evidence, read_evidence, read_query
+from cilogic.api.evidence import Evidence, Soft, read_given, read_query
 from cilogic.api.network_answers import EVERY_MARGINAL, Dependence, Derived, Likelihoods, Query
 from cilogic.api.networks import NetworkSource, load_network
 from cilogic.elaborate.tactics import Tactics
@@ -22,7 +22,6 @@ from cilogic.solvers.events import forced_values
 from cilogic.syntax.builder import Distribution
 from cilogic.syntax.names import name_text
 from cilogic.syntax.printer import show
-from cilogic.syntax.vocabulary import Vocabulary
 
 Progress = Callable[[float], None]
 
@@ -32,18 +31,20 @@ def derive(
     query: str,
     evidence: Evidence = None,
     *,
+    soft: Soft = None,
     system: str | None = None,
     expand: bool = False,
     progress: Progress | None = None,
 ) -> Derived:
     """Prove `P(event | evidence)`, the distribution `P(X | evidence)`, or `I(X, Y | Z)`, from Ax(B).
 
-    `evidence`, as text or as a dict of values, is added to the query's condition.
+    `evidence`, as text or as a dict of values, is added to the query's condition. So is `soft` evidence, such as
+    `{"BP": [0.8, 0.15, 0.05]}`. That, and `do(...)` in the condition, make it a query about a changed network.
     The proof is in `bn` while that is cheap and otherwise in `graphoid`, unless `system` names one.
     `expand` makes it strict. `progress` is told what fraction of the work each step was.
     """
-    job = _Job(network, system, expand, progress)
-    asked = read_query(query, evidence, job.network)
+    changed, asked = read_query(load_network(network), query, evidence, soft)
+    job = _Job(network, changed, system, expand, progress)
     if isinstance(asked, Independence):
         return job.answer(show(asked), asked)
     if isinstance(asked, Distribution):
@@ -59,13 +60,14 @@ def marginals(
     network: NetworkSource,
     evidence: Evidence = None,
     *,
+    soft: Soft = None,
     system: str | None = None,
     expand: bool = False,
     progress: Progress | None = None,
 ) -> Derived:
     """Prove the distribution of every variable that the evidence leaves open, in one proof."""
-    job = _Job(network, system, expand, progress)
-    given = read_evidence(evidence, Vocabulary(network=job.network))
+    changed, given = read_given(load_network(network), evidence, soft)
+    job = _Job(network, changed, system, expand, progress)
     observed = {} if given is None else forced_values(given)
     variables = tuple(each for each in job.network.variables if each not in observed) or tuple(job.network.variables)
     text = EVERY_MARGINAL + ("" if given is None else f" given {show(given)}")
@@ -77,8 +79,10 @@ def _each_value(variables: Sequence[Variable], given: Formula | None) -> list[li
 
 
 class _Job:
-    def __init__(self, source: NetworkSource, system: str | None, expand: bool, progress: Progress | None) -> None:
-        self.source, self.network = source, source if isinstance(source, Network) else load_network(source)
+    def __init__(
+        self, source: NetworkSource, network: Network, system: str | None, expand: bool, progress: Progress | None
+    ) -> None:
+        self.source, self.network = source, network
         self.forced, self.expand, self.progress = system is not None, expand, progress
         chosen = systems.system(system or "graphoid")
         if "IND" not in chosen.rules:

@@ -1,21 +1,27 @@
-"""Reading what a network is asked, and the evidence: as text, or as a dict of values."""
+"""Reading what a network is asked, and what it is given: evidence, interventions and soft evidence."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import TypeAlias
 from unicodedata import normalize
 
 from cilogic.errors import InputError
-from cilogic.logic.formulas import Formula, Likelihood, Term, conjunction, conjuncts, literal
+from cilogic.files import tidy
+from cilogic.logic.formulas import Formula, Is, Likelihood, Term, conjunction, conjuncts, literal
 from cilogic.logic.network import Network
+from cilogic.logic.traversal import variables_of
 from cilogic.logic.variables import Variable
+from cilogic.script.changes import changed, unchanged
 from cilogic.syntax.builder import Distribution
+from cilogic.syntax.names import CHANGE, name_text
 from cilogic.syntax.parser import parse_event, parse_query
+from cilogic.syntax.source import Source
 from cilogic.syntax.vocabulary import Vocabulary, unknown_value
 
 Evidence: TypeAlias = str | Mapping[str, object] | None
+Soft: TypeAlias = str | Iterable[str] | Mapping[str, Iterable[object] | Mapping[str, object]] | None
 
 
 def read_evidence(evidence: Evidence, vocabulary: Vocabulary) -> Formula | None:
@@ -29,18 +35,31 @@ def read_evidence(evidence: Evidence, vocabulary: Vocabulary) -> Formula | None:
     return conjunction([literal(each, position_of(each, value)) for each, value in observed]) if observed else None
 
 
-def read_query(query: str, evidence: Evidence, network: Network) -> Formula | Term | Distribution:
-    """The query, with the evidence added to its condition."""
+def read_given(network: Network, evidence: Evidence, soft: Soft = None) -> tuple[Network, Formula | None]:
+    """The network as `do(...)` and soft evidence change it, and all that is given."""
+    reports = _reports(soft, network)
+    network = changed(network, [Source(tidy(text)) for text in (evidence, *reports) if isinstance(text, str)])
     vocabulary = Vocabulary(network=network)
-    asked, given = parse_query(query, vocabulary), read_evidence(evidence, vocabulary)
+    given = _together([read_evidence(each, vocabulary) for each in (evidence, *reports)])
+    _require_given(network, given)
+    return network, given
+
+
+def read_query(
+    network: Network, query: str, evidence: Evidence = None, soft: Soft = None
+) -> tuple[Network, Formula | Term | Distribution]:
+    """The network that the query is about, and the query with the evidence added to its condition."""
+    network, given = read_given(changed(network, [Source(tidy(str(query)))]), evidence, soft)
+    asked = parse_query(query, Vocabulary(network=network))
+    if isinstance(asked, Likelihood | Distribution):
+        _require_given(network, asked.given, asked.event if isinstance(asked, Likelihood) else literal(asked.variable))
     if given is None:
-        return asked
+        return network, asked
     if not isinstance(asked, Likelihood | Distribution):
         hint = "an independence names the variables that are given, as in `I(A, B | C)`"
         raise InputError("bad-query", "evidence goes only with a query such as `P(a | b)`", hint=hint)
-    if asked.given is not None:
-        given = conjunction(list(dict.fromkeys([*conjuncts(asked.given), *conjuncts(given)])))
-    return asked._replace(given=given) if isinstance(asked, Distribution) else replace(asked, given=given)
+    given = _together([asked.given, given])
+    return network, asked._replace(given=given) if isinstance(asked, Distribution) else replace(asked, given=given)
 
 
 def position_of(variable: Variable, value: object) -> int:
@@ -54,3 +73,42 @@ def position_of(variable: Variable, value: object) -> int:
     if variable.is_letter:
         error.hint = "give True or False"
     raise error
+
+
+def _together(events: Iterable[Formula | None]) -> Formula | None:
+    stated = [event for event in events if event is not None]
+    if len(stated) < 2:
+        return next(iter(stated), None)
+    return conjunction(dict.fromkeys(part for event in stated for part in conjuncts(event)))
+
+
+def _reports(soft: Soft, network: Network) -> list[str]:
+    """Each piece of soft evidence, as it is written in a query."""
+    hint = 'write, say, "BP=0.8,0.15,0.05": a likelihood for each value, in the order of the values'
+    if not isinstance(soft, Iterable | None):
+        raise InputError("bad-change", f"soft evidence is a dict or text, not a {type(soft).__name__}", hint=hint)
+    if isinstance(soft, Mapping):
+        vocabulary = Vocabulary(network=network)
+        soft = [_report(vocabulary.variable(tidy(str(name))), likelihoods) for name, likelihoods in soft.items()]
+    reports = [f"soft({text})" for text in ([soft] if isinstance(soft, str) else soft or ())]
+    if not all(map(CHANGE.fullmatch, reports)):
+        raise InputError("bad-change", "this soft evidence cannot be read", hint=hint)
+    return reports
+
+
+def _report(variable: Variable, likelihoods: Iterable[object] | Mapping[str, object]) -> str:
+    if isinstance(likelihoods, Mapping):
+        by_position = {position_of(variable, value): likelihood for value, likelihood in likelihoods.items()}
+        likelihoods = [by_position[position] for position in sorted(by_position)]
+    is_list = isinstance(likelihoods, Iterable) and not isinstance(likelihoods, str)
+    return f"{name_text(variable.name)}={','.join(map(str, likelihoods)) if is_list else likelihoods}"
+
+
+def _require_given(network: Network, given: Formula | None, *others: Formula) -> None:
+    """`P(do(A))` and `P(B | ~do(A))` would have values in the changed network, and they would mean nothing."""
+    if changes := unchanged(network)[1]:
+        parts = [part for part in conjuncts(given) if not isinstance(part, Is)] if given else []
+        for variable in variables_of(*parts, *others):
+            if variable in changes:
+                message = f"`{variable.name}` can only be given, as in `P(A | {variable.name}, B)`"
+                raise InputError("bad-change", message)

@@ -46,7 +46,7 @@ def input_files(source: NetworkSource) -> list[Path]:
     """The files behind `source`, which no output may overwrite."""
     if _is_script(source):
         return _declarations(source).inputs
-    path = getattr(source, "source", source)
+    path = getattr(getattr(source, "original", source), "source", source)
     return [Path(path)] if isinstance(path, str | os.PathLike) else []
 
 

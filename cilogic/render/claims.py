@@ -21,6 +21,7 @@ from cilogic.syntax.names import name_text
 from cilogic.syntax.printer import show
 
 if TYPE_CHECKING:
+    from cilogic.logic.network import Network
     from cilogic.script.document import Script, Theorem
 
 SHOWN_STEPS = 60  # a page
@@ -111,6 +112,8 @@ class Claim:
             "network": self.uses_network,
             "solver": any(proof.used_solver for proof in self.proofs),
         }
+        if changes := getattr(self._context.network, "changes", ()):
+            fields["changes"] = [change.name for change in changes]
         return fields | ({"domains": domains} if (domains := self.domains) else {})
 
     def _formulas(self) -> list[Formula]:
@@ -149,8 +152,7 @@ class Claim:
         if len(premises) > _SHOWN_PREMISES:
             grounds.append(f"{counted(len(premises) - _SHOWN_PREMISES, 'more premise')}, which --json lists")
         if self.uses_network:
-            source = self._context.network and self._context.network.source
-            grounds.append(f"Ax(B) of the network {PurePath(source).name if source else ''}".rstrip())
+            grounds.append(f"Ax(B) of {network_text(self._context.network)}")
         if any("Intro" in proof.rules_used for proof in self.proofs):
             grounds.append("introspection, which holds only in knowledge structures")
         if grounds and not spelt_out:
@@ -199,6 +201,17 @@ def _stated_bound(proof: Proof) -> tuple[Term, str, Fraction]:
         case Comparison(term, "<" | "<=" | ">" | ">=" as relation, Number(value)):
             return term, relation, Fraction(value)
     raise InternalError("unproved-claim", f"`{show(proof.goal)}` was about to be shown as a bound")
+
+
+def network_text(network: Network | None) -> str:
+    """`the network asia as changed by do(smoke)`."""
+    if network is None:  # an interval network, whose axioms are premises
+        return "the network"
+    from cilogic.script.changes import unchanged
+
+    original, changes = unchanged(network)
+    name = f"the network {PurePath(original.source).name}" if original.source else "the network"
+    return f"{name} as changed by {joined([change.name for change in changes])}" if changes else name
 
 
 def theorem_claim(theorem: Theorem, script: Script) -> Claim | None:

@@ -12,7 +12,7 @@ from cilogic.logic.variables import EMPTY, VariableSet, members, union
 from cilogic.render.document import Roles
 from cilogic.render.notation import abridged
 from cilogic.render.phrases import joined
-from cilogic.syntax.names import name_text
+from cilogic.syntax.names import variable_text
 from cilogic.syntax.printer import show
 
 _NAMES_LISTED = 5
@@ -181,7 +181,7 @@ def _are_masses(cited: Sequence[Statement | None]) -> bool:
 
 
 def listed(variables: VariableSet) -> str:
-    names = [name_text(name) for name in _names(variables)] or ["nothing"]
+    names = [variable_text(name) for name in _names(variables)] or ["nothing"]
     if len(names) > _NAMES_LISTED:
         names[_NAMES_LISTED - 1 :] = [f"{len(names) - _NAMES_LISTED + 1} more"]
     return joined(names)

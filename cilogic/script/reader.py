@@ -226,6 +226,8 @@ class Reader:
             self._close_theorem(ended=True)
         elif keyword in ("proof", "countermodel", "allow", "points", "at"):
             self._in_theorem(self._before_proof("at most" if keyword == "at" else keyword), keyword, words, source)
+        elif keyword == "change":
+            self._change_network(source)
         elif keyword == "vary":
             self._vary(words[0], words[1:])
         else:
@@ -272,6 +274,18 @@ class Reader:
                 raise InputError("syntax", f"`{text}` is not a number", hint="write 0.25 or 1/4, with no spaces")
         self.script.varied[name] = tuple(numbers)
         self.numbers[name] = self.choices.get(name, numbers[0])
+
+    def _change_network(self, source: Source) -> None:
+        """Between `theorem` and its goal, a change is that theorem's own."""
+        from cilogic.script.changes import change_network
+
+        draft, script = self.draft, self.script
+        if (draft.heading.goal or draft.heading.question) if draft else script.theorems:
+            raise InputError("syntax", "`change` belongs above the first theorem, or between a theorem's name and goal")
+        if draft and not draft.outer:
+            draft.outer = OwnNetwork(script.network, script.interval_axioms, script.vocabulary)
+            script.vocabulary = script.vocabulary.copy()
+        change_network(script, source)
 
     def _set_network_aside(self) -> None:
         """A network between `theorem` and its goal is that theorem's own, and so are the names that it brings."""

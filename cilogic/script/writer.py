@@ -13,6 +13,7 @@ from cilogic.logic.formulas import Formula, Independence, Is, Parameter
 from cilogic.logic.scopes import Scope
 from cilogic.logic.traversal import walk
 from cilogic.logic.variables import EMPTY, Variable, members, set_of
+from cilogic.script.changes import unchanged
 from cilogic.script.listing import Listing, comment
 from cilogic.syntax.names import name_text, quote, word_text
 from cilogic.syntax.printer import declaration_text, show
@@ -61,7 +62,8 @@ def _header(proofs: list[Proof], path: Path | None, vocabulary: Vocabulary | Non
     if network:
         parameters |= set(network.parameters)
         others = [variable for variable in variables if variable not in network.nodes]
-        variables = others if network.source else [*network.variables, *others]
+        original, _ = unchanged(network)
+        variables = others if original.source else [*original.variables, *others]
     yield from _declarations(variables, parameters)
     if network:
         yield from _network(network, path)
@@ -70,7 +72,8 @@ def _header(proofs: list[Proof], path: Path | None, vocabulary: Vocabulary | Non
 def _own_network(network: Network, path: Path | None) -> list[str]:
     """Its names are declared inside the block, where they hold for one theorem alone."""
     opening, *rows = _network(network, path)
-    declarations = _declarations(network.variables, set(network.parameters)) if rows else ()
+    original, _ = unchanged(network)
+    declarations = () if original.source else _declarations(original.variables, set(network.parameters))
     return [f"  {line}" for line in (opening, *(f"  {line}" for line in declarations), *rows)]
 
 
@@ -83,12 +86,14 @@ def _declarations(variables: Sequence[Variable], parameters: set[Parameter]) -> 
 
 
 def _network(network: Network, path: Path | None) -> Iterator[str]:
+    network, changes = unchanged(network)
     if network.source:
         yield f"network {quote(_network_name(network.source, path))}"
     else:
         yield "network"
         yield from (f"  {show(axiom)}" for axiom in network.axioms() if not isinstance(axiom, Independence))
         yield "end"
+    yield from (f"change {change.name}" for change in changes)
 
 
 def _network_name(source: str, script: Path | None) -> str:

@@ -15,7 +15,7 @@ from cilogic.errors import CilogicError, InputError, LimitError, Place
 from cilogic.logic.formulas import DEFAULT_AGENT, Formula, Is, Not, Number, Term, literal
 from cilogic.logic.numbers import read_decimal
 from cilogic.logic.variables import Variable, set_of
-from cilogic.syntax.names import NAME, NAME_CHARACTER, QUOTED, name_text, unquote, value_text
+from cilogic.syntax.names import CHANGE, NAME, NAME_CHARACTER, QUOTED, change_name, name_text, unquote, value_text
 from cilogic.syntax.source import Source, Span
 from cilogic.syntax.terminals import INFIX_WORDS, PIECE, SYMBOLS
 from cilogic.syntax.vocabulary import Use, Vocabulary, unknown_value
@@ -39,7 +39,7 @@ _VALUE = re.compile(rf"({QUOTED})|[^\s,|&()\[\]#]{{1,1000}}")
 _INSIDE_VALUE = re.compile(rf"{NAME_CHARACTER}|\.[0-9]")
 _WORD = re.compile(NAME)
 _ONLY_TARGET = re.compile(r"\s*[|∣/)\]]")
-_PARENT_SET = re.compile(rf"\s*(?:({NAME})|({QUOTED}))\s*\)")
+_PARENT_SET = re.compile(rf"\s*(?:({CHANGE.pattern}|{NAME})|({QUOTED}))\s*\)")
 _DIVISOR = re.compile(rf"[\s(]*(?:[-−.0-9]|(?P<name>{NAME})\s*(?P<call>[(\[\"])?)")
 
 _Value_co = TypeVar("_Value_co", covariant=True)
@@ -180,6 +180,11 @@ class Lexer:
             return self.open_call("LIKELIHOOD", unquote(agent[1]), "events", agent.end())
         if bare and name == "evidence" and holds == "members" and (run := _RUN.match(self.text, self.position)):
             return self._evidence(int(run[1]), int(run[2] or run[1]), run.end())
+        if bare and name in ("do", "soft") and (change := CHANGE.match(self.text, self.start)):
+            name, bare, self.position = change_name(change[0]), False, change.end()
+            if name not in vocabulary.variables:
+                hint = f"it can stand in a query that is derived from a network, or in a script after `change {name}`"
+                raise InputError("unknown-change", f"no network has been changed by `{name}`", hint=hint)
         after = _AFTER_NAME.match(self.text, self.position)
         follows = after.lastgroup if after else None
         if bare and name.lower() in ("not", "true", "false") and (name.islower() or name not in vocabulary.variables):

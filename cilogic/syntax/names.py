@@ -13,6 +13,10 @@ _CONTROL = r"\x00-\x1f\x7f-\x9f"
 QUOTED = rf"""(?:"(?:[^"{_CONTROL}]|"")+"|“[^”{_CONTROL}]+”|'[^'{_CONTROL}]+'|‘[^’{_CONTROL}]+’)"""
 RESERVED = frozenset({"not", "and", "or", "true", "false"})
 
+# The node that an intervention or soft evidence adds to a network has the change itself for a name.
+CHANGE = re.compile(r'(?:do|soft)\s*\((?:"[^"]*"|[^()"#])*\)')
+
+_IDLE_SPACE = re.compile(r'("[^"]*")|\s*([(),=])\s*|\s+')
 _BARE_NAME = re.compile(NAME)
 _BARE_VALUE = re.compile(f"{NAME_CHARACTER}+")
 
@@ -28,6 +32,17 @@ def quote(name: str) -> str:
 @lru_cache(maxsize=4096)
 def name_text(name: str) -> str:
     return name if _BARE_NAME.fullmatch(name) and name.casefold() not in RESERVED else quote(name)
+
+
+def change_name(written: str) -> str:
+    """`do( CO = LOW )` is `do(CO=LOW)`."""
+    return _IDLE_SPACE.sub(lambda match: match[1] or match[2] or " ", written)
+
+
+@lru_cache(maxsize=4096)
+def variable_text(name: str) -> str:
+    """A variable's name in a formula, where a change needs no quotes."""
+    return name if CHANGE.fullmatch(name) and change_name(name) == name else name_text(name)
 
 
 def word_text(name: str) -> str:

@@ -30,7 +30,7 @@ from cilogic.logic.formulas import (
 from cilogic.logic.numbers import number_text
 from cilogic.logic.scopes import Scope
 from cilogic.logic.variables import Variable, VariableSet, members
-from cilogic.syntax.names import name_text, value_text
+from cilogic.syntax.names import name_text, value_text, variable_text
 
 # How tightly a piece of text binds.
 IFF, IMPLIES, OR, AND, COMPARISON, UNARY = range(6)
@@ -41,7 +41,7 @@ def show(node: Formula | Term | Scope, at_least: int = IFF) -> str:
     """The text of `node`, in brackets if it binds more loosely than `at_least`."""
     match node:
         case Is(variable, value):
-            return name_text(variable.name) if variable.is_letter and not value else _equation(variable, value)
+            return variable_text(variable.name) if variable.is_letter and not value else _equation(variable, value)
         case Likelihood(event, given, agent):
             condition = "" if given is None else f" | {show(given)}"
             return f"{agent_text(agent)}({show(event)}{condition})"
@@ -99,7 +99,7 @@ def agent_text(agent: str) -> str:
 
 
 def set_text(variables: VariableSet) -> str:
-    names = [name_text(variable.name) for variable in members(variables)]
+    names = [variable_text(variable.name) for variable in members(variables)]
     return names[0] if len(names) == 1 else "{" + ", ".join(names) + "}"
 
 
@@ -110,7 +110,7 @@ def declaration_text(variable: Variable) -> str:
 
 
 def _equation(variable: Variable, value: int, sign: str = "=") -> str:
-    return f"{name_text(variable.name)}{sign}{value_text(variable.values[value])}"
+    return f"{variable_text(variable.name)}{sign}{value_text(variable.values[value])}"
 
 
 def _summand(term: Term) -> str:
@@ -125,6 +125,6 @@ def _summand(term: Term) -> str:
 def members_text(scope: Scope, variables: VariableSet) -> str:
     """The variables that range over their values, then the fixed ones."""
     listed = members(variables)
-    free = [name_text(variable.name) for variable in listed if variable not in scope.fixed]
+    free = [variable_text(variable.name) for variable in listed if variable not in scope.fixed]
     fixed = [_equation(variable, scope.fixed[variable]) for variable in listed if variable in scope.fixed]
     return ", ".join(free + fixed)

@@ -43,7 +43,7 @@ INFIX_WORDS = {"and": "_AND", "or": "_OR", "v": "_OR", "in": "_IN", "by": "_BY",
 # Each keyword's terminal is the keyword in capitals.
 ASSERTIONS = ("assume", "show", "refute", "settle", "evidence")
 QUANTITIES = ("find", "answer")
-_ABOUT_THE_FILE = ("var", "system", "param", "network", "end", "import", "vary")
+_ABOUT_THE_FILE = ("var", "system", "param", "network", "change", "end", "import", "vary")
 _ABOUT_A_THEOREM = ("theorem", "lemma", "question", "allow", "points", "at", "proof", "qed", "countermodel")
 DIRECTIVES = (*_ABOUT_THE_FILE, *_ABOUT_A_THEOREM)
 KEYWORDS = (*DIRECTIVES, *ASSERTIONS, *QUANTITIES)

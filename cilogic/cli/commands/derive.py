@@ -20,6 +20,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         const="",
         help="in place of a query, every variable's distribution",
     )
+    explanation = 'soft evidence, such as "BP=0.8,0.15,0.05": a likelihood for each value; it may be repeated'
+    parser.add_argument("--soft", metavar="LIKELIHOODS", action="append", help=explanation)
     parser.add_argument("-o", "--output", metavar="PROOF.cil", type=Path, help="save the proof")
     parser.add_argument("--expand", action="store_true", help="make the proof strict: no tables, no abbreviations")
     parser.add_argument("--system", metavar="NAME", help="bn or graphoid; by default bn while that is cheap")
@@ -39,6 +41,13 @@ def run(arguments: Namespace) -> Result:
     check_trace_file(arguments)
     function, asked = (marginals, arguments.marginals) if arguments.query is None else (derive, arguments.query)
     with progress_bar("deriving") as progress:
-        result = function(arguments.network, asked, system=arguments.system, expand=arguments.expand, progress=progress)
+        result = function(
+            arguments.network,
+            asked,
+            soft=arguments.soft,
+            system=arguments.system,
+            expand=arguments.expand,
+            progress=progress,
+        )
     result.cross_check(MAX_STATES if arguments.cross_check else DEFAULT_STATES)
     return with_trace(result.save_if_proved(arguments.output) if arguments.output else result, arguments)
