@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import zlib
 from collections.abc import Iterable, Sequence
+from io import BytesIO
 from pathlib import Path
 from unicodedata import normalize
 
@@ -20,14 +21,14 @@ def shipped(folder: str) -> Path:
     return installed if installed.is_dir() else package.parent / folder
 
 
-def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
-    """The file's content, unpacked if its name ends in `.gz`."""
+def read_bytes(path: Path, limit: int = MAX_FILE_BYTES, uploaded: bytes | None = None) -> bytes:
+    """The file's content, unpacked if its name ends in `.gz`. Of an `uploaded` file, `path` is only the name."""
     import gzip
 
     place = Place(str(path))
     try:
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
-            data = stream.read(limit + 1)
+        with path.open("rb") if uploaded is None else BytesIO(uploaded) as stream:
+            data = (gzip.open(stream) if path.suffix.lower() == ".gz" else stream).read(limit + 1)  # noqa: SIM115
     except (OSError, EOFError, ValueError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError("unreadable-file", f"cannot read the file: {cause}", place) from None

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from cilogic.api.result import Result
 from cilogic.logic.formulas import Likelihood, Term
 from cilogic.logic.numbers import decimal_text, fraction_text, number_text
-from cilogic.logic.traversal import Syntax
+from cilogic.logic.traversal import Syntax, children
 from cilogic.render.document import Block, Detail, Document, Json
 from cilogic.syntax.printer import show
 
@@ -208,6 +208,13 @@ def _explanation_lines(explanation: Explanation, indent: str) -> Iterator[str]:
         carriers = ", ".join(f"{name} ({_text(mass)})" for name, mass in explanation.carriers)
         hidden = explanation.carrier_count - len(explanation.carriers)
         yield f"{indent}  carried by {carriers}" + (f" and {hidden:,} more" if hidden else "")
+    if doubts := explanation.doubts:
+        meaning = "level 1 is that everyone believes it, level 2 that everyone believes level 1, and so on"
+        yield f"{indent}  it breaks down at level {doubts[0].level + 1} ({meaning})"
+        for state, agent, level, probability, because in doubts:
+            doubted = f"level {level}" if level else show(children(explanation.part)[0])
+            gives = f"agent {agent} gives only {_text(probability)} to {doubted}"
+            yield f"{indent}    at {state}, {gives}, which fails at {because}"
     for part in explanation.parts:
         yield from _explanation_lines(part, indent + "  ")
 
@@ -217,4 +224,6 @@ def _explanation_json(explanation: Explanation) -> Json:
     if isinstance(explanation.part, Likelihood):
         fields["carriers"] = [{"state": name, "p": _text(mass)} for name, mass in explanation.carriers]
         fields["carrier_count"] = explanation.carrier_count
+    if explanation.doubts:
+        fields["doubts"] = [doubt._asdict() | {"probability": _text(doubt.probability)} for doubt in explanation.doubts]
     return fields | {"parts": list(map(_explanation_json, explanation.parts))}

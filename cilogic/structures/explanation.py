@@ -7,10 +7,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 
-from cilogic.logic.formulas import TRUE, Announcement, Constant, Likelihood, Number, Term
+from cilogic.logic.formulas import TRUE, Announcement, CommonBelief, Constant, Likelihood, Number, Term
 from cilogic.logic.traversal import Syntax, children
+from cilogic.structures.breakdown import MAX_STATES, Doubt, breakdown
 from cilogic.structures.methods import Evaluator
-from cilogic.structures.structure import State, StateSpace, UndeterminedError
+from cilogic.structures.structure import State, StateSpace, Structure, UndeterminedError
 
 CARRIERS_SHOWN = 5
 
@@ -22,6 +23,7 @@ class Explanation:
     parts: tuple[Explanation, ...] = ()
     carriers: tuple[tuple[str, Fraction], ...] = ()  # of a likelihood: the heaviest states where its event holds
     carrier_count: int = 0
+    doubts: tuple[Doubt, ...] = ()  # of a common belief that fails
 
 
 def explain(space: StateSpace, evaluator: Evaluator, part: Syntax, state: State) -> Explanation:
@@ -31,6 +33,8 @@ def explain(space: StateSpace, evaluator: Evaluator, part: Syntax, state: State)
         if not isinstance(child, Number | Constant):
             with suppress(UndeterminedError):
                 parts.append(explain(space, inner, child, state))
+    if isinstance(part, CommonBelief) and not value and isinstance(space, Structure) and space.size <= MAX_STATES:
+        return Explanation(part, value, tuple(parts), doubts=tuple(breakdown(space, evaluator, part, state)))
     if not isinstance(part, Likelihood):
         return Explanation(part, value, tuple(parts))
     event, given = evaluator.predicate(part.event), evaluator.predicate(part.given or TRUE)
