@@ -50,7 +50,7 @@ class Line(NamedTuple):
 
     @property
     def label(self) -> str:
-        return self.written.label if self.written else self.source.label or ""
+        return self.written.label if self.written else self.source.meant_label
 
     @property
     def cited(self) -> list[str]:

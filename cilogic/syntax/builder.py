@@ -10,9 +10,11 @@ from typing import NamedTuple, TypeAlias, TypeVar, cast
 from cilogic.logic import formulas
 from cilogic.logic.formulas import Comparison, Formula, Number, Relation, Term
 from cilogic.logic.scopes import Scope
-from cilogic.logic.variables import EMPTY, LETTER_VALUES, Assignment, Variable, VariableSet, set_of, union
-from cilogic.syntax.lexer import Token
+from cilogic.logic.variables import EMPTY, LETTER_VALUES, Assignment, Variable, VariableSet, set_of
+from cilogic.syntax import independence as independences
+from cilogic.syntax.independence import Part
 from cilogic.syntax.statements import Assertion, Declaration, Directive, ProofLine, Quantity, Word
+from cilogic.syntax.tokens import BuildError, Token
 
 MAX_POWER = 1000
 
@@ -26,13 +28,6 @@ class Distribution(NamedTuple):
 
     variable: Variable
     given: Formula | None
-
-
-class BuildError(Exception):
-    """Text that fits the grammar and means nothing. The parser adds the place."""
-
-    def __init__(self, offset: int | None, message: str, hint: str | None = None) -> None:
-        self.offset, self.message, self.hint = offset, message, hint
 
 
 iff, implies, negation, announcement = formulas.Iff, formulas.Implies, formulas.Not, formulas.Announcement
@@ -50,22 +45,26 @@ def conjunction(*operands: Formula) -> Formula:
     return formulas.conjunction(operands)
 
 
+def difference(whole: Formula, *removed: Formula) -> Formula:
+    return formulas.And(whole, *map(formulas.Not, removed))
+
+
 def common_belief(threshold: Term | None, body: Formula) -> Formula:
     if threshold is not None and not (isinstance(threshold, Number) and 0 <= threshold.value <= 1):
         raise BuildError(None, "the threshold of C[...] is a number from 0 to 1")
     return formulas.CommonBelief(Fraction(1) if threshold is None else threshold.value, body)
 
 
-def independence(left: VariableSet, right: VariableSet, given: VariableSet | None) -> Formula:
-    return formulas.Independence(left, right, given or EMPTY)
+def independence(left: Part, right: Part, given: Part | None) -> Formula:
+    return independences.independence(left, right, given or EMPTY)
 
 
-def braces(variables: VariableSet | None) -> VariableSet:
-    return variables or EMPTY
+def braces(listed: Part | None) -> Part:
+    return listed or EMPTY
 
 
-def sets(*parts: VariableSet) -> VariableSet:
-    return union(parts)
+def side(*parts: Part) -> Part:
+    return independences.side(parts)
 
 
 def comparison(*parts: Term | Token[Relation]) -> Formula:

@@ -17,7 +17,7 @@ _KINDS = {symbol: kind for symbol, (kind, _) in SYMBOLS.items()}
 _KINDS |= {"and": "_AND", "or": "_OR", "by": "_BY", "with": "_BY", "within": "_BY", "in": "_IN", ":": "_COLON"}
 _CONNECTIVES = frozenset({"_AND", "_OR", "_IMPLIES", "_IFF"})
 _ARITHMETIC = frozenset({"SIGN", "OPERATOR", "_POWER"})
-_INFIX = _CONNECTIVES | _ARITHMETIC | {"RELATION", "_GIVEN", "_BY"}
+_INFIX = _CONNECTIVES | _ARITHMETIC | {"RELATION", "_GIVEN", "_BY", "_WITHOUT", "_INDEPENDENT"}
 _ONLY_IN_FORMULAS = _CONNECTIVES | {"RELATION", "_NOT"}
 
 

@@ -9,24 +9,30 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic, Literal, TypeAlias, TypeVar
+from typing import Literal, TypeAlias
 
 from cilogic.errors import CilogicError, InputError, LimitError, Place
-from cilogic.logic.formulas import DEFAULT_AGENT, Formula, Is, Not, Number, Term, literal
+from cilogic.logic.formulas import DEFAULT_AGENT, Formula, Is, Not, Number, Term, disjunction, literal
 from cilogic.logic.numbers import read_decimal
 from cilogic.logic.variables import Variable, set_of
-from cilogic.syntax.names import CHANGE, NAME, NAME_CHARACTER, QUOTED, change_name, name_text, unquote, value_text
+from cilogic.syntax.names import CHANGE, CONSTANTS, NAME, NAME_CHARACTER, QUOTED, change_name, unquote
 from cilogic.syntax.source import Source, Span
-from cilogic.syntax.terminals import INFIX_WORDS, PIECE, SYMBOLS
+from cilogic.syntax.terminals import COMPLEMENT, INFIX_WORDS, PIECE, SPACE, SYMBOLS
+from cilogic.syntax.tokens import Token
 from cilogic.syntax.vocabulary import Use, Vocabulary, unknown_value
 
 MAX_SYMBOLS = 250_000
 MAX_NAME_LENGTH = 1000
 
 _CLOSER = {"(": ")", "[": "]", "{": "}"}
-_ENDS_OPERAND = frozenset({"PROPOSITION", "NUMBER", "TERM", "SET", "VARIABLE", "MEMBER", "_CLOSE"})
+_NAMES = frozenset({"LETTER", "UNVALUED", "EMPTY", "SET", "VARIABLE", "MEMBER"})
+_ENDS_OPERAND = _NAMES | {"PROPOSITION", "NUMBER", "TERM", "_COMPLEMENT", "_CLOSE"}
 
-_AFTER_NAME = re.compile(r"\s*(?:(?P<bracket>[(\[])|(?P<equals>==?)\s*|(?P<differs>!=|≠)\s*)?")
+_AFTER_NAME = re.compile(
+    r"\s*(?:(?P<bracket>[(\[])|(?P<equals>==?)\s*|(?P<differs>!=|≠)\s*|(?P<independent>[⊥⫫⟂]|_\|_)"
+    r"|(?P<among>in|∈)\s*\{|(?P<outside>not\s+in|∉)\s*\{)?"
+)
+_SPACE = re.compile(SPACE)
 _LIKELIHOOD = re.compile(r"P|Pr|p|l|ℓ|K|K(\d+)|K_(.+)")
 _PLAIN = r"[^()\"'#]*"
 _FLAT_LIKELIHOOD = re.compile(rf"P\({_PLAIN}(?:\({_PLAIN}\){_PLAIN})*\)")
@@ -42,19 +48,17 @@ _ONLY_TARGET = re.compile(r"\s*[|∣/)\]]")
 _PARENT_SET = re.compile(rf"\s*(?:({CHANGE.pattern}|{NAME})|({QUOTED}))\s*\)")
 _DIVISOR = re.compile(rf"[\s(]*(?:[-−.0-9]|(?P<name>{NAME})\s*(?P<call>[(\[\"])?)")
 
-_Value_co = TypeVar("_Value_co", covariant=True)
+_STRAYS = {
+    "'’′": "write `~A` or `A^c` for a complement",
+    '"': "close the quotes",
+    "≈≃": "numbers are exact: write a fraction such as `2/13`, or a range such as `P(A) in [0.15, 0.16]`",
+    "⊂⊆": "write `A -> B` to say that A is part of B",
+    "⊕△∆": "write `~(A <-> B)` for exactly one of two events",
+    "∑∏": "write out each term",
+}
+
 # What stands between two brackets: the events of `P(`, the sets of `I(`, the members of `table P(`, and so on.
 Contents: TypeAlias = Literal["events", "sets", "members", "braces", "announcement", "group"]
-
-
-class Token(Generic[_Value_co]):
-    __slots__ = ("offset", "type", "value")
-    start_pos = line = column = end_line = end_column = end_pos = None  # Lark reads these; `offset` is ours
-
-    def __init__(self, kind: str, value: _Value_co, offset: int) -> None:
-        self.type = kind
-        self.value = value
-        self.offset = offset
 
 
 @dataclass(slots=True)
@@ -82,6 +86,7 @@ class Lexer:
         self.start = 0  # of the token being read
         self.tokens: list[Token[object]] = []
         self.brackets: list[_Bracket] = []  # those that are open
+        self.infix_depth: int | None = None  # after `A ⊥`, how many brackets are open around it
 
     def place(self, offset: int) -> Place:
         """Of the name, number or symbol that starts there."""
@@ -115,6 +120,10 @@ class Lexer:
         text = match[kind]
         if len(text) > MAX_NAME_LENGTH and kind != "number":
             raise LimitError("name-too-long", f"a name has more than {MAX_NAME_LENGTH:,} characters")
+        if kind == "name" and text[-1] == "_" and self._spelt_out_sign(text):
+            return True
+        if text[0] == "\u0338":  # a stroke through the symbol before
+            raise _error("a crossed-out symbol is not read", "write `~(A ⊥ B)` to deny an independence")
         if kind == "name":
             if text.lower() in INFIX_WORDS and self._after_operand():
                 self.emit(INFIX_WORDS[text.lower()])
@@ -125,10 +134,24 @@ class Lexer:
         elif kind == "number":
             value = read_decimal(text.rstrip("%").strip().replace("−", "-"))
             self.emit("NUMBER", Number(value / 100 if text.endswith("%") else value))
-        elif kind == "quoted":
+        elif kind == "quoted" and not (text[0] == "'" and self._after_operand()):
             self._name(unquote(text), bare=False)
         else:
-            raise _stray(text)
+            raise _stray(text[0])
+        return True
+
+    def _spelt_out_sign(self, name: str) -> bool:
+        """`_|_`, whose first character has been taken for a name, or for the end of one."""
+        if not self.text.startswith("|_", self.position):
+            return False
+        if name == "_" and self._after_operand():
+            self.position += 2
+            self._symbol("⫫")
+        elif name != "_" and name not in self.vocabulary.variables and self._holds() in (None, "group"):
+            self.position -= 1
+            self._name(name[:-1], bare=True)
+        else:
+            return False
         return True
 
     def _after_operand(self) -> bool:
@@ -143,14 +166,18 @@ class Lexer:
 
     def _symbol(self, text: str) -> None:
         kind, value = SYMBOLS[text]
-        if text == "/" and self._holds() in ("events", "sets", "members") and not self._divisor_follows():
-            kind = "_GIVEN"
-        if kind == "_GIVEN":
-            if self._holds() not in ("events", "sets", "members") or self.brackets[-1].has_bar:
-                hint = "a bar means `given` and stands once, directly inside P(...); for a disjunction write `or`"
-                raise InputError("misplaced-bar", "a bar cannot stand here", hint=hint)
-            self.brackets[-1].has_bar = True
+        if kind == "_GIVEN" or (text == "/" and self._takes_bar() and not self._divisor_follows()):
+            kind, value = "_GIVEN", None
+            self._bar()
+        elif kind == "_INDEPENDENT" or (text == "⊥" and self._after_operand()):
+            kind, value, self.infix_depth = "_INDEPENDENT", None, len(self.brackets)
+        elif text == "^" and (complement := COMPLEMENT.match(self.text, self.start)):
+            kind, self.position = "_COMPLEMENT", complement.end()
+        elif kind == "RELATION" or (kind in ("_IMPLIES", "_IFF") and self._in_infix()):
+            self.infix_depth = None
         elif kind == "_CLOSE":
+            if self._in_infix():
+                self.infix_depth = None
             if not self.brackets:
                 raise _error(f"`{text}` closes no bracket")
             bracket = self.brackets.pop()
@@ -163,6 +190,20 @@ class Lexer:
             is_announcement = text == "[" and not (self.tokens and self.tokens[-1].type == "_IN")
             self._open("braces" if text == "{" else "announcement" if is_announcement else "group")
         self.emit(kind, value)
+
+    def _in_infix(self) -> bool:
+        return self.infix_depth == len(self.brackets)
+
+    def _takes_bar(self) -> bool:
+        return self._holds() in ("events", "sets", "members") or self._in_infix()
+
+    def _bar(self) -> None:
+        if self._in_infix():
+            return
+        if not self._takes_bar() or self.brackets[-1].has_bar:
+            hint = "a bar means `given` and stands once, directly inside P(...); for a disjunction write `or`"
+            raise InputError("misplaced-bar", "a bar cannot stand here", hint=hint)
+        self.brackets[-1].has_bar = True
 
     def _divisor_follows(self) -> bool:
         match = _DIVISOR.match(self.text, self.position)
@@ -188,19 +229,22 @@ class Lexer:
         after = _AFTER_NAME.match(self.text, self.position)
         follows = after.lastgroup if after else None
         if bare and name.lower() in ("not", "true", "false") and (name.islower() or name not in vocabulary.variables):
-            return self._symbol({"not": "~", "true": "⊤", "false": "⊥"}[name.lower()])
+            return self.emit(*SYMBOLS[{"not": "~", "true": "⊤", "false": "⊥"}[name.lower()]])
+        if bare and name in CONSTANTS and name not in vocabulary.variables:
+            return self.emit(*SYMBOLS[CONSTANTS[name]])
         if bare and name in ("and", "or"):
             raise _error(f"`{name}` needs a formula on each side")
         if after and follows == "bracket" and bare:
             return self._function(name, after.end())
-        in_set = holds in ("sets", "braces")
+        in_set = holds in ("sets", "braces") or follows == "independent" or self.infix_depth is not None
         if not bare:
             vocabulary.vouch_for(name)
         variable = vocabulary.variables.get(name) or vocabulary.variable(
             name, Use(self.source, Span(self.start, self.position), in_set)
         )
-        if in_set:
-            return self.emit("SET", set_of([variable]))
+        if after and follows in ("among", "outside"):
+            among = self._among(variable, after.end())
+            return self.emit("PROPOSITION", among if follows == "among" else Not(among))
         return self._proposition(variable, after if follows in ("equals", "differs") else None)
 
     def _remembered(self) -> bool:
@@ -240,7 +284,7 @@ class Lexer:
         self._open(holds)
 
     def _function(self, name: str, end: int) -> None:
-        if name in ("ND", "Pa") and self._holds() in ("sets", "braces"):
+        if name in ("ND", "Pa") and (self._holds() in ("sets", "braces") or self.vocabulary.network):
             self._graph_set(name, end)
         elif likelihood := _LIKELIHOOD.fullmatch(name):
             self.open_call("LIKELIHOOD", likelihood[1] or likelihood[2] or DEFAULT_AGENT, "events", end)
@@ -269,15 +313,32 @@ class Lexer:
         elif value is not None:
             self.emit("PROPOSITION", Not(literal(variable, value)) if differs else literal(variable, value))
         elif letter := self.vocabulary.remembered.get(variable):
-            self.emit("PROPOSITION", letter)
+            self.emit("LETTER", letter)
         elif variable.true_value is not None:
-            self.emit("PROPOSITION", self.vocabulary.remembered.setdefault(variable, Is(variable, variable.true_value)))
+            self.emit("LETTER", self.vocabulary.remembered.setdefault(variable, Is(variable, variable.true_value)))
         elif self.open_target and len(self.tokens) == 1 and _ONLY_TARGET.match(self.text, self.position):
             self.emit("VARIABLE", variable)
         else:
-            example = f"{name_text(variable.name)}={value_text(variable.values[0])}"
-            message = f"`{variable.name}` is not a letter, so it needs a value"
-            raise InputError("value-needed", message, hint=f"write, say, `{example}`")
+            self.emit("UNVALUED", variable)
+
+    def _among(self, variable: Variable, offset: int) -> Formula:
+        """The values after `Dose in {`."""
+        values: dict[int, None] = {}
+        self.position = offset
+        while self._next_character() != "}":
+            if (value := self._value(variable, self.position)) is not None:
+                values[value] = None
+            if (mark := self._next_character()) not in (",", "}"):
+                self.start = self.position
+                raise _error("expected a comma or `}`", "write, say, `Dose in {low, high}`")
+            self.position += mark == ","
+        self.position += 1
+        return disjunction([literal(variable, value) for value in values])
+
+    def _next_character(self) -> str:
+        space = _SPACE.match(self.text, self.position)
+        self.position = space.end() if space else self.position
+        return self.text[self.position : self.position + 1]
 
     def _value(self, variable: Variable, offset: int) -> int | None:
         value, end = _written_value(variable, self.text, offset)
@@ -303,7 +364,7 @@ def _written_value(variable: Variable, text: str, offset: int) -> tuple[str, int
         ends = [len(value) for value in variable.values if written.startswith(value)]
         ends = [end for end in ends if not _INSIDE_VALUE.match(written, end)]
         word = _WORD.match(written)
-        written = written[: max(ends)] if ends else word[0] if word and variable.is_letter else written
+        written = written[: max(ends)] if ends else word[0] if word and variable.is_letter else written.rstrip("}")
     return written, offset + len(written)
 
 
@@ -312,5 +373,5 @@ def _error(message: str, hint: str | None = None) -> InputError:
 
 
 def _stray(character: str) -> InputError:
-    hints = {"'": "write `~A` for a complement", "ᶜ": "write `~A` for a complement", '"': "close the quotes"}
-    return _error(f"unexpected character {character!r}", hints.get(character, "put an unusual name in double quotes"))
+    hint = next((hint for characters, hint in _STRAYS.items() if character in characters), None)
+    return _error(f"unexpected character {character!r}", hint or "put an unusual name in double quotes")

@@ -12,6 +12,7 @@ NAME = rf"(?!\d){NAME_CHARACTER}+"
 _CONTROL = r"\x00-\x1f\x7f-\x9f"
 QUOTED = rf"""(?:"(?:[^"{_CONTROL}]|"")+"|“[^”{_CONTROL}]+”|'[^'{_CONTROL}]+'|‘[^’{_CONTROL}]+’)"""
 RESERVED = frozenset({"not", "and", "or", "true", "false"})
+CONSTANTS = {"Ω": "⊤", "Ø": "∅"}  # letters that are symbols, unless a variable has that name
 
 # The node that an intervention or soft evidence adds to a network has the change itself for a name.
 CHANGE = re.compile(r'(?:do|soft)\s*\((?:"[^"]*"|[^()"#])*\)')
@@ -31,7 +32,8 @@ def quote(name: str) -> str:
 
 @lru_cache(maxsize=4096)
 def name_text(name: str) -> str:
-    return name if _BARE_NAME.fullmatch(name) and name.casefold() not in RESERVED else quote(name)
+    is_reserved = name.casefold() in RESERVED or name in CONSTANTS
+    return name if _BARE_NAME.fullmatch(name) and not is_reserved else quote(name)
 
 
 def change_name(written: str) -> str:

@@ -15,11 +15,14 @@ from cilogic.errors import InputError, LimitError, Place
 from cilogic.logic.formulas import Formula, Term
 from cilogic.logic.traversal import depth, is_event
 from cilogic.syntax import builder
-from cilogic.syntax.builder import BuildError, Distribution
+from cilogic.syntax.builder import Distribution
+from cilogic.syntax.independence import settled
 from cilogic.syntax.layout import split_statements
-from cilogic.syntax.lexer import Lexer, Token
+from cilogic.syntax.lexer import Lexer
+from cilogic.syntax.slips import minding_slips
 from cilogic.syntax.source import Source
 from cilogic.syntax.statements import Statement
+from cilogic.syntax.tokens import BuildError, Token
 from cilogic.syntax.vocabulary import Vocabulary
 
 MAX_NESTING = 200
@@ -64,20 +67,20 @@ def parse_term(text: str, vocabulary: Vocabulary | None = None) -> Term:
 
 
 def parse_formula_or_term(text: str, vocabulary: Vocabulary | None = None) -> Formula | Term:
-    lexer = _read(text, vocabulary or Vocabulary())
-    found = cast(Formula | Term, parse_tokens(lexer, "asked"))
+    names = vocabulary or Vocabulary()
+    source, found = _source(text), cast(Formula | Term, _asked(text, names))
     if "\n" in text.strip():
-        _refuse_several(lexer)
+        _refuse_several(source.text, names)
     if vocabulary is None:
-        lexer.vocabulary.refuse_run_together(new_letters=False)
+        names.refuse_run_together(new_letters=False)
     return found
 
 
-def _refuse_several(lexer: Lexer) -> None:
+def _refuse_several(text: str, vocabulary: Vocabulary) -> None:
     """`P(A) = 0.5` with `P(B) = 0.3` on the next line would be one chain of comparisons."""
-    pieces = list(split_statements(lexer.text))
+    pieces = list(split_statements(text))
     try:
-        formulas = [parse_formula(piece.text, lexer.vocabulary) for piece in pieces if len(pieces) > 1]
+        formulas = [parse_formula(piece.text, vocabulary) for piece in pieces if len(pieces) > 1]
     except InputError:  # a piece that means nothing alone is part of one formula
         return
     if formulas:
@@ -87,9 +90,7 @@ def _refuse_several(lexer: Lexer) -> None:
 
 def parse_event(text: str, vocabulary: Vocabulary) -> Formula:
     """A propositional formula in which, as inside `P(...)`, a comma means `&`."""
-    lexer = _read(text, vocabulary)
-    lexer.tokens = [Token("_OPEN", None, 0), *lexer.tokens, Token("_CLOSE", None, len(lexer.text))]
-    event = cast(Formula | Term, parse_tokens(lexer, "asked"))
+    event = cast(Formula | Term, _asked(text, vocabulary, in_brackets=True))
     if isinstance(event, Term) or not is_event(event):
         raise InputError("syntax", "expected an event", Place.at(text, 0), "write, say, `xray=yes, smoke=no`")
     return event
@@ -97,23 +98,33 @@ def parse_event(text: str, vocabulary: Vocabulary) -> Formula:
 
 def parse_query(text: str, vocabulary: Vocabulary) -> Formula | Term | Distribution:
     """As `parse_formula_or_term`, and also `P(X | e)` with no value for X."""
-    return cast(Formula | Term | Distribution, parse_tokens(_read(text, vocabulary, open_target=True), "asked"))
+    return cast(Formula | Term | Distribution, _asked(text, vocabulary, open_target=True))
 
 
-def _read(text: str, vocabulary: Vocabulary, open_target: bool = False) -> Lexer:
+def _source(text: str) -> Source:
     if not isinstance(text, str):
         raise InputError("syntax", f"expected the text of a formula, found {type(text).__name__}")
-    lexer = Lexer(Source(normalize("NFC", text)), vocabulary)
-    lexer.open_target = open_target
-    lexer.read()
-    if not lexer.tokens:
-        raise InputError("syntax", "the text is empty", lexer.place(0), "write, say, `P(A | B) >= 0.5`")
-    return lexer
+    return Source(normalize("NFC", text))
+
+
+def _asked(text: str, vocabulary: Vocabulary, open_target: bool = False, in_brackets: bool = False) -> Parsed:
+    def read(source: Source, vocabulary: Vocabulary) -> Parsed:
+        lexer = Lexer(source, vocabulary)
+        lexer.open_target = open_target
+        lexer.read()
+        if not lexer.tokens:
+            raise InputError("syntax", "the text is empty", lexer.place(0), "write, say, `P(A | B) >= 0.5`")
+        if in_brackets:
+            lexer.tokens = [Token("_OPEN", None, 0), *lexer.tokens, Token("_CLOSE", None, len(lexer.text))]
+        return parse_tokens(lexer, "asked")
+
+    return minding_slips(read, _source(text), vocabulary)
 
 
 def parse_tokens(lexer: Lexer, start: Start, form: tuple[str, str | None] | None = None) -> Parsed:
     """Run the grammar over what the lexer has read. `form` is a message and a hint for text that does not fit it."""
     try:
+        lexer.tokens = settled(lexer.tokens)
         found = _run(lexer.tokens, start)
     except UnexpectedToken as unexpected:
         error = _unexpected(lexer, cast(Token[object], unexpected.token), start)
@@ -121,7 +132,7 @@ def parse_tokens(lexer: Lexer, start: Start, form: tuple[str, str | None] | None
         raise error from None
     except BuildError as error:
         place = lexer.place(lexer.tokens[0].offset if error.offset is None else error.offset)
-        raise InputError("syntax", error.message, place, error.hint) from None
+        raise InputError(error.code, error.message, place, error.hint) from None
     may_be_deep = len(lexer.tokens) + 2 * (_DEEPEST_PART + 2) > MAX_NESTING
     if may_be_deep and any(depth(part) > MAX_NESTING for part in _parts(found)):
         message = f"the formula is nested more than {MAX_NESTING} deep"
@@ -132,7 +143,7 @@ def parse_tokens(lexer: Lexer, start: Start, form: tuple[str, str | None] | None
 def parse_part(tokens: list[Token[object]]) -> Formula | Term | None:
     """None if the part is to be read with its whole statement, which then reports what is wrong."""
     try:
-        found = cast(Formula | Term, _run(tokens, "asked"))
+        found = cast(Formula | Term, _run(settled(tokens), "asked"))
     except (UnexpectedToken, BuildError):
         return None
     return found if len(tokens) <= _DEEPEST_PART or depth(found) <= _DEEPEST_PART else None
@@ -182,7 +193,7 @@ def _unexpected(lexer: Lexer, token: Token[object], start: Start) -> InputError:
         offset, found = lexer.position, "the end"
     else:
         offset, found = token.offset, f"`{lexer.text[token.offset :].split()[0][:20]}`"
-    hint = _hint(before[-1].type if before else "", token.type, expected)
+    hint = _hint([token.type for token in before], token.type, expected)
     return InputError("syntax", f"expected {expected}, found {found}", lexer.place(offset), hint)
 
 
@@ -196,13 +207,25 @@ def _acceptable(before: list[Token[object]], start: Start) -> set[str]:
     return set(parser.accepts())  # type: ignore[no-untyped-call]
 
 
-def _hint(previous: str, found: str, expected: str) -> str:
+def _hint(before: list[str], found: str, expected: str) -> str:
+    previous = before[-1] if before else ""
     if previous == "RELATION":
         return "a comparison has a number or a likelihood on each side, as in `P(A | B) = 0.3`"
     if previous == "NUMBER" and found == "_COMMA":
         return "write decimals with a point, as in `0.3`"
-    if previous == "PROPOSITION" and found in ("RELATION", "SIGN", "OPERATOR", "_POWER"):
-        return "events are joined by `&`, `or` and `->`; write P(...) for the likelihood of one"
+    if previous in ("PROPOSITION", "LETTER") and found in ("RELATION", "SIGN", "OPERATOR", "_POWER"):
+        return "events are joined by `&`, `or`, `\\` and `->`; write P(...) for the likelihood of one"
+    if found == "_COMPLEMENT":
+        return "a complement is taken of an event, as in `P(A^c)`"
+    if found in ("_AND", "_OR", "_WITHOUT") and previous in ("LETTER", "PROPOSITION", "_CLOSE", "_COMPLEMENT"):
+        if "_WITHOUT" in (found, *before):
+            return "put brackets around a difference or beside it, as in `(A \\ B) or C` and `(A or B) \\ C`"
+        if "_OPEN_BRACE" in before:
+            return "list the variables of a set in one pair of braces, as in `{A, B, C}`"
+    if found == "_OPEN_BRACE":
+        return "a set of values is written `Dose in {low, high}`, and the empty event `∅`"
+    if found in ("_COMMA", "_INDEPENDENT", "_CLOSE") and "_INDEPENDENCE" in before:
+        return "independence is written `I(A, B | C)`, `I({A, B}, C)` or `A ⊥ B | C`"
     if expected.startswith("`by`"):
         return "a line reads `3. formula by Rule 1, 2`"
     if expected.startswith("a variable or"):

@@ -9,6 +9,7 @@ from cilogic.errors import InputError, nearest
 from cilogic.syntax.lexer import Lexer
 from cilogic.syntax.names import QUOTED, unquote
 from cilogic.syntax.parser import parse_part, parse_tokens
+from cilogic.syntax.slips import minding_slips
 from cilogic.syntax.source import Source, Span
 from cilogic.syntax.statements import Assertion, ProofLine, Quantity, Statement, Word
 from cilogic.syntax.terminals import ASSERTIONS, HEAD, KEYWORDS, QUANTITIES, SPACE, SYMBOLS
@@ -35,6 +36,14 @@ _WORD = re.compile(rf"{SPACE}(?:(?P<quoted>{QUOTED})|(?P<word>[^\s,;:{{}}()\"#\x
 
 def parse_statement(source: Source, vocabulary: Vocabulary, in_block: bool = False) -> Statement:
     """In a block, a statement without a keyword is a row."""
+    return minding_slips(_parse_in_block if in_block else _parse, source, vocabulary)
+
+
+def _parse_in_block(source: Source, vocabulary: Vocabulary) -> Statement:
+    return _parse(source, vocabulary, in_block=True)
+
+
+def _parse(source: Source, vocabulary: Vocabulary, in_block: bool = False) -> Statement:
     lexer = _StatementLexer(source, vocabulary, parse_part)
     head = HEAD.match(source.text)
     if head and head["keyword"]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -37,6 +38,12 @@ class Source(NamedTuple):
     def label(self) -> str | None:
         head = HEAD.match(self.text)
         return head["label"] if head else None
+
+    @property
+    def meant_label(self) -> str:
+        """The number at its start, even if that is not written as a label."""
+        start = re.match(r"(?i:\s*(?:step|line)?\s*)[(\[]?([0-9]+[a-z]?)", self.text)
+        return start[1] if start else ""
 
     @property
     def keyword(self) -> str | None:

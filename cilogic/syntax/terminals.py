@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 
 from cilogic.logic.formulas import FALSE, TRUE
-from cilogic.logic.variables import EMPTY
-from cilogic.syntax.names import NAME, QUOTED
+from cilogic.syntax.names import NAME, NAME_CHARACTER, QUOTED
 
 # For each terminal and its value, the symbols that spell it.
 _SPELLINGS: dict[tuple[str, object], str] = {
@@ -15,6 +14,9 @@ _SPELLINGS: dict[tuple[str, object], str] = {
     ("_OR", None): "∨ \\/ ∪ || ∣∣",
     ("_AND", None): "& && ∧ /\\ ∩",
     ("_NOT", None): "~ ¬ ! ∼",
+    ("_WITHOUT", None): "\\ ∖",
+    ("_COMPLEMENT", None): "ᶜ",
+    ("_INDEPENDENT", None): "⫫ ⊥⊥ ⟂ ⟂⟂",  # and after an operand, `⊥` and `_|_`
     ("_GIVEN", None): "| ∣",
     ("_COMMA", None): ", ;",
     ("_POWER", None): "^ **",
@@ -25,7 +27,7 @@ _SPELLINGS: dict[tuple[str, object], str] = {
     ("_CLOSE", None): ") ] }",
     ("PROPOSITION", TRUE): "⊤",
     ("PROPOSITION", FALSE): "⊥",
-    ("SET", EMPTY): "∅",
+    ("EMPTY", None): "∅",
     ("RELATION", "="): "= ==",
     ("RELATION", "!="): "!= ≠",
     ("RELATION", "<"): "<",
@@ -38,6 +40,7 @@ _SPELLINGS: dict[tuple[str, object], str] = {
     ("OPERATOR", "/"): "/",
 }
 SYMBOLS = {symbol: terminal for terminal, symbols in _SPELLINGS.items() for symbol in symbols.split()}
+COMPLEMENT = re.compile(rf"\^\s*(?:[cC∁](?!{NAME_CHARACTER})|\{{[cC]\}})")
 INFIX_WORDS = {"and": "_AND", "or": "_OR", "v": "_OR", "in": "_IN", "by": "_BY", "within": "_WITHIN"}
 
 # Each keyword's terminal is the keyword in capitals.

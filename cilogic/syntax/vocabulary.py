@@ -19,6 +19,8 @@ from cilogic.syntax.source import Source, Span
 if TYPE_CHECKING:
     from cilogic.logic.network import Network
 
+_MOST_LISTED = 12
+
 _LETTER = re.compile(r"[A-Za-z][0-9]*")  # as names are on a blackboard: A, x, X1
 _RUN_OF_LETTERS = re.compile(rf"(?:{_LETTER.pattern}){{2,8}}")
 _JOINED = re.compile(r"([A-Z][0-9]*)(?:(?P<or>[uUvV]|or)|n|and)([A-Z][0-9]*)")
@@ -94,12 +96,17 @@ class Vocabulary:
             return self.variables[name]
         if self.closed or name in self.parameters:
             meant = self._separated(name, bool(use and use.in_set), unused=0)
-            hint = f"did you mean `{meant}`?" if meant else nearest(name, [*self.variables, *self.parameters])
+            hint = f"did you mean `{meant}`?" if meant else self._as_value(name)
+            hint = hint or nearest(name, [*self.variables, *self.parameters])
             hint = hint or "the variables are " + _some(map(name_text, self.variables))
             raise InputError("unknown-name", f"`{name}` is not a declared variable", hint=hint)
         if use and _RUN_OF_LETTERS.fullmatch(name):
             self._doubted[name] = use
         return self.variables.setdefault(name, Variable(name))
+
+    def _as_value(self, name: str) -> str | None:
+        owners = [variable for variable in self.variables.values() if name in variable.values]
+        return f"did you mean `{name_text(owners[0].name)}={value_text(name)}`?" if len(owners) == 1 else None
 
     def vouch_for(self, name: str) -> None:
         """Quotes show that a name is one name."""
@@ -149,10 +156,12 @@ def unknown_value(variable: Variable, value: str) -> InputError:
         hint = f"write `{name}` or `~{name}`, use `<->` between events, or declare `var {name} in {{...}}`"
     else:
         spellings = [value_text(known) for known in variable.values]
-        hint = nearest(value, spellings) or "its values are " + _some(spellings)
+        hint = "its values are " + _some(spellings)
+        if guess := nearest(value, spellings):
+            hint += f"; {guess}"
     return InputError("unknown-value", f"`{variable.name}` has no value `{value}`", hint=hint)
 
 
 def _some(names: Iterable[str]) -> str:
     listed = list(names)
-    return ", ".join(listed[:12]) + (", ..." if len(listed) > 12 else "")
+    return ", ".join(listed[:_MOST_LISTED]) + (", ..." if len(listed) > _MOST_LISTED else "")

@@ -86,7 +86,7 @@ def test_spellings(printed, spellings):
         ("P(A", "syntax", 2, "`)`"),
         ("P(A]", "syntax", 4, ""),
         ("A >= 1", "syntax", 3, "P(...)"),
-        ("P(Aᶜ)", "syntax", 4, "complement"),
+        ("P(A')", "syntax", 4, "complement"),
         ("P(A)/P(B)P(C) = 1", "syntax", 5, "a/(b*c)"),
         ("P(A)^0.5 = 1", "syntax", 6, ""),
         ("Q(A) = 1", "syntax", 1, "P(...)"),
