@@ -28,7 +28,7 @@ LAYERS = [
     {"syntax", "formats", "systems"},
     {"kernel", "files", "workers"},
     {"logic"},
-    {"errors"},
+    {"errors", "wording"},
 ]
 LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names}
 SOURCES = sorted(PACKAGE.rglob("*.py"))
@@ -104,7 +104,7 @@ def test_a_cycle_is_found_however_it_is_written(source):
 
 @pytest.mark.parametrize("front_end", FRONT_ENDS)
 def test_front_ends_use_the_api_alone(front_end):
-    allowed = {*FRONT_ENDS, "__init__", "api", "errors", "workers"}
+    allowed = {*FRONT_ENDS, "__init__", "api", "errors", "wording", "workers"}
     assert {name for name in imported_by(front_end) & MODULES.keys() if layer(name) not in allowed} == set()
 
 

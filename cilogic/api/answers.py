@@ -29,6 +29,7 @@ from cilogic.render.phrases import counted, exact_text, joined, readable_text
 from cilogic.structures.crosscheck import measure_structure
 from cilogic.structures.structure import Structure
 from cilogic.syntax.printer import show
+from cilogic.wording import in_full
 
 _SHOWN_PREMISES = 40
 _SHOWN_VALUES = 8
@@ -117,7 +118,7 @@ class Answered(Found):
         lines = [f"assume Ax(B) of a network of {counted(len(network.nodes), 'node')}"] if network else []
         lines += [f"assume h{place}: {show(each)}" for place, each in enumerate(self.premises[:_SHOWN_PREMISES], 1)]
         if len(self.premises) > _SHOWN_PREMISES:
-            lines.append(f"and {counted(len(self.premises) - _SHOWN_PREMISES, 'more premise')}, which --json lists")
+            lines.append(f"and {counted(len(self.premises) - _SHOWN_PREMISES, 'more premise')}{in_full()}")
         if subject is not None:
             lines.append(f"{'bound' if isinstance(subject, Term) else 'show'} {show(subject)}")
         return lines

@@ -22,6 +22,7 @@ from cilogic.solvers.events import forced_values
 from cilogic.syntax.builder import Distribution
 from cilogic.syntax.names import name_text
 from cilogic.syntax.printer import show
+from cilogic.wording import tool
 
 Progress = Callable[[float], None]
 
@@ -51,7 +52,7 @@ def derive(
         text = f"P({name_text(asked.variable.name)}{'' if asked.given is None else ' | ' + show(asked.given)})"
         return job.answer(text, _each_value([asked.variable], asked.given), (asked.variable,))
     if not isinstance(asked, Likelihood) or asked.agent != DEFAULT_AGENT or not all(map(is_event, children(asked))):
-        hint = "ask for `P(a | b)` or `I(A, B | C)`; `cilogic prove --from NETWORK` takes other formulas"
+        hint = f"ask for `P(a | b)` or `I(A, B | C)`; {tool('prove')} takes other formulas"
         raise InputError("bad-query", "this is no likelihood of events, nor an independence", Place.at(query, 0), hint)
     return job.answer(show(asked), [[asked]])
 

@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING
 
 from cilogic.api.result import Result
 from cilogic.logic.formulas import Likelihood, Term
-from cilogic.logic.numbers import decimal_text, fraction_text, number_text
+from cilogic.logic.numbers import fraction_text, number_text
 from cilogic.logic.traversal import Syntax, children
 from cilogic.render.document import Block, Detail, Document, Json
+from cilogic.render.notation import short_number
+from cilogic.render.phrases import decimal_first
 from cilogic.syntax.printer import show
 
 if TYPE_CHECKING:
@@ -187,7 +189,9 @@ def _checked_by(method: str) -> str:
 
 
 def _text(value: bool | Fraction | None) -> str:
-    return "undefined" if value is None else str(value).lower() if isinstance(value, bool) else fraction_text(value)
+    if isinstance(value, Fraction):
+        return short_number(fraction_text(value))
+    return "undefined" if value is None else str(value).lower()
 
 
 def _json(value: bool | Fraction | None) -> bool | str | None:
@@ -197,9 +201,7 @@ def _json(value: bool | Fraction | None) -> bool | str | None:
 def _claim(part: Syntax, value: bool | Fraction | None) -> str:
     if not isinstance(value, Fraction):
         return f"{show(part)} is {_text(value)}"
-    decimal = decimal_text(value, 6)
-    approximation = "" if value.denominator == 1 else f" {'=' if Fraction(decimal) == value else '≈'} {decimal}"
-    return f"{show(part)} = {_text(value)}{approximation}"
+    return f"{show(part)} = {decimal_first(value, 6)}"
 
 
 def _explanation_lines(explanation: Explanation, indent: str) -> Iterator[str]:
@@ -222,7 +224,7 @@ def _explanation_lines(explanation: Explanation, indent: str) -> Iterator[str]:
 def _explanation_json(explanation: Explanation) -> Json:
     fields: Json = {"formula": show(explanation.part), "value": _json(explanation.value)}
     if isinstance(explanation.part, Likelihood):
-        fields["carriers"] = [{"state": name, "p": _text(mass)} for name, mass in explanation.carriers]
+        fields["carriers"] = [{"state": name, "p": fraction_text(mass)} for name, mass in explanation.carriers]
         fields["carrier_count"] = explanation.carrier_count
     if explanation.doubts:
         fields["doubts"] = [doubt._asdict() | {"probability": _text(doubt.probability)} for doubt in explanation.doubts]

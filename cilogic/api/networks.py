@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypeAlias, TypeGuard
 from cilogic.errors import InputError, Place
 from cilogic.kernel import Context
 from cilogic.syntax.vocabulary import Vocabulary
+from cilogic.wording import worded
 
 if TYPE_CHECKING:
     from cilogic.logic.network import Network
@@ -25,9 +26,14 @@ def load_network(source: NetworkSource) -> Network:
         return formats.load_network(source)
     script = _declarations(source)
     if script.network is None:
-        hint = "`cilogic bounds --from` takes an interval network" if script.interval_axioms else None
+        hint = how_to_bound() if script.interval_axioms else None
         raise InputError("no-network", "the script has no network with exact tables", Place(str(source)), hint)
     return script.network
+
+
+def how_to_bound() -> str:
+    asking = worded(python="`cilogic.bounds` with `source=`", command="`cilogic bounds --from`", page="Bounds")
+    return f"{asking} takes an interval network"
 
 
 def load_context(source: NetworkSource) -> tuple[Vocabulary, Context]:

@@ -25,6 +25,7 @@ from cilogic.syntax.script import parse_statement
 from cilogic.syntax.source import Source
 from cilogic.syntax.statements import Declaration
 from cilogic.syntax.vocabulary import Vocabulary
+from cilogic.wording import option
 
 Premises = Iterable[str | Formula] | str | Formula
 Variables = Iterable[str | Variable] | str | Variable
@@ -93,7 +94,7 @@ def read_question(
         chosen = systems.system("+".join(name.strip() for name in system.split(",")))
         if nested and not chosen.nested:
             message = f"in {chosen.name}, a likelihood is P of a propositional formula"
-            raise InputError("outside-language", message, hint="agents and nesting need `--system modal`")
+            raise InputError("outside-language", message, hint=f"agents and nesting need {option('system', 'modal')}")
     elif "Intro" in context.system.rules:  # a script's `system knowledge` changes which structures count
         chosen = systems.system("poly+knowledge")
     else:

@@ -10,6 +10,7 @@ from cilogic.errors import InputError, nearest
 from cilogic.kernel import RULES
 from cilogic.render.document import Block, Json
 from cilogic.systems import RuleDescription, rule_descriptions, summary, system, system_names
+from cilogic.wording import where_rules_are
 
 
 class Rules(Result):
@@ -29,7 +30,7 @@ class Rules(Result):
             held = system(name).rules
             self.systems = {name.lower(): [rule for rule in described.values() if RULES[rule.name].needs <= held]}
         elif self.rule is None:
-            hint = nearest(name, [*described, *system_names()]) or "`cilogic rules` lists them"
+            hint = nearest(name, [*described, *system_names()]) or f"{where_rules_are()} lists them"
             raise InputError("unknown-rule", f"there is no rule or system `{name}`", hint=hint)
 
     def _fields(self) -> Json:

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, NoReturn, TextIO
 
 from cilogic import __version__
 from cilogic.errors import CilogicError, InputError, InternalError, LimitError
+from cilogic.wording import speaking
 
 if TYPE_CHECKING:
     from cilogic.api.result import Result
@@ -45,6 +46,7 @@ class _Parser(argparse.ArgumentParser):
         raise InputError("usage", message, hint=hint)
 
 
+@speaking("command")
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     as_json = "--json" in arguments

@@ -11,14 +11,15 @@ from cilogic import systems
 from cilogic.errors import InternalError
 from cilogic.kernel import Proof
 from cilogic.logic.formulas import Comparison, Formula, Independence, Is, Number, Term, conjuncts
-from cilogic.logic.numbers import decimal_text, fraction_text
 from cilogic.logic.scopes import Scope
 from cilogic.logic.traversal import walk
 from cilogic.logic.variables import Variable, members, union
 from cilogic.render.document import Json, Passage
-from cilogic.render.phrases import counted, joined, readable_text
+from cilogic.render.notation import abridged, folded
+from cilogic.render.phrases import counted, decimal_first, is_long, joined, readable_text
 from cilogic.syntax.names import name_text
 from cilogic.syntax.printer import show
+from cilogic.wording import in_full
 
 if TYPE_CHECKING:
     from cilogic.logic.network import Network
@@ -76,7 +77,11 @@ class Claim:
 
     def lines(self, spelt_out: bool = False) -> list[str]:
         """With `spelt_out` each premise is stated, and otherwise only named."""
-        return [*self.statements(), *self._grounds(spelt_out), f"proved {self._how(with_steps=True)}"]
+        lines = [*self._shown(), *self._grounds(spelt_out), f"proved {self._how(with_steps=True)}"]
+        sides = [part.right for each in self.proofs for part in conjuncts(each.goal) if isinstance(part, Comparison)]
+        if in_full() and any(isinstance(side, Number) and is_long(side.value) for side in sides):
+            lines.append(f"… stands for more digits{in_full('gives')}")
+        return lines
 
     def listed(self, spelt_out: bool = False) -> Passage:
         """As `lines`, and then the proof itself if it fits on a page."""
@@ -85,7 +90,7 @@ class Claim:
         (proof,) = self.proofs
         if sum(step.rule != "Premise" for step in proof.steps) > SHOWN_STEPS:
             return Passage(self.lines(spelt_out))
-        heading = [*self.statements(), *self._grounds(spelt_out), f"proved {self._how(with_steps=False)}"]
+        heading = [*self._shown(), *self._grounds(spelt_out), f"proved {self._how(with_steps=False)}"]
         return Passage(heading, listing=list(Listing(proof).text()))
 
     def brief(self, name: str, remarks: Sequence[str] = ()) -> list[str]:
@@ -115,6 +120,10 @@ class Claim:
         if changes := getattr(self._context.network, "changes", ()):
             fields["changes"] = [change.name for change in changes]
         return fields | ({"domains": domains} if (domains := self.domains) else {})
+
+    def _shown(self) -> list[str]:
+        """The statements with their long numbers cut. A subclass lays out its numbers itself."""
+        return list(map(folded, self.statements())) if type(self) is Claim else self.statements()
 
     def _formulas(self) -> list[Formula]:
         return [*(proof.goal for proof in self.proofs), *self.premises]
@@ -150,7 +159,7 @@ class Claim:
         premises = [premise for premise in self.premises if premise not in self._axioms]
         grounds = [self._premise_text(premise, spelt_out) for premise in premises[:_SHOWN_PREMISES]]
         if len(premises) > _SHOWN_PREMISES:
-            grounds.append(f"{counted(len(premises) - _SHOWN_PREMISES, 'more premise')}, which --json lists")
+            grounds.append(f"{counted(len(premises) - _SHOWN_PREMISES, 'more premise')}{in_full()}")
         if self.uses_network:
             grounds.append(f"Ax(B) of {network_text(self._context.network)}")
         if any("Intro" in proof.rules_used for proof in self.proofs):
@@ -167,7 +176,7 @@ class Claim:
 
 
 class Values(Claim):
-    """The first `count` conjuncts of a goal, one a line, with each number also as a decimal."""
+    """The first `count` conjuncts of a goal, one a line, with each number as a decimal first."""
 
     def __init__(self, proof: Proof, count: int) -> None:
         super().__init__(proof)
@@ -237,11 +246,9 @@ def _is_blind_to_domains(proof: Proof) -> bool:
 def _value_text(formula: Formula) -> str:
     match formula:
         case Comparison(term, "=", Number(value)) if value.denominator != 1:
-            decimal = decimal_text(value)
-            is_exact = "e" not in decimal and Fraction(decimal) == value
-            return f"{show(term)} = {fraction_text(value)} " + (f"= {decimal}" if is_exact else f"(about {decimal})")
+            return f"{show(term)} = {decimal_first(value)}"
     return show(formula)
 
 
 def _cut(text: str) -> str:
-    return text if len(text) <= _LONGEST_BRIEF else text[:_LONGEST_BRIEF] + "..."
+    return abridged(text, _LONGEST_BRIEF)

@@ -11,11 +11,13 @@ from cilogic.logic.measure import Measure
 from cilogic.logic.numbers import fraction_text
 from cilogic.logic.variables import Variable
 from cilogic.render.document import Document, Grid, Json, Passage
+from cilogic.render.notation import folded, short_number
 from cilogic.render.phrases import exact_text, facts_at, readable_text
 from cilogic.render.text import grid_lines
 from cilogic.structures.structure import Structure
 from cilogic.syntax.names import name_text, value_text
 from cilogic.syntax.printer import agent_text, show
+from cilogic.wording import in_full
 
 if TYPE_CHECKING:
     from sympy import Expr
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
 
 _SHOWN_WORLDS = 32  # of more, only the likeliest few are shown
 _LIKELIEST_WORLDS = 8
+_SIMPLE_DENOMINATOR = 100  # such fractions are easy to add up down a column
 _SHOWN_FACTS = 8
 _SHOWN_STATES = 64
 _SHOWN_TARGETS = 16
@@ -74,7 +77,7 @@ def model_lines(model: Model, mark_actual: bool = False) -> list[str]:
     if isinstance(model, Measure):
         return grid_lines(_measure_grid(model, mark_actual))
     heading = f"the distribution of the network, whose {len(model.network.nodes):,} nodes have too many worlds to list"
-    return [heading, *map(show, model.facts[:_SHOWN_FACTS])]
+    return [heading, *[folded(show(fact)) for fact in model.facts[:_SHOWN_FACTS]]]
 
 
 def _listed(measure: Measure, mark_actual: bool) -> list[int]:
@@ -86,7 +89,7 @@ def _measure_grid(measure: Measure, mark_actual: bool) -> Grid:
     places, notes = _listed(measure, mark_actual), []
     if len(places) > _SHOWN_WORLDS:
         places.sort(key=lambda place: (not (mark_actual and place == measure.actual), -measure.weights[place]))
-        notes.append(f"and {len(places) - _LIKELIEST_WORLDS:,} less likely worlds, which --json lists")
+        notes.append(f"and {len(places) - _LIKELIEST_WORLDS:,} less likely worlds{in_full()}")
         del places[_LIKELIEST_WORLDS:]
     if mark_actual:
         notes.append(f"the actual world is that of row {places.index(measure.actual) + 1}")
@@ -94,7 +97,8 @@ def _measure_grid(measure: Measure, mark_actual: bool) -> Grid:
     rows = []
     for place in places:
         weight = measure.weights[place]
-        number = fraction_text(weight) if isinstance(weight, Fraction) else readable_text(weight).replace("**", "^")
+        is_simple = isinstance(weight, Fraction) and weight.denominator <= _SIMPLE_DENOMINATOR
+        number = exact_text(weight) if is_simple else readable_text(weight).replace("**", "^")
         rows.append((list(map(_value_cell, measure.variables, measure.worlds[place])), [number]))
     return Grid([name_text(variable.name) for variable in measure.variables], ["probability"], rows, notes)
 
@@ -153,7 +157,7 @@ def _beliefs(structure: Structure, agent: str, state: int) -> dict[str, str]:
 
 
 def _beliefs_cell(beliefs: dict[str, str]) -> str:
-    shown = ", ".join(f"{name}: {mass}" for name, mass in islice(beliefs.items(), _SHOWN_TARGETS))
+    shown = ", ".join(f"{name}: {short_number(mass)}" for name, mass in islice(beliefs.items(), _SHOWN_TARGETS))
     return f"{shown}, …" if len(beliefs) > _SHOWN_TARGETS else shown
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from decimal import ROUND_DOWN, Context, Decimal, Inexact
+from fractions import Fraction
 from unicodedata import name as character_name
 
 from cilogic.logic.formulas import Comparison, Formula, Quotient, Term
@@ -76,9 +77,17 @@ def short_number(text: str, longest: int = LONGEST_EXACT_NUMBER) -> str:
     if len(text) <= longest or "…" in text:
         return text
     top, _, bottom = text.partition("/")
-    digits_shown = min(_DIGITS_SHOWN, longest // 3 + 1)
+    return _cut(Decimal(top), Decimal(bottom or 1), min(_DIGITS_SHOWN, longest // 3 + 1))
+
+
+def cut_decimal(number: Fraction | int, digits: int = _DIGITS_SHOWN) -> str:
+    """Its first digits, and `…` if more follow. Nothing is rounded, so `=` before it is true."""
+    return _cut(Decimal(number.numerator), Decimal(number.denominator), digits)
+
+
+def _cut(top: Decimal, bottom: Decimal, digits_shown: int) -> str:
     context = Context(prec=digits_shown, rounding=ROUND_DOWN, Emin=-(10**8), Emax=10**8)
-    value = context.divide(Decimal(top), Decimal(bottom or 1))
+    value = context.divide(top, bottom)
     digits, mark, exponent = f"{value:{'f' if -6 <= value.adjusted() < digits_shown else 'e'}}".partition("e")
     return f"{digits}{'…' if context.flags[Inexact] else ''}{mark}{exponent}"
 
@@ -94,6 +103,11 @@ def abridged(text: str, length: int, numbers: int = LONGEST_EXACT_NUMBER) -> str
         if length < 0:
             return "".join(pieces[:-1]).rstrip() + " …"
     return "".join(pieces)
+
+
+def folded(text: str) -> str:
+    """A printed formula, whole but for its long numbers."""
+    return abridged(text, len(text))
 
 
 def cell_text(entry: str) -> str:

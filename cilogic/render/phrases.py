@@ -7,7 +7,8 @@ from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from cilogic.logic.formulas import Is
-from cilogic.logic.numbers import decimal_text, fraction_text, number_text
+from cilogic.logic.numbers import fraction_text, number_text
+from cilogic.render.notation import LONGEST_EXACT_CELL, cut_decimal
 from cilogic.syntax.names import name_text
 from cilogic.syntax.printer import show
 
@@ -15,6 +16,9 @@ if TYPE_CHECKING:
     from sympy import Expr
 
     from cilogic.structures.structure import Structure
+
+_PLAIN_DENOMINATOR = 20
+_LONGEST_FRACTION = 40  # characters
 
 
 def counted(number: int, noun: str) -> str:
@@ -31,12 +35,25 @@ def exact_text(number: Fraction | int | Expr) -> str:
     return fraction_text(number) if isinstance(number, Fraction | int) else str(number)
 
 
+def decimal_first(number: Fraction | int, digits: int = 10) -> str:
+    """`0.1538461538… (2/13)`. A long fraction is folded: only its length is given."""
+    fraction = fraction_text(number)
+    if is_long(number):
+        return f"{cut_decimal(number, digits)} (exactly, a fraction of {len(fraction) - 1:,} digits)"
+    return fraction if number.denominator == 1 else f"{cut_decimal(number, digits)} ({fraction})"
+
+
 def readable_text(number: Fraction | int | Expr) -> str:
-    """The exact number, and beside it its size if that is hard to see."""
+    """The exact number alone if its size is easy to see, and otherwise its decimal first."""
     if not isinstance(number, Fraction | int):
-        return f"{number} (about {number.evalf(6)})"
+        return f"{cut_decimal(Fraction(str(number.evalf(30))), 6)} ({number})"
     text = number_text(number)
-    return f"{text} (about {decimal_text(number, 6)})" if "/" in text and number.denominator > 20 else text
+    is_plain = number.denominator <= _PLAIN_DENOMINATOR if "/" in text else len(text) <= LONGEST_EXACT_CELL
+    return text if is_plain else decimal_first(number, 6)
+
+
+def is_long(number: Fraction | int) -> bool:
+    return number.denominator > 1 and len(fraction_text(number)) > _LONGEST_FRACTION
 
 
 def facts_at(structure: Structure, state: int) -> list[str]:

@@ -22,6 +22,7 @@ from cilogic.render.narration import Move, Statement, describe, roles
 from cilogic.render.notation import abridged
 from cilogic.render.phrases import counted
 from cilogic.script.listing import statement_text
+from cilogic.wording import how_to_expand
 
 LONGEST_STATEMENT = 3000  # characters
 _LONGEST_NUMBER = 400
@@ -31,7 +32,6 @@ _SMALL_TABLE = 8  # entries
 _MOST_SUMMANDS = 32
 _MOST_CITATIONS = 12
 _MOST_INNER_STEPS = 400
-_ELSEWHERE = "The command cilogic expand writes them all."
 
 
 class Room:
@@ -100,7 +100,7 @@ class Unfolder:
         move = Move(step.statement, step.rule, [self.steps[line].statement for line in step.cited])
         summands = prod(len(variable.values) for variable in members(move.summed))
         if self.room.left < 0 or summands > _MOST_SUMMANDS:
-            row.inner_note = f"Its rule applications are too many to show here. {_ELSEWHERE}"
+            row.inner_note = f"Its rule applications are too many to show here; {how_to_expand()}."
             return
         entries, size = self._sample(index) if row.is_table else ([], 0)
         expander = Expander(self.derivation)
@@ -146,7 +146,7 @@ class Unfolder:
         ):
             return
         summary = f"One instance of {step.rule} and {counted(len(cited), 'MP')}"
-        row.inner_note = f"{summary}, not shown here. {_ELSEWHERE}"
+        row.inner_note = f"{summary}, not shown here; {how_to_expand()}."
         if self.room.left < 0 or len(cited) > _MOST_CITATIONS:
             return
         derivation = Tactics(replace(self.context, solver_seconds=1))
@@ -162,7 +162,7 @@ class Unfolder:
         """Show the steps that one line of a script became, other than those that have names already."""
         own = [line for line in lines if line not in names]
         if self.room.left < 0 or len(own) > _MOST_INNER_STEPS:
-            row.inner_note = f"Its {counted(len(own), 'step')} are not shown here. {_ELSEWHERE}"
+            row.inner_note = f"Its {counted(len(own), 'step')} are not shown here; {how_to_expand()}."
             return {}
         row.inner_note = f"The {counted(len(own), 'step')} that it stands for"
         return self._inner_rows(row, self.steps, names, own)

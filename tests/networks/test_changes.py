@@ -82,7 +82,7 @@ def test_the_answer_the_trace_and_the_saved_proof_name_the_change(kiln, tmp_path
     checked = cilogic.check(tmp_path / "proof.cil")
     assert checked.verdict == "valid"
     for text in (str(result), str(checked), cilogic.trace(result).text(), cilogic.trace(checked).markdown()):
-        assert "P(Crack | do(Heat)) = 0.18" in text.replace("9/50 = ", "")
+        assert "P(Crack | do(Heat)) = 0.18" in text
         assert "the network as changed by do(Heat)" in text
         assert "cuts it off from Cold" in text
     assert cilogic.expand(tmp_path / "proof.cil", tmp_path / "strict.cil")

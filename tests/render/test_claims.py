@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from fractions import Fraction
 from html import unescape
 from pathlib import Path
 from random import Random
@@ -22,6 +23,15 @@ NUMBERS = ["0", "0.2", "1/3", "1/2", "23/37", "0.9", "1"]
 TRAP = "P(A)", ["P(A) <= 1/2", "P(A) < 1/2 or P(B)^41 = 0.37^41"]
 NUMBER = r"-?[0-9./]+"
 CHAIN = re.compile(rf"(?:({NUMBER}) (<=?) )?(.*?)(?: (<=?|=) ({NUMBER}))?")
+DECIMAL_FIRST = re.compile(r"(-?[0-9.]+)(…?) \((-?[0-9]+/[0-9]+)\)")
+
+
+def exact_number(match):
+    """The fraction, once it is seen to begin with the decimal's digits."""
+    decimal, is_cut, fraction = match.groups()
+    rest = abs(Fraction(fraction)) - abs(Fraction(decimal))
+    assert 0 < rest < Fraction(1, 10 ** len(decimal.partition(".")[2])) if is_cut else rest == 0
+    return fraction
 
 
 def random_result(seed):
@@ -51,7 +61,7 @@ def statements_in_answer(text, is_range):
     prose = "open path|undefined|inconsistent|unknown|but |assume |show |bound "
     pattern = rf"^((?:(?!{prose}).+\n)+?)((?:  from .*\n)*)proved in "
     for lines, grounds in re.findall(pattern, re.sub(r"(?m)^(refuted|where|  [^f]).*\n", "\n", text + "\n"), re.M):
-        for line in re.sub(r" \(about [^)]*\)|(?<=[0-9]) = [0-9.]+$", "", lines, flags=re.M).splitlines():
+        for line in DECIMAL_FIRST.sub(exact_number, lines).splitlines():
             if not is_range:
                 yield line, grounds
                 continue

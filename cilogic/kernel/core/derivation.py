@@ -195,7 +195,7 @@ class Derivation:
             raise Rejection("citation-count", f"{step.rule} cites {rule.cites()}")
         if self._context.strict and (tables or rule.makes_table or (rule.formulas is None and formulas)):
             what = f"{step.rule} with citations" if rule.formulas is None else "a table step"
-            raise Rejection("not-strict", f"a strict proof cannot use {what}", hint="run `cilogic expand`")
+            raise Rejection("not-strict", f"a strict proof cannot use {what}", hint="expand the proof first")
 
     def _premise_index(self, statement: Any) -> int:
         if statement in self._premises:

@@ -18,6 +18,7 @@ from cilogic.provers.networks.contraction import Advance, SharedTables, contract
 from cilogic.provers.networks.frontier import frontier_plan
 from cilogic.provers.networks.tree import derive_on_tree
 from cilogic.solvers.graphs import Elimination
+from cilogic.wording import option
 
 MAX_ENTRIES = 100_000_000
 
@@ -50,7 +51,7 @@ def joint_table(
     if not {"WU", "CON"} <= system.rules:
         tries = min(_MAX_FRONTIERS, 20_000 // len(graph))
         plan = _restarted(graph, plan, [frontier_plan], tries, _WORTH_ANOTHER_FRONTIER)
-        _require_affordable(plan.entries, system.name, "`--system graphoid` may need far fewer")
+        _require_affordable(plan.entries, system.name, f"{option('system', 'graphoid')} may need far fewer")
     elif plan.entries > _CHEAP_IN_BN * len(graph):
         plan = _best_clusters(graph, plan)
         tree = None if network.parameters else _better_tree(graph, plan)

@@ -21,6 +21,7 @@ from cilogic.provers.verdicts import bare_events
 from cilogic.provers.verdicts.conditions import denial, needs_of, ruled_out, unmet
 from cilogic.solvers.deadline import Deadline
 from cilogic.syntax.printer import show
+from cilogic.wording import option
 
 _POLISH_SECONDS = 2.0  # for a side question, once the main one is answered
 _DOUBT = "it was not settled whether the premises are consistent"
@@ -259,7 +260,7 @@ class Judge:
         problem = self._polishing(Problem(replace(context, system=system)))
         if not isinstance(proof := decide_aside(problem, goal), Proof):
             return None
-        note = "with `--system knowledge`, where each agent is certain of its own beliefs,"
+        note = f"with {option('system', 'knowledge')}, where each agent is certain of its own beliefs,"
         if proof.premises_used and isinstance(clash := decide_aside(problem, FALSE), Proof):
             return f"{note} the premises are inconsistent", clash
         return f"{note} the goal is proved", proof
