@@ -12,10 +12,11 @@ from cilogic.kernel import Proof
 from cilogic.logic.formulas import FALSE
 from cilogic.script.allowance import Allowance, read_allowance
 from cilogic.script.checker import check_theorem
+from cilogic.script.countermodels import require_refutable_by_rows
 from cilogic.script.document import Find, Range, Refute, Script, Theorem
 from cilogic.script.lemmas import Budget
 from cilogic.script.loading import FileLoader
-from cilogic.script.questions import proved_value, require_refutable_by_rows
+from cilogic.script.questions import proved_value
 
 DEFAULT_POINTS = Fraction(1)
 _SEARCH_SECONDS = 2.0

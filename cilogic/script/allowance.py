@@ -14,6 +14,8 @@ from cilogic.script.document import Line, Script, Theorem
 from cilogic.script.resolver import rule_named
 from cilogic.systems import system, system_names
 
+TABLE_STEPS = frozenset(name for name, rule in RULES.items() if rule.makes_table or rule.tables)
+
 
 @dataclass(frozen=True, slots=True)
 class Allowance:
@@ -22,8 +24,8 @@ class Allowance:
     written: tuple[str, ...] | None
 
     def permits(self, rule: str) -> bool:
-        """A table step needs the rules that it stands for. `Ineq 1, 2` needs no MP, and neither does a table step."""
-        return rule in self.rules or (rule != "MP" and RULES[rule].needs - {"MP"} <= self.rules)
+        """Premises and Ax need no permission. A table step must be named, or no proof could be asked for by hand."""
+        return rule in self.rules or not RULES[rule].needs
 
 
 def read_allowance(
@@ -40,14 +42,19 @@ def read_allowance(
             named.add(word)
         elif rule in RULES:
             rules.add(rule)
+        elif word.lower() == "tables":
+            rules |= {name for name in TABLE_STEPS if RULES[name].needs <= script.system.rules}
         elif word.lower() in system_names():
-            rules |= system(word).rules
+            rules |= system(word).rules - TABLE_STEPS
         elif stem(word) in files:
             named.update(theorem.name for theorem in files[stem(word)].theorems)
         elif rule:
             raise InputError("bad-allow", f"`{word}` never earns points, so it cannot be allowed")
         else:
-            hint = nearest(word, [*RULES, *lemmas, *earlier]) or "a lemma's file must be imported by the exercise"
+            hint = (
+                nearest(word, [*RULES, "tables", *lemmas, *earlier])
+                or "a lemma's file must be imported by the exercise"
+            )
             raise InputError("bad-allow", f"`{word}` is no rule, system, imported file or earlier theorem", hint=hint)
     if outside := sorted(rule for rule in rules if not RULES[rule].needs <= script.system.rules):
         raise InputError("bad-allow", f"{outside[0]} is allowed, but is not a rule of {script.system.name}")
@@ -85,7 +92,7 @@ def forbidden(line: Line, allowance: Allowance, question: str) -> InputError | N
             return None
     elif line.rule not in RULES or allowance.permits(line.rule):
         return None
-    elif len(needs := RULES[line.rule].needs) > 1:
-        message += f": it stands for steps by {', '.join(sorted(needs - allowance.rules - {'MP'}))}"
+    elif line.rule in TABLE_STEPS:
+        message += ": it is a table step, and this one is to be derived by hand"
     hint = f"the exercise allows {', '.join(allowance.written)}"
     return InputError("not-allowed", message, line.place, hint)

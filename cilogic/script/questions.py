@@ -2,26 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
 from cilogic.errors import CilogicError, InputError, LimitError
 from cilogic.kernel import Context, Proof, Rejection
-from cilogic.logic.formulas import DEFAULT_AGENT, Comparison, Formula, Independence, Likelihood, Parameter, Term
-from cilogic.logic.measure import Measure
+from cilogic.logic.formulas import DEFAULT_AGENT, Likelihood, Term
 from cilogic.logic.numbers import number_text
-from cilogic.logic.readings import values_of
-from cilogic.logic.traversal import children, is_event, leaves, variables_of, walk
-from cilogic.logic.variables import Variable
+from cilogic.logic.traversal import children, is_event, variables_of
 from cilogic.script.document import Find, Range, Refute, Theorem
 from cilogic.script.reader import number_of
 from cilogic.syntax.printer import show
-from cilogic.syntax.source import Source
 from cilogic.systems import combine, system
-
-MAX_WORLDS = 4096
-_ROW = "write one line for each world, as in `P(A & ~B) = 1/4`"
 
 
 def check_answer(theorem: Theorem, context: Context, value: Range | None = None) -> Theorem:
@@ -31,7 +23,9 @@ def check_answer(theorem: Theorem, context: Context, value: Range | None = None)
         return theorem
     try:
         if isinstance(question, Refute):
-            _check_countermodel(question, context)
+            from cilogic.script.countermodels import check_countermodel
+
+            check_countermodel(question, context)
         else:
             _check_value(question, context, value)
     except CilogicError as error:
@@ -108,68 +102,3 @@ def _in_network(term: Likelihood, context: Context) -> Fraction | None:
     tactics = Tactics(context)
     (answer,) = likelihoods(tactics, [[term]])
     return None if answer.value is None else number_of(tactics.comparison(answer.line).right)
-
-
-def require_refutable_by_rows(claim: Formula, context: Context) -> None:
-    """A list of worlds says nothing of a network's Ax(B), of parameters or of other agents."""
-    nodes = list(walk(claim, *context.premises))
-    if context.network or any(isinstance(node, Parameter) for node in nodes):
-        message = "`refute` cannot be asked beside a network or about parameters"
-        raise InputError("refute-unsupported", message, hint="state the premises with `assume`")
-    if any(isinstance(node, Likelihood) and node.agent != DEFAULT_AGENT for node in nodes):
-        raise InputError("refute-unsupported", "`refute` is about P, not about several agents")
-
-
-def _check_countermodel(question: Refute, context: Context) -> None:
-    from cilogic.structures.crosscheck import holds
-
-    require_refutable_by_rows(question.claim, context)
-    if not question.rows:
-        raise Rejection(
-            "no-answer", "this question has no countermodel", hint=f"between `countermodel` and `end`, {_ROW}"
-        )
-    measure = _measure(question.rows, variables_of(question.claim, *context.premises))
-    # A bare event is read at the actual world, which may be any of those listed.
-    parts = leaves(question.claim, *context.premises)
-    is_bare = not all(isinstance(part, Comparison | Independence) for part in parts)
-    failure = None
-    for actual in range(len(measure.worlds) if is_bare else 1):
-        model = replace(measure, actual=actual)
-        broken = next((premise for premise in context.premises if not holds(model, premise)), None)
-        if broken is not None:
-            failure = failure or Rejection("model-premise", f"the premise `{show(broken)}` is false in this model")
-        elif holds(model, question.claim):
-            failure = Rejection("model-claim", f"`{show(question.claim)}` is true in this model, so it is not refuted")
-        else:
-            return
-    raise failure or Rejection("no-answer", "the countermodel has no world")
-
-
-def _measure(rows: Sequence[tuple[Formula, Source]], needed: list[Variable]) -> Measure:
-    if len(rows) > MAX_WORLDS:
-        raise LimitError("model-too-large", f"a countermodel has at most {MAX_WORLDS:,} worlds")
-    variables = tuple(dict.fromkeys([*needed, *variables_of(*(formula for formula, _ in rows))]))
-    weights: dict[tuple[int, ...], Fraction] = {}
-    for formula, source in rows:
-        values, weight = _world(formula, source)
-        if missing := [variable.name for variable in variables if variable not in values]:
-            raise InputError("model-row", f"this world gives no value to {', '.join(missing)}", source.place(), _ROW)
-        world = tuple(values[variable] for variable in variables)
-        if world in weights:
-            raise InputError("model-row", "this world has already been listed", source.place())
-        weights[world] = weight
-    if (total := sum(weights.values())) != 1:
-        hint = "write thirds and the like as fractions; a world that is not listed has probability 0"
-        raise Rejection("model-sum", f"the worlds' probabilities sum to {number_text(total)}, not 1", hint=hint)
-    return Measure(variables, tuple(weights), tuple(weights.values()))
-
-
-def _world(row: Formula, source: Source) -> tuple[dict[Variable, int], Fraction]:
-    match row:
-        case Comparison(Likelihood(event, None, agent), "=", right) if agent == DEFAULT_AGENT:
-            pairs, weight = values_of(event), number_of(right)
-            if pairs is not None and weight is not None and len(dict(pairs)) == len(pairs):
-                if weight < 0:
-                    raise InputError("model-row", "a probability cannot be negative", source.place())
-                return dict(pairs), weight
-    raise InputError("model-row", "a world gives each variable one value, and has a number", source.place(), _ROW)

@@ -145,9 +145,16 @@ def test_an_edited_network_is_not_used(lost):
 
 @pytest.mark.parametrize(
     ("allow", "found"),
-    [("Ineq", {"t": ["not-allowed"] * 2}), ("load, entry", {}), ("Prop, QU1, QU2, QU3, QUGen, Ineq", {}), ("meas", {})],
+    [
+        ("Ineq", {"t": ["not-allowed"] * 2}),
+        ("load, entry", {}),
+        ("load, Ineq", {"t": ["not-allowed"]}),
+        ("tables", {}),
+        ("Prop, QU1, QU2, QU3, QUGen, Ineq", {"t": ["not-allowed"] * 2}),
+        ("meas", {"t": ["not-allowed"] * 2}),
+    ],
 )
-def test_a_table_step_needs_the_rules_that_it_stands_for(lost, allow, found):
+def test_a_table_step_must_be_named(lost, allow, found):
     text = theorem("t", "show P(Cloudy) = 0.5", "1. table P(Cloudy) by load", "2. P(Cloudy) = 0.5 by entry 1")
     assert lost(text, f'network "sprinkler"\ntheorem t\nshow P(Cloudy) = 0.5\nallow {allow}\n') == found
 

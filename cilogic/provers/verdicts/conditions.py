@@ -64,7 +64,7 @@ def ruled_out(problem: Problem, known: Sequence[Model]) -> tuple[list[RuledOut],
     for part in parts:
         # A row that a network's table meets cannot be at fault: whether its condition is possible is up to others.
         if not any(isinstance(model, NetworkDistribution) and model.has_row(part) for model in known[:1]):
-            for needs in _taken_for_granted(part):
+            for needs in taken_for_granted(part):
                 needed_by.setdefault(needs, []).append(part)
     answers = dict(unmet(problem, needed_by, known))
     impossible = {needs: answer for needs, answer in answers.items() if isinstance(answer, Proof)}
@@ -90,7 +90,7 @@ def ruled_out(problem: Problem, known: Sequence[Model]) -> tuple[list[RuledOut],
     return [], unsettled
 
 
-def _taken_for_granted(premise: Formula) -> list[Needs]:
+def taken_for_granted(premise: Formula) -> list[Needs]:
     """`P(B) > 0 -> P(A | B) = 0.3` allows for B being impossible, so it does not take B for granted."""
     tested = {node.left for node in walk(premise) if isinstance(node, Comparison) and node.right == ZERO}
     return [needs for needs in needs_of(premise) if not any(children(each)[0] in tested for each in needs)]
