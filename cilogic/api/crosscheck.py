@@ -35,7 +35,7 @@ def cross_check(proof: Proof, max_states: int = MAX_STATES) -> str | None:
     if is_nested(*formulas, *proof.context.premises):
         is_plain = len(formulas) == len(proof.steps) and "Ax" not in proof.rules_used
         return _in_structures(proof, formulas) if is_plain else "it uses both a network's axioms and agents or nesting"
-    if network and (not proof.context.premises or proof.rules_used & {"Ax", "load"}):
+    if network and (not proof.context.premises or proof.rules_used & {"Ax", "load", "round"}):
         return _in_network(proof, network, max_states)
     return _in_sampled_models(proof, formulas)
 

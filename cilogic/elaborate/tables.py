@@ -1,42 +1,65 @@
 """Table steps as the ordinary lines that they abbreviate, a few for each entry.
 
-`load` is Ax, `extend` is IND, `sum` is a partition, and `chain` and `divide` are two ways to read
+`load` is Ax, `extend` is IND, `sum` is a partition, `combine` is several steps, and `chain` and `divide` both read
 `P(x & g | h) = P(x | g & h) * P(g | h)`. So the entry `P(B & A) = 0.06` of a chain becomes the Ineq step that adds
 `P(B | A) = 0.2`, which abbreviates `P(B & A) - 0.2*P(A) = 0`, to 0.2 times `P(A) = 0.3`.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache, partial
 from itertools import product
 from math import prod
 from typing import cast
 
+from cilogic.elaborate.enclosures import exact_steps
 from cilogic.elaborate.partitions import partition
 from cilogic.elaborate.tactics import Tactics, Weight, needed_steps
 from cilogic.errors import InternalError, LimitError
 from cilogic.kernel import Derivation, Proof, Step
+from cilogic.kernel.tables.steps import covers
 from cilogic.logic import algebra
-from cilogic.logic.formulas import TRUE, ZERO, And, Comparison, Formula, Likelihood, Not, atom, negative
+from cilogic.logic.formulas import TRUE, ZERO, And, Comparison, Formula, Likelihood, Not, Product, atom, negative
 from cilogic.logic.readings import conditional, values_of
 from cilogic.logic.scopes import Scope
-from cilogic.logic.variables import Assignment, Variable, members
+from cilogic.logic.variables import Assignment, Variable, VariableSet, members, union
 
 MAX_EXPANDED_ENTRIES = 100_000
 
 
 def without_tables(proof: Proof) -> Proof:
     steps = needed_steps(proof.steps)
-    entries = sum(_size(step.statement) for step in steps if isinstance(step.statement, Scope))
-    if entries > MAX_EXPANDED_ENTRIES:
-        message = f"the proof's tables have {entries:,} entries, and at most {MAX_EXPANDED_ENTRIES:,} are expanded"
-        raise LimitError("expansion-too-large", message, hint="each entry takes about ten strict lines")
+    if proof.rules_used & {"round", "eliminate"}:
+        steps = exact_steps(proof.context, steps, _Budget().spend)
+    _Budget().spend(*_families(steps))
     original = Tactics(proof.context)
     expander = Expander(original)
     for step in steps:
         lines = expander.expand(step, original.repeat(step, step.cited))
     return expander.tactics.conclude(proof.goal, lines[-1])
+
+
+def _families(steps: Sequence[Step]) -> Iterator[Scope]:
+    """Each table, and the product that a `combine` sums."""
+    for step in steps:
+        if isinstance(scope := step.statement, Scope):
+            yield scope
+            if step.rule == "combine":
+                cited = [steps[line].statement for line in step.cited]
+                yield replace(scope, event=union(each.event for each in cited if isinstance(each, Scope)))
+
+
+class _Budget:
+    entries = 0
+
+    def spend(self, *scopes: Scope) -> None:
+        self.entries += sum(map(_size, scopes))
+        if self.entries > MAX_EXPANDED_ENTRIES:
+            limit = f"at most {MAX_EXPANDED_ENTRIES:,} are expanded"
+            message = f"the proof's tables have {self.entries:,} entries or more, and {limit}"
+            raise LimitError("expansion-too-large", message, hint="each entry takes about ten strict lines")
 
 
 def _size(scope: Scope) -> int:
@@ -82,13 +105,12 @@ class Expander:
     def _key(self, table: int, values: Assignment) -> tuple[int, ...]:
         return (table, *[values[variable] for variable in self._sorted(self._scope(table).variables)])
 
-    def _likelihood(self, table: int, values: Assignment) -> Likelihood:
-        scope = self._scope(table)
+    def _likelihood(self, scope: Scope, values: Assignment) -> Likelihood:
         event, given = ({each: values[each] for each in self._sorted(part)} for part in (scope.event, scope.given))
         return Likelihood(atom(event), atom(given) if given else None)
 
     def _equation(self, table: int, values: Assignment) -> Comparison:
-        return Comparison(self._likelihood(table, values), "=", self.original.table(table).entry(values))
+        return Comparison(self._likelihood(self._scope(table), values), "=", self.original.table(table).entry(values))
 
     def _method(self, step: Step, scope: Scope) -> Callable[[Comparison, Assignment], int]:
         """How to derive one entry of this step's table."""
@@ -99,22 +121,54 @@ class Expander:
             marginal, other = sorted(step.cited, key=lambda line: len(self._scope(line).variables))
             combine = self._chain if step.rule == "chain" else self._divide
             return lambda equation, values: combine(equation, self._line(other, values), self._line(marginal, values))
-        (table,) = [line for line in step.cited if isinstance(self.original.step(line).statement, Scope)]
-        if dropped := self._sorted(self._scope(table).event - scope.event):
-            return lambda equation, values: self._sum(equation, values, table, dropped)
-        if added := scope.given - self._scope(table).given:
-            (independence,) = set(step.cited) - {table}
-            exact = tactics.narrow(self._line(independence), scope.event, added)
-            return lambda equation, values: tactics.add(equation, "IND", exact, self._line(table, values))
-        return lambda equation, values: self._line(table, values)
+        tables = [line for line in step.cited if isinstance(self.original.step(line).statement, Scope)]
+        facts = [line for line in step.cited if line not in tables]
+        if step.rule == "combine":
+            return self._combine(scope, tables[0], tables[1], facts)
+        if dropped := self._sorted(self._scope(tables[0]).event - scope.event):
+            return lambda equation, values: self._sum(equation, values, dropped, partial(self._line, tables[0]))
+        under = self._under(tables[0], scope.given, facts)
+        return lambda equation, values: under(values)
 
-    def _sum(self, equation: Comparison, values: Assignment, table: int, dropped: list[Variable]) -> int:
+    def _under(self, table: int, given: VariableSet, facts: list[int]) -> Callable[[Assignment], int]:
+        """How to derive an entry of the table under this condition, which may be larger than its own."""
+        tactics, scope = self.tactics, self._scope(table)
+        if not (added := given - scope.given):
+            return partial(self._line, table)
+        fact = next(line for line in facts if covers(cast(Formula, self.original.step(line).statement), scope, added))
+        exact, extended = tactics.narrow(self._line(fact), scope.event, added), replace(scope, given=given)
+
+        def derive(values: Assignment) -> int:
+            line = self._line(table, values)
+            equation = Comparison(self._likelihood(extended, values), "=", tactics.comparison(line).right)
+            return tactics.add(equation, "IND", exact, line)
+
+        return derive
+
+    def _combine(
+        self, scope: Scope, later: int, earlier: int, facts: list[int]
+    ) -> Callable[[Comparison, Assignment], int]:
+        first = self._under(later, self._scope(earlier).event | scope.given, facts)
+        second = self._under(earlier, scope.given, facts)
+        joint = replace(scope, event=self._scope(later).event | self._scope(earlier).event)
+
+        def chained(values: Assignment) -> int:
+            lines = first(values), second(values)
+            value = algebra.ratio(Product(tuple(self.tactics.comparison(line).right for line in lines))).numerator
+            return self._chain(Comparison(self._likelihood(joint, values), "=", algebra.term_of(value)), *lines)
+
+        if dropped := self._sorted(joint.event - scope.event):
+            return lambda equation, values: self._sum(equation, values, dropped, chained)
+        return lambda equation, values: self._chain(equation, first(values), second(values))
+
+    def _sum(
+        self, equation: Comparison, values: Assignment, dropped: list[Variable], summand: Callable[[Assignment], int]
+    ) -> int:
         """`P(x | g) = Σ P(x & y | g)`, over the values y of the dropped variables."""
         choices = product(*[range(len(variable.values)) for variable in dropped])
-        summands = [{**values, **dict(zip(dropped, each, strict=True))} for each in choices]
-        parts = [_joint(self._likelihood(table, each)) for each in summands]
-        laws = partition(self.tactics, _joint(_term(equation)), parts)
-        return self.tactics.add_up(equation, laws + [(1, self._line(table, each)) for each in summands])
+        lines = [summand({**values, **dict(zip(dropped, each, strict=True))}) for each in choices]
+        laws = partition(self.tactics, _joint(_term(equation)), [_joint(self._term(line)) for line in lines])
+        return self.tactics.add_up(equation, laws + [(1, line) for line in lines])
 
     def _chain(self, equation: Comparison, factor: int, marginal: int) -> int:
         """`P(x & g | h) = a*b`, from `P(x | g & h) = a` and a times `P(g | h) = b`."""

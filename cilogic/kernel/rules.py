@@ -5,7 +5,7 @@ from __future__ import annotations
 from cilogic.kernel.core import independence, inequalities, premises, probability, propositional
 from cilogic.kernel.core.rule import Rule
 from cilogic.kernel.extensions import definition, graphoid, knowledge, polynomial, products
-from cilogic.kernel.tables import steps
+from cilogic.kernel.tables import factors, steps
 
 
 def _needs(names: str) -> frozenset[str]:
@@ -38,12 +38,16 @@ _EXTENSIONS = {
 }
 
 _MEAS = _needs("Prop QU1 QU2 QU3 Ineq MP QUGen")
+_BN = _MEAS | _needs("SYM DEC IND")
 _TABLES = {
     "load": Rule(steps.load, _MEAS, makes_table=True, reads="network"),
+    "round": Rule(steps.load_rounded, _MEAS, makes_table=True, reads="network"),
     "fix": Rule(steps.fix, _MEAS, tables=1, makes_table=True),
     "sum": Rule(steps.sum_out, _MEAS, tables=1, makes_table=True),
-    "extend": Rule(steps.extend, _MEAS | _needs("SYM DEC IND"), formulas=1, tables=1, makes_table=True),
+    "extend": Rule(steps.extend, _BN, formulas=1, tables=1, makes_table=True),
     "chain": Rule(steps.chain, _MEAS, tables=2, makes_table=True),
+    "combine": Rule(steps.combine, _BN, formulas=None, tables=2, makes_table=True),
+    "eliminate": Rule(factors.eliminate, _BN, tables=2, makes_table=True, takes_factors=True),
     "divide": Rule(steps.divide, _MEAS, tables=2, makes_table=True),
     "entry": Rule(steps.entry, _MEAS, tables=1),
 }

@@ -19,6 +19,8 @@ _NAMES_LISTED = 5
 _LONGEST_RUN = 60
 _LONGEST_PRODUCT = 15  # lines, with no sum
 _LONGEST_IN_TITLE = 70
+_LOADS = ("load", "round")
+_PRODUCTS = ("chain", "combine", "eliminate")
 
 _WORDS = {
     "Premise": "a premise",
@@ -41,6 +43,8 @@ _WORDS = {
     "entry": "read an entry of the table",
     "fix": "keep the entries with these values",
     "chain": "multiply, by the chain rule",
+    "combine": "multiply, by independence and the chain rule",
+    "eliminate": "multiply",
     "divide": "divide, to condition",
     "auto": "steps that the prover found",
     "?": "not yet justified",
@@ -77,8 +81,8 @@ class Move(NamedTuple):
 
     @property
     def summed(self) -> VariableSet:
-        if self.rule == "sum" and self.source and isinstance(self.statement, Scope):
-            return self.source.event - self.statement.event
+        if self.rule in ("sum", "combine", "eliminate") and isinstance(self.statement, Scope):
+            return union(each.event for each in self.cited if isinstance(each, Scope)) - self.statement.event
         return EMPTY
 
 
@@ -87,10 +91,10 @@ def describe(move: Move) -> str:
     if move.note:
         return move.note
     if move.summed:
-        return f"sum out {listed(move.summed)}"
+        return f"{'multiply, and ' if rule in _PRODUCTS else ''}sum out {listed(move.summed)}"
     if isinstance(statement, Scope):
-        if rule == "load":
-            return f"the network's table for {listed(statement.event)}"
+        if rule in _LOADS:
+            return f"the network's table for {listed(statement.event)}{', rounded' if rule == 'round' else ''}"
         if rule == "extend" and move.source and (added := statement.given - move.source.given):
             return f"by independence, add {listed(added)}"
     if rule == "Ax":
@@ -122,11 +126,11 @@ def runs(moves: Sequence[Move]) -> Iterator[range]:
 
 
 def _ends_run(move: Move, following: Move, length: int) -> bool:
-    if move.rule == "sum":
+    if move.rule == "sum" or move.summed:
         return True
     if isinstance(move.statement, Scope):
         return following.rule == "entry" or (
-            move.rule == "chain" and length > _LONGEST_PRODUCT and following.rule != "sum"
+            move.rule in _PRODUCTS and length > _LONGEST_PRODUCT and following.rule != "sum"
         )
     if following.note or move.is_lemma:
         return True  # a lemma is one idea
@@ -146,13 +150,17 @@ def title(moves: Sequence[Move]) -> tuple[str, str, str]:
 
 
 def _table_phrases(tables: Sequence[Move]) -> tuple[str, None, str]:
-    chains = sum(move.rule == "chain" for move in tables)
-    loaded = union(each.event for each, rule, _, _ in tables if rule == "load" and isinstance(each, Scope))
+    chains = sum(move.rule in _PRODUCTS for move in tables)
+    loaded = union(each.event for each, rule, _, _ in tables if rule in _LOADS and isinstance(each, Scope))
     what = f"the table{'s' if len(loaded) > 1 else ''} for {listed(loaded)}" if loaded else "earlier tables"
     what = f"in {what}" if 0 < len(loaded) <= chains else what
     last = tables[-1]
-    if last.rule in ("sum", "divide"):
-        return describe(last), None, f"after multiplying {what}" if chains else ""
+    if last.summed or last.rule in ("sum", "divide"):
+        return (
+            f"sum out {listed(last.summed)}" if last.summed else describe(last),
+            None,
+            f"after multiplying {what}" if chains else "",
+        )
     return f"multiply {what}" if chains else f"take {what}" if loaded else describe(last) or "make a table", None, ""
 
 

@@ -65,7 +65,7 @@ def apply_lemma(
 def _held_fixed(proof: Proof, own: list[Formula]) -> Binding:
     """The premises of a lemma's whole file are about particular variables, which are not substituted."""
     variables = variables_of(*[formula for formula in proof.premises_used if formula not in own])
-    if proof.context.network and any(step.rule in ("Ax", "load") for step in proof.steps):
+    if proof.context.network and any(step.rule in ("Ax", "load", "round") for step in proof.steps):
         variables += proof.context.network.variables
     return {key: value for variable in variables for key, value in renamed(variable, variable).items()}
 

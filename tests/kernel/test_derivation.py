@@ -97,11 +97,12 @@ SHAPES = {
     **dict.fromkeys(["SYM", "DEC", "WU"], (1, 0, "implication")),
     **dict.fromkeys(["IND", "CON"], (2, 0, "implication")),
     **dict.fromkeys(["fix", "sum"], (0, 1, "table")),
-    **dict.fromkeys(["chain", "divide"], (0, 2, "table")),
+    **dict.fromkeys(["chain", "divide", "eliminate"], (0, 2, "table")),
     "MP": (2, 0, ""),
     "QUGen": (1, 0, ""),
     "PROD": (3, 0, "implication"),
-    "load": (0, 0, "table"),
+    **dict.fromkeys(["load", "round"], (0, 0, "table")),
+    "combine": (None, 2, "table"),
     "extend": (1, 1, "table"),
     "entry": (0, 1, ""),
 }
@@ -112,10 +113,10 @@ def test_what_each_rule_cites_and_needs():
     assert RULES.keys() == SHAPES.keys()
     for name, (formulas, tables, extra) in SHAPES.items():
         needs = "" if name in ("Premise", "Ax") else MEASURE if name.islower() else name
-        needs = frozenset((needs + " SYM DEC IND" * (name == "extend")).split())
+        needs = frozenset((needs + " SYM DEC IND" * (name in ("extend", "combine", "eliminate"))).split())
         flags = (extra == "table", extra == "implication", extra == "multipliers")
-        reads = {"Premise": "premise", "Ax": "network", "load": "network"}.get(name)
-        assert RULES[name][1:] == (needs, formulas, tables, *flags, reads, name == "QUGen")
+        reads = {"Premise": "premise", "Ax": "network", "load": "network", "round": "network"}.get(name)
+        assert RULES[name][1:] == (needs, formulas, tables, *flags, reads, name == "QUGen", name == "eliminate")
         statement = SCOPE if extra == "table" else formula("true")
         for missing in needs:
             derivation = Derivation(Context(System("less", needs - {missing})))

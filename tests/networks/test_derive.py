@@ -12,7 +12,7 @@ from cilogic.kernel import RULES
 from cilogic.logic.formulas import Likelihood, atom, literal
 from cilogic.logic.network import Network, node_from_fractions
 from cilogic.logic.variables import Variable
-from cilogic.provers.networks import planning
+from cilogic.provers.networks import contraction, planning
 from cilogic.provers.networks.clusters import greedy_plan, ordered_plan
 from cilogic.syntax.names import quote
 from cilogic.systems import system
@@ -72,6 +72,21 @@ def test_every_table_rule_expands_to_a_strict_proof(method):
     assert used >= {"load", "sum", "extend", "chain", "entry"} | (
         {"divide", "fix", "CON"} if method == "tree" else set()
     )
+
+
+def test_the_fused_step_agrees_with_brute_force_and_expands(method, monkeypatch):
+    monkeypatch.setattr(contraction, "_CLASS_SIZED", 0)
+    used = set()
+    for seed in range(40):
+        random = Random(seed)
+        network = random_network(random, 5, zeros=0.2, most_parents=2)
+        query = random_query(random, network)
+        result = cilogic.derive(network, cilogic.show(query))
+        assert result.value == brute_force(network, query.event, query.given), seed
+        used |= result.proof.rules_used
+        assert cilogic.check(text=result.script()).verdict == "valid", seed
+        assert seed > 5 or "combine" not in strict_proof(result.proof).rules_used
+    assert ("combine" in used) == (method != "tree")
 
 
 def test_marginals_agree_with_brute_force(method):
@@ -211,7 +226,7 @@ def test_a_saved_chain_grows_linearly_and_checks():
     assert len(long) < 6 * len(short)
     assert cilogic.check(text=short).verdict == "valid"
     for old, new, code in [
-        ("evidence[1-50]", "evidence[1-49]", "table-scope"),
+        ("evidence[1-50]", "evidence[1-49]", "sum-fixed"),
         ("evidence[1-50]", "evidence[1-101]", "syntax"),
         ("evidence[1-50]", "evidence[1-50], evidence[7]", "syntax"),
         ("  evidence ", "  evidence ~", "table-value-changed"),
@@ -227,7 +242,7 @@ def test_proofs_survive_pickling():
 def test_the_cross_check_is_loud_when_the_kernel_is_wrong(command, monkeypatch):
     def doubled(step, cited, context, real=RULES["load"].check):
         table = real(step, cited, context)
-        table._scale *= 2
+        table._numbers.scale *= 2
         return table
 
     monkeypatch.setitem(RULES, "load", RULES["load"]._replace(check=doubled))

@@ -100,6 +100,8 @@ class Derivation:
         if is_implication:
             formulas, conclusion = self._as_rule(step)
         self._require_citations(step, declared, len(tables), len(formulas))
+        if not declared.takes_factors:
+            _refuse_factors(step, tables)
         view = View(self._context, declared)
         table = declared.check(conclusion, [*tables, *formulas], view)
         if declared.cites_only_theorems and rests_on:
@@ -204,6 +206,12 @@ class Derivation:
             if same(premise, statement):
                 return index
         raise Rejection("not-a-premise", "this formula is not one of the premises")
+
+
+def _refuse_factors(step: Step, cited: list[Table]) -> None:
+    for statement in (step.statement, *[table.scope for table in cited]):
+        if isinstance(statement, Scope) and statement.is_factor:
+            raise Rejection("not-a-likelihood", f"{step.rule} is about likelihoods, and a factor holds none")
 
 
 def check(context: Context, goal: Formula, steps: Sequence[Step]) -> Proof:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from cilogic.kernel.core.context import Rejection, Step
 from cilogic.kernel.core.rule import View
 from cilogic.logic import algebra
-from cilogic.logic.formulas import DEFAULT_AGENT, Comparison, Formula, Independence, Term
+from cilogic.logic.formulas import DEFAULT_AGENT, Comparison, Formula, Independence, Likelihood, Term
 from cilogic.logic.readings import Conditional, conditional, values_of
 from cilogic.logic.scopes import Scope
 from cilogic.logic.variables import Assignment, Variable, VariableSet, members, set_of
@@ -29,7 +29,7 @@ def network_axiom(step: Step, cited: list[Formula], view: View) -> None:
         if statement != expected:
             raise Rejection("ax-markov", "the Markov axiom is `I(X, ND(X) | Pa(X))`; DEC can cut it down", expected)
     else:
-        _, event, _ = _read_entry(step)
+        event, _ = _atoms(step, _equation(step).likelihood)
         node = only_node(set_of(event), network)
         require_entry(step, network.scopes[node], lambda values: network.table_axiom(node, values).right)
 
@@ -42,21 +42,38 @@ def only_node(variables: VariableSet, network: Network) -> Variable:
 
 def require_entry(step: Step, scope: Scope, entry: Callable[[Assignment], Term]) -> None:
     """The step must state `P(x | g) = entry(x, g)`, for a member of the scope."""
-    claim, event, given = _read_entry(step)
-    values = event | given
-    agrees = all(scope.fixed.get(variable, value) == value for variable, value in values.items())
-    if set_of(event) != scope.event or set_of(given) != scope.given or not agrees:
-        raise Rejection(f"{step.rule.lower()}-scope", "the likelihood is not a member of its table", scope)
-    value = entry(values)
+    claim = _equation(step)
+    value = entry(read_entry(step, claim.likelihood, scope))
     if claim.bound != value and algebra.ratio(claim.bound) != algebra.ratio(value):
         expected = Comparison(claim.likelihood, "=", value)
         raise Rejection(f"{step.rule.lower()}-value", "the table holds another number", expected)
 
 
-def _read_entry(step: Step) -> tuple[Conditional, dict[Variable, int], dict[Variable, int]]:
+def read_entry(step: Step, likelihood: Likelihood, scope: Scope) -> Assignment:
+    """The values in `P(x | g)`, which must be a member of the scope."""
+    event, given = _atoms(step, likelihood)
+    values = event | given
+    agrees = all(scope.fixed.get(variable, value) == value for variable, value in values.items())
+    if set_of(event) != scope.event or set_of(given) != scope.given or not agrees:
+        raise Rejection(f"{step.rule.lower()}-scope", "the likelihood is not a member of its table", scope)
+    return values
+
+
+def _equation(step: Step) -> Conditional:
     claim = conditional(step.statement)
-    if claim and claim.relation == "=" and claim.likelihood.agent == DEFAULT_AGENT:
-        event, given = values_of(claim.likelihood.event), values_of(claim.likelihood.given)
-        if event is not None and given is not None and len(set(event + given)) == len(dict(event + given)):
-            return claim, dict(event), dict(given)
-    raise Rejection(f"{step.rule.lower()}-form", "an entry reads `P(x | g) = c`, with one value for each variable")
+    if claim is None or claim.relation != "=":
+        raise _not_an_entry(step)
+    return claim
+
+
+def _atoms(step: Step, likelihood: Likelihood) -> tuple[dict[Variable, int], dict[Variable, int]]:
+    event, given = values_of(likelihood.event), values_of(likelihood.given)
+    if event is None or given is None or len(set(event + given)) != len(dict(event + given)):
+        raise _not_an_entry(step)
+    if likelihood.agent != DEFAULT_AGENT:
+        raise _not_an_entry(step)
+    return dict(event), dict(given)
+
+
+def _not_an_entry(step: Step) -> Rejection:
+    return Rejection(f"{step.rule.lower()}-form", "an entry reads `P(x | g) = c`, with one value for each variable")

@@ -17,17 +17,18 @@ class Rule(NamedTuple):
     # Given the step and what it cites, tables first: raises a Rejection, or returns the new table if any.
     check: Callable[[Step, list[Any], View], object]
     needs: frozenset[str]  # what a system must hold: the rule itself, or the rules that it abbreviates
-    formulas: int | None = 0  # how many it cites; None: any number, each abbreviating an MP
+    formulas: int | None = 0  # how many it cites; None: any number. For a formula, each abbreviates an MP
     tables: int = 0
     makes_table: bool = False
     as_implication: bool = False
     takes_multipliers: bool = False
     reads: Literal["premise", "network"] | None = None  # what its line rests on, besides the cited lines
     cites_only_theorems: bool = False  # lines that rest on no premise and no network
+    takes_factors: bool = False  # no other rule may state or cite one
 
     def cites(self) -> str:
         if self.formulas is None:
-            return "formulas only"
+            return f"{self.tables} tables and any formulas" if self.tables else "formulas only"
         counts = ((self.tables, "table"), (self.formulas, "formula"))
         parts = [f"{count} {kind}s" if count > 1 else f"1 {kind}" for count, kind in counts if count]
         return " and ".join(parts) or "nothing"

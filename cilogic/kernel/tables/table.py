@@ -1,46 +1,55 @@
-"""A table of likelihoods, and its arithmetic. Whether an operation is a step of the logic is for `steps` to say."""
+"""A table of likelihoods, and how its axes line up. Whether an operation is a step of the logic is for `steps` to say.
+
+Its numbers are of one of two kinds, in `exact` and `rounded`, which have the same operations.
+"""
 
 from __future__ import annotations
 
+from fractions import Fraction
 from math import prod
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from cilogic.errors import LimitError
 from cilogic.kernel.core.context import Rejection
 from cilogic.logic.formulas import Term
 from cilogic.logic.scopes import Scope
-from cilogic.logic.variables import Assignment, Variable, VariableSet
+from cilogic.logic.variables import EMPTY, Assignment, Variable, VariableSet
 
 if TYPE_CHECKING:
+    from cilogic.kernel.tables.exact import Exact
+    from cilogic.kernel.tables.rounded import Rounded
     from cilogic.logic.network import Entries, Network
+
+Axes: TypeAlias = list[Variable]
+Numbers: TypeAlias = "Exact | Rounded"
 
 MAX_TABLE_BYTES = 2**31
 MAX_AXES = 32
-_LONG_BITS, _MANY_ENTRIES = 300, 500  # past both, FLINT's integers multiply faster than Python's
-
-
-def table_bytes(size: int, scale_bits: int) -> int:
-    return size * (40 + scale_bits // 8)
+_LONGEST_SUM = 2048  # terms. A longer one is done in stages, which rounds far less often
 
 
 class Table:
-    """For each assignment in the scope, `P(event atom | given atom) = entry(assignment)`.
+    """For each assignment in the scope, `P(event atom | given atom)` is the number at its values on the axes."""
 
-    Inside, that is `entries[the assignment's values on the axes] / scale`.
-    """
+    __slots__ = ("_axes", "_network", "_nodes", "_numbers", "_scope")
 
-    __slots__ = ("_axes", "_entries", "_network", "_scale", "_scope")
-
-    def __init__(self, network: Network, scope: Scope, axes: tuple[Variable, ...], entries: Any, scale: int) -> None:
-        import numpy as np
-
-        self._network, self._scope, self._axes, self._scale = network, scope, axes, scale
-        self._entries: Entries = np.asarray(entries, dtype=object)  # NumPy unwraps a single entry
+    def __init__(
+        self, network: Network, scope: Scope, axes: Axes, numbers: Numbers, nodes: VariableSet = EMPTY
+    ) -> None:
+        self._network, self._scope, self._axes, self._numbers, self._nodes = network, scope, axes, numbers, nodes
 
     @staticmethod
-    def of_node(network: Network, variable: Variable) -> Table:
-        node = network.nodes[variable]
-        return Table(network, network.scopes[variable], (*node.parents, variable), node.entries, node.scale)
+    def of_node(network: Network, variable: Variable, scope: Scope, is_rounded: bool) -> Table:
+        """The part of a node's own table that agrees with `scope`."""
+        from cilogic.kernel.tables.exact import Exact
+
+        node, whole = network.nodes[variable], network.scopes[variable]
+        axes, numbers = Table(network, whole, [*node.parents, variable], Exact(node.entries, node.scale))._select(scope)
+        if is_rounded:
+            from cilogic.kernel.tables.rounded import Rounded
+
+            numbers = Rounded.of(numbers)
+        return Table(network, scope, axes, numbers, whole.event)
 
     @property
     def scope(self) -> Scope:
@@ -49,57 +58,95 @@ class Table:
     @property
     def axes(self) -> tuple[Variable, ...]:
         """The variables on which an entry depends: the event's that are not fixed, and some of the condition's."""
-        return self._axes
+        return tuple(self._axes)
 
     @property
     def size(self) -> int:
-        return self._entries.size
+        return self._numbers.entries.size
+
+    @property
+    def nodes(self) -> VariableSet:
+        """If it is a factor, the nodes whose own tables it multiplies. See `factors`."""
+        return self._nodes
+
+    @property
+    def is_rounded(self) -> bool:
+        return self._numbers.entries.dtype != object
 
     def entry(self, values: Assignment) -> Term:
-        return self._network.term(self._entries[tuple([values[variable] for variable in self._axes])], self._scale)
+        numbers = self._exact()
+        return self._network.term(numbers.entries[self._index(values)], numbers.scale)
+
+    def bounds(self, values: Assignment, slack: int = 1) -> tuple[Fraction, Fraction]:
+        """Of an entry of a rounded table. With more `slack` they are wider, as if it had been rounded more often."""
+        numbers: Any = self._numbers
+        low, high = numbers.bounds(self._index(values), slack)
+        return low, high if high.numerator < high.denominator else Fraction(1)
 
     def as_array(self) -> tuple[tuple[Variable, ...], Entries, int]:
         """The axes, a copy of all the entries and their common denominator, for the cross-check."""
-        return self._axes, self._entries.copy(), self._scale
+        return self.axes, self._exact().entries.copy(), self._exact().scale
 
     def selected(self, scope: Scope) -> Table:
-        return Table(self._network, scope, *self._select(scope), self._scale)
+        return Table(self._network, scope, *self._select(scope))
 
     def summed(self, scope: Scope, dropped: VariableSet) -> Table:
-        axes, entries = self._select(scope)
-        positions = tuple([position for position, variable in enumerate(axes) if variable in dropped])
-        kept = tuple([variable for variable in axes if variable not in dropped])
-        return Table(self._network, scope, kept, entries.sum(axis=positions), self._scale)
+        return Table(self._network, scope, *_without(*self._select(scope), dropped))
 
-    def times(self, other: Table, scope: Scope) -> Table:
-        scale = self._scale * other._scale
-        axes, left, right = self._align(other, scope, scale)
-        is_heavy = min(self._scale, other._scale) >> _LONG_BITS and left.size + right.size > _MANY_ENTRIES
-        if is_heavy and not self._network.parameters:
-            left, right = (_in_flint(left), right) if left.size < right.size else (left, _in_flint(right))
-        return Table(self._network, scope, axes, left * right, scale)
+    def times(self, other: Table, scope: Scope, dropped: VariableSet = EMPTY, nodes: VariableSet = EMPTY) -> Table:
+        """The product, summed over the dropped axes. It is a stack of matrix products, so it is never stored whole."""
+        (axes, left), (others, right) = self._select(scope), other._select(scope)
+        stack: Axes = []
+        inner: Axes = []
+        terms = 1
+        for variable in axes:
+            if variable in others:
+                if variable in dropped and (terms == 1 or terms * len(variable.values) <= _LONGEST_SUM):
+                    inner.append(variable)
+                    terms *= len(variable.values)
+                else:
+                    stack.append(variable)
+        rows = [variable for variable in axes if variable not in others]
+        columns = [variable for variable in others if variable not in axes]
+        kept = stack + rows + columns
+        shape = [len(variable.values) for variable in kept]
+        depth, width = prod(shape[: len(stack)]), prod(shape[len(stack) + len(rows) :])
+        _require_room(left, right, shape, terms)
+        left = left.arranged(list(map(axes.index, stack + rows + inner)), [depth, -1, terms])
+        right = right.arranged(list(map(others.index, stack + inner + columns)), [depth, terms, width])
+        numbers = left.times(right, shape)
+        if len(inner) < len(dropped):
+            kept, numbers = _without(kept, numbers, dropped)
+        return Table(self._network, scope, kept, numbers, nodes)
 
     def over(self, other: Table, scope: Scope) -> Table:
         """Where the other's entry is 0, the quotient's is 0."""
-        import numpy as np
-        from flint import fmpq
-
         if self._network.parameters:
             raise Rejection("divide-symbolic", "divide needs numbers, since a polynomial may be 0 for some values")
-        axes, top, bottom = self._align(other, scope, self._scale * other._scale)
-        factor = fmpq(other._scale, self._scale)
-        inverse = np.frompyfunc(lambda value: factor / value if value else 0, 1, 1)
-        return Table(self._network, scope, axes, top * np.asarray(inverse(bottom), dtype=object), 1)
+        (axes, top), (others, bottom) = self._select(scope), other._select(scope)
+        both = [variable for variable in axes if variable not in others] + others
+        _require_room(top, bottom, [len(variable.values) for variable in both], 1)
+        order = [axes.index(variable) for variable in both if variable in axes]
+        shape = [len(variable.values) if variable in axes else 1 for variable in both]
+        return Table(self._network, scope, both, top.arranged(order, shape).over(bottom))
 
-    def _select(self, scope: Scope) -> tuple[tuple[Variable, ...], Entries]:
-        """The axes and entries of the part that agrees with the values that `scope` fixes."""
+    def _exact(self) -> Any:
+        if self.is_rounded:
+            raise Rejection("table-rounded", "this needs an exact table, and the cited one is rounded")
+        return self._numbers
+
+    def _index(self, values: Assignment) -> tuple[int, ...]:
+        return tuple([values[variable] for variable in self._axes])
+
+    def _select(self, scope: Scope) -> tuple[Axes, Any]:
+        """The axes and numbers of the part that agrees with the values that `scope` fixes."""
         old, new = self._scope, scope.fixed
         if old.fixed is new:
-            return self._axes, self._entries
+            return self._axes, self._numbers
         for variable, value in old.fixed.items():
             if new.get(variable) != value and (variable in old.event or variable in old.given):
                 raise Rejection("table-value-changed", f"the cited table fixes {variable.name}, so this one must too")
-        axes: list[Variable] = []
+        axes: Axes = []
         index: list[int | slice] = []
         for variable in self._axes:
             if variable in new and (variable in scope.event or variable in scope.given):
@@ -109,22 +156,22 @@ class Table:
             else:
                 axes.append(variable)
                 index.append(slice(None))
-        return tuple(axes), self._entries[(*index, ...)]
-
-    def _align(self, other: Table, scope: Scope, scale: int) -> tuple[tuple[Variable, ...], Entries, Entries]:
-        """Both tables' entries, shaped to broadcast over the same axes."""
-        (axes, left), (others, right) = self._select(scope), other._select(scope)
-        both = tuple([variable for variable in axes if variable not in others]) + others
-        order = [axes.index(variable) for variable in both if variable in axes]
-        shape = [len(variable.values) if variable in axes else 1 for variable in both]
-        size = prod([len(variable.values) for variable in both])
-        if table_bytes(size, scale.bit_length()) > MAX_TABLE_BYTES or len(both) > MAX_AXES:
-            raise LimitError("table-too-large", f"a table of {size:,} entries is past the limit of 2 GiB")
-        return both, left.transpose(order).reshape(shape), right
+        return axes, self._numbers if len(axes) == len(index) else self._numbers.part((*index, ...))
 
 
-def _in_flint(entries: Entries) -> Entries:
-    import numpy as np
-    from flint import fmpz
+def _without(axes: Axes, numbers: Numbers, dropped: VariableSet) -> tuple[Axes, Numbers]:
+    kept: Axes = []
+    for variable in axes:
+        if variable in dropped:
+            numbers = numbers.summed(len(kept))
+        else:
+            kept.append(variable)
+    return kept, numbers
 
-    return np.asarray(entries * np.array(fmpz(1), object), dtype=object)
+
+def _require_room(left: Any, right: Any, shape: list[int], terms: int) -> None:
+    if type(left) is not type(right):
+        raise Rejection("table-kinds", "one table is exact and the other is rounded", hint="use load or round for both")
+    size = prod(shape)
+    if left.bytes_needed(right, size * terms, size) > MAX_TABLE_BYTES or len(shape) > MAX_AXES:
+        raise LimitError("table-too-large", f"a table of {size * terms:,} entries is past the limit of 2 GiB")

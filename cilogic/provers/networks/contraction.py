@@ -1,7 +1,7 @@
 """Carrying out a plan: the table steps for each merge, and the independences that they need.
 
 A cluster of nodes has the table `P(its nodes | its parents)`. A merge is `P(E, L | G) = P(L | E, G) * P(E | G)`: extend
-both conditions, chain, and sum out the nodes that nothing else needs.
+both conditions, chain, and sum out the nodes that nothing else needs. One `combine` step does all that.
 In A → B → C, `I(C, A | B)` extends `P(C | B)` to `P(C | A, B)`. Chained onto `P(A, B)` that gives `P(A, B, C)`.
 """
 
@@ -14,7 +14,8 @@ from typing import TypeAlias
 
 from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import LimitError
-from cilogic.kernel.tables.table import MAX_TABLE_BYTES, table_bytes
+from cilogic.kernel.tables.exact import table_bytes
+from cilogic.kernel.tables.table import MAX_TABLE_BYTES
 from cilogic.logic.formulas import Independence
 from cilogic.logic.network import Network
 from cilogic.logic.scopes import Scope
@@ -25,6 +26,7 @@ from cilogic.provers.networks.ancestry import Ancestry, Plan
 SharedTables: TypeAlias = dict[tuple[VariableSet, VariableSet], int]
 Advance: TypeAlias = Callable[[float], None]  # is told what fraction of the work a step was
 
+_CLASS_SIZED = 10  # nodes. In such a network a merge is three steps, since somebody may read each of their tables
 _SMALL_PLAN = 5000  # entries; below this, freeing tables and reporting progress cost more than they are worth
 
 
@@ -57,32 +59,48 @@ def contract(
                 independences[cluster] = tactics.add(network.markov_axiom(graph.variables[number]), "Ax")
         return cluster
 
+    def at_once(earlier: _Cluster, later: _Cluster, merged: _Cluster) -> int:
+        cited = [tables[later], tables[earlier]]
+        for cluster, given in ((later, earlier.event | merged.given), (earlier, merged.given)):
+            if given != cluster.given:
+                cited.append(independences[cluster])
+        return tactics.add(Scope(merged.event, merged.given, evidence), "combine", *cited)
+
     def under(cluster: _Cluster, given: VariableSet) -> int:
         if given == cluster.given:
             return tables[cluster]
         return tactics.add(Scope(cluster.event, given, evidence), "extend", tables[cluster], independences[cluster])
 
+    def step_by_step(earlier: _Cluster, later: _Cluster, merged: _Cluster) -> int:
+        factors = under(later, earlier.event | merged.given), under(earlier, merged.given)
+        line = tactics.add(Scope(merged.joint, merged.given, evidence), "chain", *factors)
+        if merged.event is merged.joint:
+            return line
+        return tactics.add(Scope(merged.event, merged.given, evidence), "sum", line)
+
+    merge = at_once if is_large or len(network.nodes) > _CLASS_SIZED else step_by_step
     for (first, second), merged in zip(plan.merges, clusters[len(graph) :], strict=True):
         earlier, later = prepare(first), prepare(second)
         if merged.used and merged not in tables:
-            factors = under(later, earlier.event | merged.given), under(earlier, merged.given)
-            line = tables[merged] = tactics.add(Scope(merged.joint, merged.given, evidence), "chain", *factors)
+            tables[merged] = merge(earlier, later, merged)
             if is_large:
-                advance(tactics.table(line).size / plan.entries)
-            if merged.event is not merged.joint:
-                tables[merged] = tactics.add(Scope(merged.event, merged.given, evidence), "sum", line)
-                tactics.release(line)
+                advance(products(tactics, tables[earlier], tables[later]) / plan.entries)
             if shared is not None:
                 shared[merged.event, merged.given] = tables[merged]
             elif is_large:
-                for line in (*factors, tables[earlier], tables[later]):
-                    tactics.release(line)
+                tactics.release(tables[earlier])
+                tactics.release(tables[later])
         if merged.wanted:
             lines = independences[earlier], independences[later]
             independences[merged] = _merge_independences(tactics, *lines, earlier.event, merged)
     if not is_large:
         advance(1)
     return tables[prepare(len(clusters) - 1)]
+
+
+def products(tactics: Tactics, one: int, other: int) -> int:
+    """How many multiplications it takes to merge two tables."""
+    return prod([len(variable.values) for variable in {*tactics.table(one).axes, *tactics.table(other).axes}])
 
 
 def _clusters(network: Network, graph: Ancestry, plan: Plan) -> list[_Cluster]:
