@@ -159,6 +159,8 @@ class _Checker:
 
     def _justify(self, line: Line, written: ProofLine, cited: list[int]) -> int:
         tactics, statement, rule = self.tactics, written.statement, line.rule or ""
+        if rule != "?" and (len(line.links) > 1 or len(line.named) > 1):
+            raise Rejection("bad-citation", "a line has one rule")
         if rule == "?":
             raise Rejection("gap", "this line is an open gap")
         if rule == "auto" and not self.auto:

@@ -34,6 +34,15 @@ class Citation(NamedTuple):
     labels: tuple[str, ...]  # of lines or premises; a range has several
 
 
+class Link(NamedTuple):
+    """What one `by` is about, and what its words mean. A line has one, unless it is a chain with several reasons."""
+
+    statement: Formula | Scope
+    named: tuple[str, ...]  # its rule or lemma, then the axioms and lemmas that it cites by name
+    citations: tuple[Citation, ...]  # of lines and premises
+    span: Span  # of its first word
+
+
 class Line(NamedTuple):
     source: Source
     written: ProofLine | None  # None if it could not be read
@@ -42,15 +51,23 @@ class Line(NamedTuple):
     citations: tuple[Citation, ...] = ()
     premise: str | None = None  # the one that it names in place of a rule
     by_lemma: bool = False
+    links: tuple[Link, ...] = ()
     # What checking found. It is `unchecked` if it cites a line that could not be read, or a table with no numbers.
     status: Literal["unchecked", "accepted", "rejected", "gap"] = "unchecked"
     error: CilogicError | None = None
-    lemma: Theorem | None = None
+    lemma: Theorem | None = None  # the one in place of a rule
+    lemmas: tuple[Theorem, ...] = ()  # all that it names
+    routine: frozenset[str] = frozenset()  # the rules of the steps that it left unsaid
     steps: range = range(0)  # the kernel steps that it became; the last one states it
 
     @property
     def label(self) -> str:
         return self.written.label if self.written else self.source.meant_label
+
+    @property
+    def named(self) -> list[str]:
+        """Every rule and lemma that stands after a `by`."""
+        return list(dict.fromkeys(name for link in self.links for name in link.named))
 
     @property
     def cited(self) -> list[str]:
@@ -103,6 +120,7 @@ class Theorem:
     goal: Formula | None = None
     question: Refute | Find | None = None  # in place of a goal; it never has a proof, so it is never a lemma
     allowed: tuple[str, ...] | None = None
+    literal: bool = False  # no step may be left unsaid
     points: Fraction | None = None
     partial: bool = False  # an unfinished proof earns some of them
     most_lines: int | None = None
@@ -136,6 +154,7 @@ class Script:
     file: str | None
     vocabulary: Vocabulary = field(default_factory=Vocabulary)
     declared_system: System | None = None
+    literal: bool = False  # as if each of its theorems said so
     network: Network | None = None
     premises: list[Premise] = field(default_factory=list)
     assumed_at: dict[Formula, int] = field(default_factory=dict)  # the line of each of those

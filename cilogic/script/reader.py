@@ -226,6 +226,10 @@ class Reader:
             self._close_theorem(ended=True)
         elif keyword in ("proof", "countermodel", "allow", "points", "at"):
             self._in_theorem(self._before_proof("at most" if keyword == "at" else keyword), keyword, words, source)
+        elif keyword == "literal" and self.draft:
+            self.draft.heading = replace(self.draft.heading, literal=True)
+        elif keyword == "literal":
+            self.script.literal = True
         elif keyword == "change":
             self._change_network(source)
         elif keyword == "vary":

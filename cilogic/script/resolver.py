@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 
 from cilogic.errors import LimitError
 from cilogic.kernel import RULES
+from cilogic.logic.formulas import Formula
 from cilogic.logic.scopes import Scope
-from cilogic.script.document import Citation, Line, Script, Theorem
+from cilogic.script.document import Citation, Line, Link, Script, Theorem
+from cilogic.syntax.source import Source
 from cilogic.syntax.statements import Word
 
 MAX_LINES_IN_RANGES = 1_000_000  # cited as in `3-9`, in one script
@@ -18,6 +20,7 @@ _RULE_NAMES = {name.casefold(): name for name in (*RULES, "auto", "?")} | {
     "assume": "Premise",
     "assumption": "Premise",
 }
+_FILLERS = ("and",)  # as in `by bayes and 3`
 _RANGE = re.compile(r"([0-9]{1,7})(?:-|–|\.\.)([0-9]{1,7})")
 
 
@@ -48,23 +51,46 @@ class Resolver:
         if written is None:
             return line
         name = self._name(written.rule, premises)
+        rule = self._rule(name, written.statement, premises)
+        parts = written.links or [(written.statement, (written.rule, *written.citations))]
+        try:
+            links = tuple([self._link(statement, words, source, premises, line_count) for statement, words in parts])
+        except LimitError as error:
+            return Line(source, written, rule or name, status="rejected", error=error.with_traceback(None))
+        if rule is None and name in premises and not written.citations and not written.links:
+            return Line(source, written, "Premise", premise=name, links=links)
+        citations = tuple([citation for link in links for citation in link.citations])
+        by_lemma = rule is None and name in self._lemmas and name in links[0].named
+        return Line(source, written, rule or name, citations, by_lemma=by_lemma, links=links)
+
+    def _link(
+        self, statement: Formula | Scope, words: Sequence[Word], source: Source, premises: Container[str], lines: int
+    ) -> Link:
+        named, citations = [], []
+        for word in words:
+            name, is_first = self._name(word, premises), word is words[0]
+            rule = self._rule(name, statement, premises)
+            # A name with two meanings is a reason where a rule stands, and a premise where a citation does.
+            is_premise = name in premises and (not is_first or (rule is None and len(words) == 1))
+            if not is_premise and (rule or name in self._lemmas):
+                named.append(rule or name)
+            elif is_first and name not in premises and not name[:1].isdigit():
+                named.append(name)
+            elif name not in _FILLERS or name in premises:
+                numbers = _range(word, lines)
+                self._lines_in_ranges += len(numbers[1:])
+                if numbers and self._lines_in_ranges > MAX_LINES_IN_RANGES:
+                    message = f"the script's ranges cite more than {MAX_LINES_IN_RANGES:,} lines"
+                    raise LimitError("too-many-citations", message, source.place(word.span))
+                citations.append(Citation(word.text, word.span, tuple(map(str, numbers)) if numbers else (name,)))
+        return Link(statement, tuple(named), tuple(citations), words[0].span)
+
+    def _rule(self, name: str, statement: Formula | Scope, premises: Container[str]) -> str | None:
         rule = rule_named(name)
         # A theorem may be called `chain` or `sum`, since those rules never state a formula.
-        if rule in RULES and RULES[rule].makes_table and not isinstance(written.statement, Scope):
-            rule = None if name in self._lemmas or name in premises else rule
-        citations = []
-        for word in written.citations:
-            numbers = _range(word, line_count)
-            self._lines_in_ranges += len(numbers[1:])
-            if numbers and self._lines_in_ranges > MAX_LINES_IN_RANGES:
-                message = f"the script's ranges cite more than {MAX_LINES_IN_RANGES:,} lines"
-                error = LimitError("too-many-citations", message, source.place(word.span))
-                return Line(source, written, rule or name, status="rejected", error=error)
-            labels = tuple(map(str, numbers)) if numbers else (self._name(word, premises),)
-            citations.append(Citation(word.text, word.span, labels))
-        if rule is None and name in premises and not citations:
-            return Line(source, written, "Premise", premise=name)
-        return Line(source, written, rule or name, tuple(citations), by_lemma=rule is None and name in self._lemmas)
+        if rule in RULES and RULES[rule].makes_table and not isinstance(statement, Scope):
+            return None if name in self._lemmas or name in premises else rule
+        return rule
 
     def _name(self, word: Word, premises: Container[str]) -> str:
         """The word without a full stop, unless that is part of a name."""

@@ -13,7 +13,7 @@ from cilogic.logic.scopes import Scope
 from cilogic.logic.variables import EMPTY, LETTER_VALUES, Assignment, Variable, VariableSet, set_of
 from cilogic.syntax import independence as independences
 from cilogic.syntax.independence import Part
-from cilogic.syntax.statements import Assertion, Declaration, Directive, ProofLine, Quantity, Word
+from cilogic.syntax.statements import Assertion, ChainLink, Declaration, Directive, ProofLine, Quantity, Word
 from cilogic.syntax.tokens import BuildError, Token
 
 MAX_POWER = 1000
@@ -174,6 +174,21 @@ def proof_line(
     label: Token[Word], statement: Formula | Scope, reason: tuple[Word, ...], weights: tuple[Term, ...] | None
 ) -> ProofLine:
     return ProofLine(label.value.text, statement, reason[0], reason[1:], weights, label.value.span)
+
+
+def link(*parts: object) -> tuple[object, ...]:
+    return parts
+
+
+def chain(label: Token[Word], start: Formula, reason: tuple[Word, ...], *later: tuple[object, ...]) -> ProofLine:
+    links = [ChainLink(start, reason)]
+    for *parts, last_words in later:
+        steps = cast("list[Term | Token[Relation]]", parts)
+        if not isinstance(above := formulas.conjuncts(links[-1].statement)[-1], Comparison):
+            raise BuildError(cast("Token[Relation]", steps[0]).offset, "only a comparison can go on as a chain")
+        links.append(ChainLink(comparison(above.right, *steps), cast("tuple[Word, ...]", last_words)))
+    whole = formulas.conjunction(each.statement for each in links)
+    return proof_line(label, whole, reason, None)._replace(links=tuple(links))
 
 
 def _ends_in_divisor(factors: list[Term], previous: object) -> bool:

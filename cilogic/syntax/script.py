@@ -15,7 +15,7 @@ from cilogic.syntax.statements import Assertion, ProofLine, Quantity, Statement,
 from cilogic.syntax.terminals import ASSERTIONS, HEAD, KEYWORDS, QUANTITIES, SPACE, SYMBOLS
 from cilogic.syntax.vocabulary import Vocabulary
 
-_ALONE = ("proof", "qed", "end", "countermodel")
+_ALONE = ("proof", "qed", "end", "countermodel", "literal")
 # What to say, with what hint, when the grammar refuses a statement with this keyword.
 _FORMS: dict[str, tuple[str, str | None]] = {
     "find": ("`find` takes a term and perhaps a tolerance, as in `find P(A | B) within 0.001`", None),
@@ -30,6 +30,7 @@ _FORMS: dict[str, tuple[str, str | None]] = {
 _PREMISE_NAME = re.compile(rf"\s*(?:(?P<quoted>{QUOTED})|(?P<word>[^\s:()\"=#]+))\s*:")
 _COLON = re.compile(r"\s*:")
 _EQUALS = re.compile(r"\s*[:=≈]")  # people write `answer: 0.3` and `answer = 0.3`
+_NEXT_LINK = re.compile(rf"{SPACE}(?:[=<>≤≥⩽⩾≠]|!=)")
 _TABLE = re.compile(r"\s*table\s+P\s*\(")
 _WORD = re.compile(rf"{SPACE}(?:(?P<quoted>{QUOTED})|(?P<word>[^\s,;:{{}}()\"#\x00-\x1f\x7f-\x9f]+)|(?P<mark>.)|\Z)")
 
@@ -96,8 +97,14 @@ class _StatementLexer(Lexer):
             self.open_call("_TABLE", None, "members", table.end())
         end = self.read().end
         span = Span(self.tokens[1].offset if len(self.tokens) > 1 else end, end)
-        if self.tokens[-1].type == "_BY":
+        while self.tokens[-1].type == "_BY":
             self._read_words("by")
+            if self.tokens[-1].type != "WORD" or not _NEXT_LINK.match(self.text, self.position):
+                break
+            end = self.read().end
+            if self.tokens[-1].type != "_BY":  # a last link that is only arithmetic needs no reason
+                self.emit("_BY")
+                self.emit("WORD", Word("Ineq", Span(end, end)))
         return span
 
     def _skip(self, pattern: re.Pattern[str]) -> None:
@@ -112,6 +119,8 @@ class _StatementLexer(Lexer):
     def _read_words(self, keyword: str) -> None:
         """Names, labels and file names, which the vocabulary does not resolve."""
         while (match := _WORD.match(self.text, self.position)) and (kind := match.lastgroup):
+            if keyword == "by" and _NEXT_LINK.match(self.text, self.position):
+                return
             self.start, self.position = match.span(kind)
             text, after_word = match[kind], self.tokens[-1].type == "WORD"
             if keyword == "by" and text == "with" and after_word:

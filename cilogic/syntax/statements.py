@@ -45,6 +45,13 @@ class Quantity(NamedTuple):
     span: Span = NOWHERE
 
 
+class ChainLink(NamedTuple):
+    """The part of a chain that one `by` is about. The link `= c` after `a = b` states `b = c`."""
+
+    statement: Formula
+    words: tuple[Word, ...]
+
+
 class ProofLine(NamedTuple):
     """`label. statement by rule citations with multipliers`."""
 
@@ -55,6 +62,7 @@ class ProofLine(NamedTuple):
     multipliers: tuple[Term, ...] | None = None
     label_span: Span = NOWHERE
     span: Span = NOWHERE
+    links: tuple[ChainLink, ...] = ()  # of a chain with several reasons. `rule` and `citations` are then the first's
 
 
 Statement: TypeAlias = Directive | Declaration | Assertion | Quantity | ProofLine

@@ -48,11 +48,12 @@ ASSERTIONS = ("assume", "show", "refute", "settle", "evidence")
 QUANTITIES = ("find", "answer")
 _ABOUT_THE_FILE = ("var", "system", "param", "network", "change", "end", "import", "vary")
 _ABOUT_A_THEOREM = ("theorem", "lemma", "question", "allow", "points", "at", "proof", "qed", "countermodel")
-DIRECTIVES = (*_ABOUT_THE_FILE, *_ABOUT_A_THEOREM)
+DIRECTIVES = (*_ABOUT_THE_FILE, *_ABOUT_A_THEOREM, "literal")
 KEYWORDS = (*DIRECTIVES, *ASSERTIONS, *QUANTITIES)
 
 SPACE = r"[\s\u200b\ufeff]*(?:#[^\n]*(?:\n[\s\u200b\ufeff]*|\Z))*"  # with comments
-_KEYWORD = "|".join(r"at(?=\s+most)" if keyword == "at" else keyword for keyword in KEYWORDS)  # `At` may be a letter
+_ONLY_BEFORE = {"at": r"(?=\s+most)", "literal": r"(?=[ \t.]*(?:[#\r\n]|\Z))"}  # elsewhere these may be letters
+_KEYWORD = "|".join(keyword + _ONLY_BEFORE.get(keyword, "") for keyword in KEYWORDS)
 HEAD = re.compile(  # what a statement starts with
     rf"{SPACE}(?:\(?(?P<label>[0-9]+[a-z]?)(?:[):]|\.(?![0-9]))|(?P<keyword>(?ai:{_KEYWORD}))\b)"
 )
