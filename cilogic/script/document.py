@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from cilogic.errors import CilogicError, Place
 from cilogic.kernel import Context, Proof, Step, System
 from cilogic.logic.formulas import Formula, Term
+from cilogic.logic.scopes import Scope
 from cilogic.logic.traversal import variables_of
 from cilogic.syntax.source import Source, Span
 from cilogic.syntax.statements import ProofLine
