@@ -11,6 +11,7 @@ from cilogic.errors import InputError, LimitError, Place, nearest
 from cilogic.formats import bif, hugin, objects, uai
 from cilogic.formats.builder import NetworkBuilder
 from cilogic.formats.scanner import MANY, shown
+from cilogic.logic.influence import InfluenceDiagram
 from cilogic.logic.network import Network
 
 MAX_NETWORK_BYTES = 32 * 2**20
@@ -63,9 +64,29 @@ def load_example(name: str) -> Network:
 
 def read_network(text: str, name: str) -> Network:
     """The network in `text`. Errors give `name` as the file."""
+    return _read(_tidied(text, name), name).network()
+
+
+def load_diagram(source: object) -> InfluenceDiagram:
+    """The influence diagram in an XDSL, Hugin NET or BIFXML file, or in a pyAgrum object."""
+    if not isinstance(source, str | os.PathLike):
+        builder = NetworkBuilder(f"<{type(source).__name__}>", is_diagram=True)
+        objects.read(source, builder)
+        return builder.diagram()
+    path = Path(os.fsdecode(source))
+    text = decode_file(files.read_bytes(path, MAX_NETWORK_BYTES), str(path))
+    return _read(text, str(path), is_diagram=True).diagram(os.path.abspath(path))
+
+
+def read_diagram(text: str, name: str) -> InfluenceDiagram:
+    """The influence diagram in `text`. Errors give `name` as the file."""
+    return _read(_tidied(text, name), name, is_diagram=True).diagram()
+
+
+def _tidied(text: str, name: str) -> str:
     if len(text) > MAX_NETWORK_BYTES:
         raise LimitError("file-too-large", f"the text holds more than {MAX_NETWORK_BYTES >> 20} MiB", Place(name))
-    return _read(files.tidy(text), name).network()
+    return files.tidy(text)
 
 
 def decode_file(data: bytes, file: str | None = None) -> str:
@@ -74,9 +95,9 @@ def decode_file(data: bytes, file: str | None = None) -> str:
     return files.decode(data, file, [declared[1].decode()]) if declared else files.decode(data, file)
 
 
-def _read(text: str, file: str) -> NetworkBuilder:
+def _read(text: str, file: str, is_diagram: bool = False) -> NetworkBuilder:
     """The opening tells the format, since tools disagree on extensions. Failing that, the extension does."""
-    opening, builder = _OPENING.match(text), NetworkBuilder(file)
+    opening, builder = _OPENING.match(text), NetworkBuilder(file, is_diagram)
     kind = opening.lastgroup if opening else EXTENSIONS.get(os.path.splitext(file.lower().removesuffix(".gz"))[1])
     if kind == "xml":
         _read_xml(text, builder)

@@ -6,14 +6,18 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import product
 from math import prod
 
 import numpy as np
 
 from cilogic.errors import InputError, LimitError, Place, nearest
+from cilogic.formats.diagrams import remembering, require_few_utilities, stand_in
 from cilogic.formats.repair import repaired_network
 from cilogic.formats.scanner import shown
 from cilogic.logic import network as limits
+from cilogic.logic.formulas import TRUE, atom
+from cilogic.logic.influence import InfluenceDiagram, Utility
 from cilogic.logic.network import Entries, Network, Node, check_digits, check_name, common_scale, table_shape
 from cilogic.logic.numbers import read_decimal
 from cilogic.logic.variables import Variable
@@ -48,20 +52,22 @@ def read_number(numeral: str, place: Place) -> Fraction:
 
 
 class NetworkBuilder:
-    """Collects the variables and the nodes of one network."""
+    """Collects the variables and the nodes of one network or influence diagram."""
 
-    def __init__(self, file: str) -> None:
+    def __init__(self, file: str, is_diagram: bool = False) -> None:
+        self.is_diagram = is_diagram  # whether it takes decisions and utilities
+        self.knows: dict[Variable, Sequence[Variable]] = {}  # for each decision
+        self._utilities: dict[str, list[Utility] | None] = {}  # for each utility node, once its table is read
         self.file = file  # as errors name it
         self.variables: dict[str, Variable] = {}
         self.nodes: dict[Variable, Node] = {}
         self.notices: list[str] = []
         self.holds_weights = False  # whether a row may have any positive sum
         self._places: dict[str, Place] = {}
-        self._values = self._entries = self._bits = self._long_digits = 0
+        self._values = self._entries = self._bits = self._long_digits = self._utility_count = 0
 
     def declare(self, name: str, values: Sequence[str], place: Place) -> Variable:
-        if name in self.variables:
-            raise InputError("repeated-variable", f"{shown(name)} is declared twice", place)
+        self._claim(name, place)
         self._values += len(values)
         if len(self.variables) >= limits.MAX_NODES or self._values > MAX_VALUES:
             limit = f"{limits.MAX_NODES:,} nodes and {MAX_VALUES:,} values in all"
@@ -73,11 +79,58 @@ class NetworkBuilder:
             raise InputError("repeated-value", f"{shown(name)} has the value {shown(repeated)} twice", place)
         for text in (name, *values):
             check_name(text, place)
-        self._places[name] = place
         self.variables[name] = variable = Variable(name, values)
         return variable
 
+    def _claim(self, name: str, place: Place) -> None:
+        if name in self._places:
+            raise InputError("repeated-variable", f"{shown(name)} is declared twice", place)
+        self._places[name] = place
+
+    def require_diagram(self, name: str, kind: str, place: Place) -> None:
+        """For a node that is a `decision` or a `utility`."""
+        if not self.is_diagram:
+            hint = "this is an influence diagram, which is for `decide`"
+            raise InputError("unsupported-node", f"{shown(name)} is a {kind} node", place, hint)
+
+    def declare_decision(self, name: str, values: Sequence[str], place: Place) -> None:
+        decision = self.declare(name, values, place)
+        self.knows[decision], self.nodes[decision] = (), stand_in(decision, place)
+
+    def declare_utility(self, name: str, place: Place) -> None:
+        self._claim(name, place)
+        self._utilities[name] = None
+
+    def is_utility(self, name: str) -> bool:
+        return name in self._utilities
+
+    def add_knowledge(self, decision: Variable, known: Sequence[Variable], place: Place) -> None:
+        if self.knows[decision]:
+            raise InputError("repeated-table", f"what {decision.name} knows is given twice", place)
+        self.knows[decision] = known
+
+    def add_utilities(
+        self, name: str, parents: Sequence[Variable], numerals: Sequence[str], place: Place, weight: Fraction | int = 1
+    ) -> None:
+        """A utility node's table, whose last parent changes fastest."""
+        if self._utilities[name] is not None:
+            raise InputError("repeated-table", f"{shown(name)} has two tables", place)
+        if len(set(parents)) != len(parents):
+            raise InputError("repeated-parent", f"{shown(name)} lists a parent twice", place)
+        shape = self.reserve(parents[-1], parents[:-1], place) if parents else ()
+        check_count(f"the table of {shown(name)}", len(numerals), prod(shape), place)
+        amounts = {numeral: weight * Fraction(*self._ratio(numeral, place)) for numeral in dict.fromkeys(numerals)}
+        cells = zip(product(*map(range, shape)), map(amounts.__getitem__, numerals), strict=True)
+        self._utilities[name] = found = []
+        for values, amount in cells:
+            if amount:
+                found.append(Utility(amount, atom(dict(zip(parents, values, strict=True)))))
+                self._utility_count += 1
+                require_few_utilities(self._utility_count, place)
+
     def variable(self, name: str, place: Place) -> Variable:
+        if name in self._utilities:
+            raise InputError("utility-parent", f"{shown(name)} is a utility node, so it cannot be a parent", place)
         if name not in self.variables:
             raise InputError("unknown-variable", f"{shown(name)} is not declared", place, nearest(name, self.variables))
         return self.variables[name]
@@ -148,6 +201,14 @@ class NetworkBuilder:
                 raise InputError("missing-table", f"{name} has no table", self._places[name])
         nodes = [self.nodes[variable] for variable in self.variables.values()]
         return repaired_network(nodes, source, self.notices, self.holds_weights)
+
+    def diagram(self, source: str | None = None) -> InfluenceDiagram:
+        utilities = [Utility(Fraction(0), TRUE)] if self._utilities else []
+        for name, table in self._utilities.items():
+            if table is None:
+                raise InputError("missing-table", f"{shown(name)} has no table", self._places[name])
+            utilities += table
+        return remembering(self.network(source), self.knows, utilities, Place(self.file))
 
 
 def check_count(what: str, found: int, needed: int, place: Place) -> None:

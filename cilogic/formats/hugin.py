@@ -19,8 +19,6 @@ _ITEM = re.compile(rf'%[^\n]*|({_STRING}|[^\s(),"%]+)')
 _NEXT_ATTRIBUTE = re.compile(r"\n[ \t]*\w+\s*=")
 _KINDS = {
     "continuous": "a continuous node",
-    "decision": "a decision node",
-    "utility": "a utility node",
     "function": "a function node",
     "instance": "an instance of another class",
     "temporal": "a temporal clone",
@@ -45,6 +43,15 @@ def read(text: str, builder: NetworkBuilder) -> None:
         if scanner.accept("node"):
             name = _name(scanner)
             builder.declare(name, _states(name, _attributes(scanner), place), place)
+        elif scanner.token.lower() in ("decision", "utility"):
+            kind = scanner.take().lower()
+            scanner.accept("node")
+            builder.require_diagram(name := _name(scanner), kind, place)
+            attributes = _attributes(scanner)
+            if kind == "decision":
+                builder.declare_decision(name, _states(name, attributes, place), place)
+            else:
+                builder.declare_utility(name, place)
         elif scanner.accept("potential"):
             potentials.append((*_family(scanner), _attributes(scanner), place))
         elif scanner.accept("net"):
@@ -56,14 +63,21 @@ def read(text: str, builder: NetworkBuilder) -> None:
     scanner.take()
     if scanner.token:
         raise scanner.unexpected("the end of the file", "a file holds one network")
-    for name, parents, attributes, place in potentials:
+    for name, given, attributes, place in potentials:
+        parents = [builder.variable(parent, place) for parent in given]
+        if builder.variables.get(name) in builder.knows:  # Its `data` is a policy, which is what we are to find.
+            builder.add_knowledge(builder.variables[name], parents, place)
+            continue
         if _items(attributes.get("model_data", "")):  # Hugin recomputes the table from it, so `data` may be stale.
             message = f"the table of {shown(name)} is given by a Hugin expression"
             raise InputError("unsupported-node", message, place, "switch the node to a manual table in Hugin")
         if "data" not in attributes:
             raise InputError("missing-table", f"the potential of {shown(name)} has no `data`", place)
         numerals = _COMMENT.sub("", attributes["data"]).replace("(", " ").replace(")", " ").split()
-        builder.add_flat(builder.variable(name, place), [builder.variable(p, place) for p in parents], numerals, place)
+        if builder.is_utility(name):
+            builder.add_utilities(name, parents, numerals, place)
+        else:
+            builder.add_flat(builder.variable(name, place), parents, numerals, place)
 
 
 def _name(scanner: Scanner) -> str:

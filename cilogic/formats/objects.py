@@ -59,10 +59,23 @@ def _from_pyagrum(model: Any, builder: NetworkBuilder, place: Place) -> None:
         variable = model.variable(node)
         if hasattr(model, "isChanceNode") and not model.isChanceNode(node):
             kind = "decision" if model.isDecisionNode(node) else "utility"
-            raise unsupported(variable.name(), f"a {kind} node", place)
-        builder.declare(variable.name(), list(variable.labels()), place)
-    tables = []
+            builder.require_diagram(variable.name(), kind, place)
+            if kind == "decision":
+                builder.declare_decision(variable.name(), list(variable.labels()), place)
+            else:
+                builder.declare_utility(variable.name(), place)
+        else:
+            builder.declare(variable.name(), list(variable.labels()), place)
+    tables, utilities = [], []
     for node in nodes:
+        name = model.variable(node).name()
+        if builder.is_utility(name):
+            utilities.append((name, model.utility(node)))
+            continue
+        if builder.variables[name] in builder.knows:
+            known = [builder.variable(model.variable(parent).name(), place) for parent in sorted(model.parents(node))]
+            builder.add_knowledge(builder.variables[name], known, place)
+            continue
         table = model.cpt(node)
         # Its first variable is the child and changes fastest, and the array's axes run the other way.
         *parents, child = (builder.variable(table.variable(i).name(), place) for i in reversed(range(table.nbrDim())))
@@ -76,6 +89,9 @@ def _from_pyagrum(model: Any, builder: NetworkBuilder, place: Place) -> None:
             single = _are_single(rows)
             numerals[np.broadcast_to(single[:, None], rows.shape)] = _numerals(rows[single].astype(np.float32))
         builder.add_flat(child, parents, numerals.ravel().tolist(), place)
+    for name, table in utilities:
+        parents = [builder.variable(table.variable(i).name(), place) for i in reversed(range(1, table.nbrDim()))]
+        builder.add_utilities(name, parents, _numerals(np.array(table.tolist(), dtype=float)), place)
 
 
 def _are_single(rows: Floats) -> NDArray[np.bool_]:

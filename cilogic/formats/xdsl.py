@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
+from fractions import Fraction
 from math import prod
 
 import numpy as np
 
 from cilogic.errors import InputError, nearest
-from cilogic.formats.builder import NetworkBuilder, check_count, refuse_agrum_order, unsupported
+from cilogic.formats.builder import NetworkBuilder, check_count, read_number, refuse_agrum_order, unsupported
 from cilogic.formats.markup import Element
 from cilogic.formats.repair import NOISE, first_stray_sum
 from cilogic.formats.scanner import shown
 from cilogic.logic.network import Entries, Node
+from cilogic.logic.numbers import bounded
 from cilogic.logic.variables import Variable
 
 _KINDS = {
-    "decision": "a decision node",
-    "utility": "a utility node",
-    "mau": "a utility node",
     "equation": "a continuous (equation) node",
     "noisyadder": "a noisy-adder node",
 }
@@ -27,15 +26,26 @@ def read(root: Element, builder: NetworkBuilder) -> None:
     nodes = root.one("nodes")
     for element in nodes.children:
         name = element.attribute("id")
-        if element.tag not in ("cpt", "deterministic", "noisymax"):
+        if element.tag in ("decision", "utility", "mau"):
+            builder.require_diagram(name, "decision" if element.tag == "decision" else "utility", element.place)
+        elif element.tag not in ("cpt", "deterministic", "noisymax"):
             raise unsupported(name, _KINDS.get(element.tag, f"a node of type {shown(element.tag)}"), element.place)
         if "dynamic" in element.attributes:
             raise unsupported(name, "a temporal node of a dynamic network", element.place)
-        builder.declare(name, [state.attribute("id") for state in element.all("state")], element.place)
+        if element.tag in ("utility", "mau"):
+            builder.declare_utility(name, element.place)
+        else:
+            declare = builder.declare_decision if element.tag == "decision" else builder.declare
+            declare(name, [state.attribute("id") for state in element.all("state")], element.place)
+    _utilities(nodes.all("utility", "mau"), builder)
     writers = [genie.attributes.get("app", "") for part in root.all("extensions") for genie in part.all("genie")]
     by_agrum = any("agrum" in writer.lower() for writer in writers)
-    for element, variable in zip(nodes.children, builder.variables.values(), strict=True):
-        parents = [builder.variable(name, element.place) for name in element.optional_text("parents").split()]
+    elements = nodes.all("cpt", "deterministic", "noisymax", "decision")
+    for element, variable in zip(elements, builder.variables.values(), strict=True):
+        parents = _parents(element, builder)
+        if element.tag == "decision":
+            builder.add_knowledge(variable, parents, element.place)
+            continue
         if by_agrum:
             refuse_agrum_order(variable, parents, "the `app` of `<genie>`", element.place)
         if element.tag == "cpt":
@@ -48,6 +58,33 @@ def read(root: Element, builder: NetworkBuilder) -> None:
             else:
                 entries, scale = _deterministic(element.one("resultingstates"), variable, prod(shape[:-1])), 1
             builder.add(Node(variable, tuple(parents), entries.reshape(shape), scale, element.place))
+
+
+def _parents(element: Element, builder: NetworkBuilder) -> list[Variable]:
+    return [builder.variable(name, element.place) for name in element.optional_text("parents").split()]
+
+
+def _utilities(elements: list[Element], builder: NetworkBuilder) -> None:
+    """A `mau` node is a weighted sum of utility nodes above it. Those that are in no such sum count once."""
+    weights: dict[str, Fraction] = {}
+    above = {element.attribute("id") for element in elements}
+    for element in reversed(elements):
+        name, place = element.attribute("id"), element.place
+        weight = weights.get(name, Fraction(1))
+        above.remove(name)
+        if element.tag == "utility":
+            table = element.one("utilities")
+            builder.add_utilities(name, _parents(element, builder), table.text.split(), table.place, weight)
+            continue
+        parts, numerals = element.optional_text("parents").split(), element.optional_text("weights").split()
+        if element.all("expressions") or not above.issuperset(parts):
+            hint = "cilogic reads `mau` nodes that have `<weights>`"
+            message = f"{shown(name)} is not a weighted sum of utility nodes that stand above it"
+            raise InputError("unsupported-node", message, place, hint)
+        check_count(f"`<weights>` of {shown(name)}", len(numerals), len(parts), place)
+        for part, numeral in zip(parts, numerals, strict=True):
+            weights[part] = bounded(weights.get(part, 0) + weight * read_number(numeral, place))
+        builder.add_utilities(name, (), ["0"], place)  # it has none of its own
 
 
 def _deterministic(element: Element, variable: Variable, rows: int) -> Entries:

@@ -110,7 +110,7 @@ class Network:
     ) -> None:
         listed, parameters = list(nodes), tuple(parameters)
         _check_names(listed, Place(source))
-        checked = {node.variable: _checked_copy(node, parameters) for node in _parents_first(listed)}
+        checked = {node.variable: _checked_copy(node, parameters) for node in parents_first(listed)}
         check_digits(sum(node.entries.size * node.scale.bit_length() for node in checked.values()), Place(source))
         children: dict[Variable, list[Variable]] = {variable: [] for variable in checked}
         for variable, node in checked.items():
@@ -127,7 +127,7 @@ class Network:
             rank=Frozen({variable: position for position, variable in enumerate(checked)}),
             children=Frozen({variable: tuple(found) for variable, found in children.items()}),
             scopes=Frozen(scopes),
-            _markov=Frozen(_markov_axioms(scopes, children)),
+            _markov=Frozen(markov_axioms(scopes, children)),
         )
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -210,7 +210,7 @@ def _check_names(nodes: list[Node], file: Place) -> None:
                 raise InputError("missing-table", f"{parent.name}, a parent of {name}, has no table", node.place)
 
 
-def _parents_first(nodes: list[Node]) -> list[Node]:
+def parents_first(nodes: list[Node]) -> list[Node]:
     by_variable = {node.variable: node for node in nodes}
     try:
         order = TopologicalSorter({node.variable: node.parents for node in nodes}).static_order()
@@ -221,7 +221,7 @@ def _parents_first(nodes: list[Node]) -> list[Node]:
         raise InputError("cycle", f"the network has a cycle: {names}", by_variable[cycle[0]].place) from None
 
 
-def _markov_axioms(
+def markov_axioms(
     scopes: dict[Variable, Scope], children: dict[Variable, list[Variable]]
 ) -> dict[Variable, Independence]:
     """Each node is independent of its non-descendants, given its parents. `scopes` has parents first."""

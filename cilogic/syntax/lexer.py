@@ -302,8 +302,8 @@ class Lexer:
         if not match or not variable or not network or variable not in network.nodes:
             raise _error(f"{name}(...) takes one node of the loaded network")
         self.position = match.end()
-        parents = set_of(network.nodes[variable].parents)
-        self.emit("SET", network.non_descendants(variable) if name == "ND" else parents)
+        axiom = (self.vocabulary.diagram or network).markov_axiom(variable)
+        self.emit("SET", axiom.right if name == "ND" else axiom.given)
 
     def _proposition(self, variable: Variable, relation: re.Match[str] | None) -> None:
         value = self._value(variable, relation.end()) if relation else None

@@ -17,6 +17,7 @@ from cilogic.syntax.names import name_text, quote, value_text
 from cilogic.syntax.source import Source, Span
 
 if TYPE_CHECKING:
+    from cilogic.logic.influence import InfluenceDiagram
     from cilogic.logic.network import Network
 
 _MOST_LISTED = 12
@@ -42,6 +43,7 @@ class Vocabulary:
         self.parameters: dict[str, Parameter] = {}
         self.closed = False
         self.network: Network | None = None
+        self.diagram: InfluenceDiagram | None = None  # if there is one, the network only has its names
         self.remembered: dict[str | Variable, Formula | Term] = {}  # what the lexer has read, by its text or letter
         self.evidence: dict[Variable, int] = {}  # what `evidence[1-9]` in a table counts along
         self.evidence_order: list[Variable] = []
