@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeAlias, TypeGuard
 from cilogic.errors import InputError, Place
 from cilogic.kernel import Context
 from cilogic.syntax.vocabulary import Vocabulary
-from cilogic.wording import worded
+from cilogic.wording import tool, worded
 
 if TYPE_CHECKING:
     from cilogic.logic.network import Network
@@ -25,6 +25,9 @@ def load_network(source: NetworkSource) -> Network:
 
         return formats.load_network(source)
     script = _declarations(source)
+    if script.vocabulary.diagram:
+        hint = f"{tool('decide')} finds its best strategy"
+        raise InputError("no-network", "the script has an influence diagram, not a network", Place(str(source)), hint)
     if script.network is None:
         hint = how_to_bound() if script.interval_axioms else None
         raise InputError("no-network", "the script has no network with exact tables", Place(str(source)), hint)

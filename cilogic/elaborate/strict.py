@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from cilogic.elaborate.tables import without_tables
 from cilogic.elaborate.tactics import Tactics, needed_steps
+from cilogic.errors import InputError
 from cilogic.kernel import RULES, Proof, Step
 from cilogic.logic.formulas import Implies, conjunction
 from cilogic.logic.scopes import Scope
@@ -16,6 +17,8 @@ _LONGEST_CHAIN = 12
 
 def strict_proof(proof: Proof) -> Proof:
     """The same theorem without abbreviations or tables, checked strictly."""
+    if whole := sorted(rule for rule in proof.rules_used if RULES[rule].cites_in_order):
+        raise InputError("no-expansion", f"{whole[0]} is no abbreviation, so a proof by it has no strict form")
     if any(RULES[rule].makes_table for rule in proof.rules_used):
         proof = without_tables(proof)
     tactics = Tactics(replace(proof.context, strict=True))

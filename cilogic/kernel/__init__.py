@@ -1,7 +1,8 @@
 """The rules, and the checker that replays a proof. No search and no I/O: this is what "proved" rests on.
 
-`core/` is the logic of the paper and can be read alone. `tables/` does the arithmetic of networks in bulk, and
-`extensions/` has the rules of stronger systems. `rules.py` lists them all.
+`core/` is the logic of the paper and can be read alone. `tables/` does the arithmetic of networks in bulk,
+`extensions/` has the rules of stronger systems, and `decisions/` those that say what is best.
+`rules.py` lists them all.
 """
 
 from cilogic.kernel.core.context import Context, Rejection, Step, System

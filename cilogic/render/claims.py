@@ -147,6 +147,8 @@ class Claim:
         evident: set[Variable] = {node.variable for node in nodes if isinstance(node, Is)}
         if self._context.network and self.uses_network:
             evident.update(self._context.network.nodes)
+        if self._context.diagram and self.uses_network:
+            evident.update(self._context.diagram.nodes)
         hidden = [variable for variable in members(inside) if variable not in evident]
         if not hidden:
             return ""
@@ -160,7 +162,9 @@ class Claim:
         grounds = [self._premise_text(premise, spelt_out) for premise in premises[:_SHOWN_PREMISES]]
         if len(premises) > _SHOWN_PREMISES:
             grounds.append(f"{counted(len(premises) - _SHOWN_PREMISES, 'more premise')}{in_full()}")
-        if self.uses_network:
+        if self.uses_network and self._context.diagram:
+            grounds.append("Ax(D) of the diagram")
+        elif self.uses_network:
             grounds.append(f"Ax(B) of {network_text(self._context.network)}")
         if any("Intro" in proof.rules_used for proof in self.proofs):
             grounds.append("introspection, which holds only in knowledge structures")

@@ -40,6 +40,18 @@ def define_network(script: Script, rows: list[tuple[Formula, Source]], block: So
     script.vocabulary.use_network(graph)
 
 
+def numeric_nodes(rows: list[tuple[Formula, Source]]) -> list[Node]:
+    """The tables in these rows, which must have plain numbers."""
+    tables: dict[Variable, tuple[Family, Place]] = {}
+    for formula, source in rows:
+        for part in conjuncts(formula):
+            entry = _enter(tables, part, source.place())
+            if entry.relation != "=" or entry.number is None:
+                message = "beside decisions a row has a number, and no interval or parameter"
+                raise InputError("network-row", message, source.place())
+    return [_node(*table, []) for table in tables.values()]
+
+
 def _enter(tables: dict[Variable, tuple[Family, Place]], formula: Formula, place: Place) -> Entry:
     entry = read_entry(formula)
     if entry is None or entry.relation not in WEAK:

@@ -64,7 +64,13 @@ def _header(proofs: list[Proof], path: Path | None, vocabulary: Vocabulary | Non
         others = [variable for variable in variables if variable not in network.nodes]
         original, _ = unchanged(network)
         variables = others if original.source else [*original.variables, *others]
+    if diagram := proofs[0].context.diagram:
+        variables = list(dict.fromkeys([*diagram.network.variables, *variables]))
     yield from _declarations(variables, parameters)
+    if diagram:
+        from cilogic.script.diagram_block import diagram_lines
+
+        yield from diagram_lines(diagram)
     if network:
         yield from _network(network, path)
 

@@ -10,6 +10,7 @@ from cilogic.logic.formulas import Formula, Term
 from cilogic.logic.scopes import Scope
 
 if TYPE_CHECKING:
+    from cilogic.logic.influence import InfluenceDiagram
     from cilogic.logic.network import Network
 
 
@@ -35,6 +36,7 @@ class Context:
     network: Network | None = None  # its Ax(B) are premises too
     strict: bool = False  # no abbreviations, no tables, and Z3 decides every Ineq
     solver_seconds: float = 20  # for one step
+    diagram: InfluenceDiagram | None = None  # its Ax(D) are premises too
 
     def __post_init__(self) -> None:
         if type(self.premises) is not tuple:

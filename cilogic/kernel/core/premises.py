@@ -14,6 +14,7 @@ from cilogic.logic.scopes import Scope
 from cilogic.logic.variables import Assignment, Variable, VariableSet, members, set_of
 
 if TYPE_CHECKING:
+    from cilogic.logic.influence import InfluenceDiagram
     from cilogic.logic.network import Network
 
 
@@ -23,18 +24,19 @@ def premise(step: Step, cited: list[Formula], view: View) -> None:
 
 def network_axiom(step: Step, cited: list[Formula], view: View) -> None:
     """`I(X, ND(X) | Pa(X))`, or `P(x | pa) = c` for an entry c of X's table."""
-    network, statement = view.network(), step.statement
-    if isinstance(statement, Independence):
-        expected = network.markov_axiom(only_node(statement.left, network))
+    if isinstance(statement := step.statement, Independence):
+        graph = view.graph()
+        expected = graph.markov_axiom(only_node(statement.left, graph))
         if statement != expected:
             raise Rejection("ax-markov", "the Markov axiom is `I(X, ND(X) | Pa(X))`; DEC can cut it down", expected)
     else:
+        network = view.network()
         event, _ = _atoms(step, _equation(step).likelihood)
         node = only_node(set_of(event), network)
         require_entry(step, network.scopes[node], lambda values: network.table_axiom(node, values).right)
 
 
-def only_node(variables: VariableSet, network: Network) -> Variable:
+def only_node(variables: VariableSet, network: Network | InfluenceDiagram) -> Variable:
     if len(variables) != 1 or (variable := members(variables)[0]) not in network.nodes:
         raise Rejection("ax-not-a-node", "a member of Ax(B) is about one node of the network")
     return variable

@@ -10,6 +10,7 @@ from cilogic.kernel.core.context import Context, Rejection, Step
 from cilogic.kernel.core.solver import Solver
 
 if TYPE_CHECKING:
+    from cilogic.logic.influence import InfluenceDiagram
     from cilogic.logic.network import Network
 
 
@@ -25,6 +26,7 @@ class Rule(NamedTuple):
     reads: Literal["premise", "network"] | None = None  # what its line rests on, besides the cited lines
     cites_only_theorems: bool = False  # lines that rest on no premise and no network
     takes_factors: bool = False  # no other rule may state or cite one
+    cites_in_order: bool = False  # its citations say how to compute, so they abbreviate no MP
 
     def cites(self) -> str:
         if self.formulas is None:
@@ -48,9 +50,21 @@ class View:
         return self._context.strict
 
     def network(self) -> Network:
+        return self._declared().require_network()
+
+    def diagram(self) -> InfluenceDiagram:
+        if (diagram := self._declared().diagram) is None:
+            raise Rejection("no-diagram", "this rule needs a network with decisions and utilities")
+        return diagram
+
+    def graph(self) -> Network | InfluenceDiagram:
+        """Whichever has the Markov axioms."""
+        return self._declared().diagram or self.network()
+
+    def _declared(self) -> Context:
         if self._rule.reads != "network":
             raise InternalError("undeclared-network", "a rule read the network without declaring it")
-        return self._context.require_network()
+        return self._context
 
     def solver(self) -> Solver:
         self.used_solver = True

@@ -1,0 +1,93 @@
+"""Influence diagrams from a script, another tool's file, an example's name or a pyAgrum object; and changed ones."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from fractions import Fraction
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+from cilogic import formats
+from cilogic.errors import InputError, Place
+from cilogic.formats.diagrams import remembering
+from cilogic.logic.influence import InfluenceDiagram
+from cilogic.logic.network import Network, node_from_fractions
+from cilogic.logic.variables import Assignment, Variable
+
+if TYPE_CHECKING:
+    from cilogic.script.document import Script
+
+DiagramSource: TypeAlias = object  # a path, an example's name, an InfluenceDiagram, or pyAgrum's
+
+EXAMPLES = ("umbrella", "wildcatter")
+
+
+class Loaded(NamedTuple):
+    diagram: InfluenceDiagram
+    inputs: list[Path]  # the files behind it
+    notices: tuple[str, ...]
+
+
+def load_diagram(source: DiagramSource | None = None, *, text: str | None = None) -> InfluenceDiagram:
+    """Read an influence diagram: a path, the name of a shipped example, a pyAgrum object, or a script's `text`."""
+    return loaded(source, text).diagram
+
+
+def loaded(source: DiagramSource | None, text: str | None) -> Loaded:
+    if (source is None) == (text is None):
+        raise InputError("usage", "give either an influence diagram, or a script as `text=`")
+    if text is not None or isinstance(source, str | os.PathLike):
+        from cilogic.script.loading import FileLoader, find_script, library
+
+        if not isinstance(source, str | os.PathLike):
+            return _of_script(FileLoader().read_text(str(text)))
+        path = find_script(source)
+        if not path.is_file() and (name := path.as_posix().removesuffix(".cil")) in EXAMPLES:
+            path = library()[f"examples/{name}.cil"]
+        if not os.path.lexists(path):
+            hint = f"the shipped examples are {' and '.join(EXAMPLES)}"
+            raise InputError("unreadable-file", "there is no such file", Place(str(path)), hint)
+        if path.suffix.lower() == ".cil":
+            return _of_script(FileLoader().read_file(path))
+    diagram = source if isinstance(source, InfluenceDiagram) else formats.load_diagram(source)
+    return Loaded(diagram, [Path(diagram.network.source)] if diagram.network.source else [], diagram.notices)
+
+
+def _of_script(script: Script) -> Loaded:
+    if script.errors:
+        raise script.errors[0]
+    if (diagram := script.vocabulary.diagram) is None:
+        hint = "a `network` block becomes one with rows such as `decision Take` and `utility 70 if Rain & Take`"
+        raise InputError("no-decision", "the script has no influence diagram", Place(script.file), hint)
+    unused = (
+        ["the script's `assume` lines play no part: the strategy is best for the diagram"] if script.premises else []
+    )
+    return Loaded(diagram, script.inputs, (*diagram.notices, *unused))
+
+
+def with_choices(diagram: InfluenceDiagram, choices: Assignment) -> InfluenceDiagram:
+    """The diagram in which these decisions have been taken: each is a chance node that is sure of its value."""
+    nodes = dict(diagram.network.nodes)
+    for decision, chosen in choices.items():
+        nodes[decision] = node_from_fractions(
+            decision, (), [Fraction(at == chosen) for at in range(len(decision.values))]
+        )
+    knows = {decision: known for decision, known in diagram.knows.items() if decision not in choices}
+    return InfluenceDiagram(Network([nodes[each] for each in diagram.network.variables]), knows, diagram.utilities)
+
+
+def first_to_learn(diagram: InfluenceDiagram, variable: Variable) -> Variable | None:
+    """The first decision that does not know the variable, and could, because it has no effect on it."""
+    for decision, known in diagram.knows.items():
+        if variable not in known and variable in diagram.non_descendants(decision):
+            return decision
+    return None
+
+
+def with_knowledge(diagram: InfluenceDiagram, arcs: Iterable[tuple[Variable, Variable]]) -> InfluenceDiagram:
+    """The diagram in which each of these variables is known to its decision, and so to the later ones."""
+    knows = dict(diagram.knows)
+    for variable, decision in arcs:
+        knows[decision] = (*knows[decision], variable)
+    return remembering(diagram.network, knows, diagram.utilities, Place())

@@ -1,0 +1,101 @@
+"""The most probable explanation: the likeliest assignment given the evidence, with a proof that none is likelier."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from fractions import Fraction
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+
+from cilogic.api.evidence import Evidence, Soft, read_given
+from cilogic.api.found import Found
+from cilogic.api.networks import NetworkSource, input_files, load_network
+from cilogic.api.observations import ImpossibleEvidence, named_values, observed_values, read_names
+from cilogic.errors import InputError
+from cilogic.kernel import Proof
+from cilogic.logic.network import Network
+from cilogic.logic.numbers import decimal_text, fraction_text
+from cilogic.provers.networks.optimal import likeliest_assignments
+from cilogic.render.document import Block, Detail, Document, Json
+from cilogic.render.optimal import Likeliest
+
+_GUESSES = "`guess_X` is a guess at X, made without looking: an assignment is likeliest if no guess is right more often"
+
+
+class Explanation(Found):
+    """What `mpe` gives."""
+
+    verdict = "proved"
+
+    def __init__(self, proofs: list[Proof], source: NetworkSource, network: Network) -> None:
+        self._proofs, self._source, self.notices = proofs, source, network.notices
+
+    @property
+    def proofs(self) -> Mapping[str, Proof]:
+        return dict(zip(("likeliest", "tie"), self._proofs, strict=False))
+
+    @property
+    def proof(self) -> Proof:
+        return self._proofs[0]
+
+    @cached_property
+    def _claim(self) -> Likeliest:
+        return Likeliest(*self._proofs)
+
+    @property
+    def value(self) -> Fraction:
+        """The assignment's probability, given the evidence."""
+        return self._claim.value
+
+    @property
+    def assignment(self) -> dict[str, str | bool]:
+        return named_values(self._claim.assignments[0])
+
+    @property
+    def tie(self) -> dict[str, str | bool] | None:
+        """Another assignment that is just as likely, if there is one."""
+        return next(map(named_values, self._claim.assignments[1:]), None)
+
+    def __float__(self) -> float:
+        return float(self.value)
+
+    def inputs(self) -> list[Path]:
+        return input_files(self._source)
+
+    def script(self, path: str | PathLike[str] | None = None) -> str:
+        return f"# {_GUESSES}\n{super().script(path)}"
+
+    def document(self) -> Document:
+        return replace(super().document(), title="The likeliest assignment")
+
+    def traced(self, detail: Detail) -> Document:
+        document = super().traced(detail)
+        return replace(document, notes=(*document.notes, _GUESSES))
+
+    def _fields(self) -> Json:
+        value = {"value": fraction_text(self.value), "decimal": decimal_text(self.value)}
+        return {"assignment": self.assignment, **value, "tie": self.tie, "steps": self.steps}
+
+    def _answer(self) -> list[Block]:
+        return [*self._claim.lines()]
+
+
+def mpe(
+    network: NetworkSource, evidence: Evidence = None, over: str | Iterable[str] | None = None, *, soft: Soft = None
+) -> Explanation | ImpossibleEvidence:
+    """Prove which assignment to the unobserved variables is likeliest; or to those of `over`, summing out the rest."""
+    loaded, given = read_given(network if isinstance(network, Network) else load_network(network), evidence, soft)
+    if loaded.parameters:
+        raise InputError(
+            "mpe-parameters", "which assignment is likeliest depends on the parameters, so give them values"
+        )
+    observed = observed_values(given)
+    named = loaded.variables if over is None else read_names(over, loaded)
+    explained = [variable for variable in named if variable not in (observed or {})]
+    if not explained:
+        raise InputError("nothing-to-explain", "there is nothing to explain: every variable asked about is observed")
+    if observed is not None and (proofs := likeliest_assignments(loaded, tuple(observed.items()), explained)):
+        return Explanation(proofs, network, loaded)
+    return ImpossibleEvidence(loaded, given, lambda: input_files(network), loaded.notices)

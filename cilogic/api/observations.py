@@ -1,0 +1,85 @@
+"""What `decide` and `mpe` share: evidence that gives each variable one value, and the answer when it is impossible."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+
+from cilogic import systems
+from cilogic.api.found import Found
+from cilogic.elaborate.tactics import Tactics
+from cilogic.errors import InputError, InternalError
+from cilogic.files import tidy
+from cilogic.kernel import Context, Proof
+from cilogic.logic.formulas import TRUE, Formula, Likelihood
+from cilogic.logic.network import Network
+from cilogic.logic.readings import values_of
+from cilogic.logic.variables import Assignment, Variable
+from cilogic.render.claims import Claim
+from cilogic.render.document import Block, Json
+from cilogic.syntax.names import QUOTED, unquote
+from cilogic.syntax.vocabulary import Vocabulary
+
+_NAME = re.compile(rf"({QUOTED})|[^\s,;{{}}]+")
+
+
+def observed_values(given: Formula | None) -> dict[Variable, int] | None:
+    """None if the evidence gives some variable two values."""
+    pairs = values_of(given)
+    if pairs is None:
+        hint = "write, say, `xray=yes, smoke=no`"
+        raise InputError("bad-evidence", "here the evidence gives each observed variable one value", hint=hint)
+    return dict(pairs) if len(dict(pairs)) == len(set(pairs)) else None
+
+
+def read_names(names: str | Iterable[str], network: Network) -> list[Variable]:
+    """`"X, Y"` or `["X", "Y"]`."""
+    if isinstance(names, str) and names not in network.by_name:
+        listed = [unquote(name[1]) if name[1] else name[0] for name in _NAME.finditer(tidy(names))]
+    else:
+        is_list = isinstance(names, Iterable) and not isinstance(names, str)
+        listed = [tidy(str(name)) for name in (names if is_list else [names])]
+    if not listed:
+        raise InputError("usage", "the list of variables is empty", hint="write, say, `X,Y`")
+    return list(dict.fromkeys(map(Vocabulary(network=network).variable, listed)))
+
+
+def named_value(variable: Variable, value: int) -> str | bool:
+    return value == 0 if variable.is_letter else variable.values[value]
+
+
+def named_values(assignment: Assignment) -> dict[str, str | bool]:
+    return {variable.name: named_value(variable, value) for variable, value in assignment.items()}
+
+
+class ImpossibleEvidence(Found):
+    """Nothing is best, and the proof says that the evidence has probability 0."""
+
+    verdict = "undefined"
+    value = assignment = tie = strategy = None
+
+    def __init__(
+        self, network: Network, given: Formula | None, inputs: Callable[[], list[Path]], notices: tuple[str, ...]
+    ) -> None:
+        from cilogic.provers.networks.likelihoods import likelihoods
+
+        tactics = Tactics(Context(systems.system("graphoid"), (), network))
+        (answer,) = likelihoods(tactics, [[Likelihood(TRUE, given)]])
+        if answer.value is not None:
+            raise InternalError("lost-evidence", "the evidence seemed impossible, but is not")
+        self.proof = systems.relabelled(tactics.conclude(tactics.formula(answer.line), answer.line), "bn")
+        self._inputs, self.notices = inputs, notices
+
+    @property
+    def proofs(self) -> Mapping[str, Proof]:
+        return {"impossible": self.proof}
+
+    def inputs(self) -> list[Path]:
+        return self._inputs()
+
+    def _fields(self) -> Json:
+        return {"value": None, "steps": self.steps}
+
+    def _answer(self) -> list[Block]:
+        return ["undefined: the evidence is impossible", *Claim(self.proof).lines()]

@@ -1,0 +1,27 @@
+"""cilogic decide"""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from cilogic.api.result import Result
+from cilogic.cli.trace_options import add_trace, check_trace_file, with_trace
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    explanation = "a script, an XDSL, NET or BIFXML file, or an example: umbrella, wildcatter"
+    parser.add_argument("diagram", metavar="DIAGRAM", help=explanation)
+    parser.add_argument("--given", metavar="EVIDENCE", action="append", help="what is known or decided already")
+    parser.add_argument("--knowing", metavar="X,Y", action="append", help="observe these as early as they can be")
+    parser.add_argument("-o", "--output", metavar="PROOF.cil", type=Path, help="save the proofs")
+    add_trace(parser)
+
+
+def run(arguments: Namespace) -> Result:
+    from cilogic.api.decide import decide  # here, so that --help does not wait for it
+
+    check_trace_file(arguments)
+    given, knowing = (each and ", ".join(each) for each in (arguments.given, arguments.knowing))
+    result = decide(arguments.diagram, given, knowing=knowing)
+    return with_trace(result.save_if_proved(arguments.output) if arguments.output else result, arguments)

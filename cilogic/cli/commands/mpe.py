@@ -1,0 +1,28 @@
+"""cilogic mpe"""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from cilogic.api.result import Result
+from cilogic.cli.trace_options import add_trace, check_trace_file, with_trace
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("network", metavar="NETWORK", help="a file, or an example: asia, burglary, sprinkler")
+    parser.add_argument("evidence", metavar="EVIDENCE", nargs="?", help='such as "xray=yes, dysp=yes"')
+    parser.add_argument("--over", metavar="X,Y", action="append", help="assign only these, and sum out the rest")
+    parser.add_argument("--soft", metavar="X=L1,L2", action="append", help="uncertain evidence: a likelihood a value")
+    parser.add_argument("-o", "--output", metavar="PROOF.cil", type=Path, help="save the proof")
+    add_trace(parser)
+
+
+def run(arguments: Namespace) -> Result:
+    from cilogic.api.mpe import mpe  # here, so that --help does not wait for it
+
+    check_trace_file(arguments)
+    result = mpe(
+        arguments.network, arguments.evidence, arguments.over and ",".join(arguments.over), soft=arguments.soft
+    )
+    return with_trace(result.save_if_proved(arguments.output) if arguments.output else result, arguments)
