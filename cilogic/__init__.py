@@ -10,6 +10,7 @@ from cilogic.errors import CilogicError, InputError, InternalError, LimitError
 if TYPE_CHECKING:
     from cilogic.api.check import check, expand
     from cilogic.api.derive import derive, marginals
+    from cilogic.api.fixing import fix, renumber
     from cilogic.api.grade import grade
     from cilogic.api.networks import load_network
     from cilogic.api.prove import bounds, prove, sat
@@ -38,6 +39,7 @@ __all__ = [
     "derive",
     "evaluate",
     "expand",
+    "fix",
     "grade",
     "holdem",
     "implicit_structure",
@@ -49,6 +51,7 @@ __all__ = [
     "network_structure",
     "parse_formula",
     "prove",
+    "renumber",
     "sat",
     "show",
     "trace",
@@ -58,6 +61,7 @@ __all__ = [
 _HOMES = {
     "cilogic.api.check": ("check", "expand"),
     "cilogic.api.derive": ("derive", "marginals"),
+    "cilogic.api.fixing": ("fix", "renumber"),
     "cilogic.api.grade": ("grade",),
     "cilogic.api.networks": ("load_network",),
     "cilogic.api.prove": ("bounds", "prove", "sat"),

@@ -14,7 +14,7 @@ PACKAGE = Path(__file__).parents[1] / "cilogic"
 LAYERS = [
     {"__main__"},
     {"cli"},
-    {"web"},
+    {"web", "editor"},
     {"__init__"},
     {"api"},
     {"grading"},
@@ -35,7 +35,7 @@ SOURCES = sorted(PACKAGE.rglob("*.py"))
 MODULES = {
     ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): path for path in SOURCES
 }
-FRONT_ENDS = ("cli", "web")
+FRONT_ENDS = ("cli", "web", "editor")
 
 
 def imports(source, modules=MODULES):

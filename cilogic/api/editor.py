@@ -1,28 +1,29 @@
-"""What an editor shows about a script's text, as data that JSON can hold. It reads none of the user's files.
+"""What an editor shows about a script's text, as data that JSON can hold.
 
+It reads none of the user's files, unless it is given a `loader` that does. Those are then found beside `file`.
 `first` and `last` are lines of the text, and count from 1, as columns do.
 """
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
-from functools import cache
-from typing import TypedDict
+from functools import lru_cache
+from typing import NotRequired, TypedDict, cast
 
 from cilogic.api.check import Checked
 from cilogic.errors import CilogicError
-from cilogic.feedback.advice import Advice, advise
-from cilogic.files import tidy
+from cilogic.feedback.advice import Advice, AdviceData, advise
+from cilogic.feedback.fixes import Extent, Fix, Fixer, extent, renumbered_text
+from cilogic.feedback.words import Completions, Cursor, Hover
+from cilogic.files import tidy as tidy  # columns are counted in the tidy text
 from cilogic.grading.allowed import held_to_exercise
 from cilogic.render.claims import theorem_claim
 from cilogic.render.document import Json
 from cilogic.render.messages import error_json
 from cilogic.render.notation import abridged
 from cilogic.script.checker import check_script
-from cilogic.script.document import Line, Script, Theorem
-from cilogic.script.loading import ShippedLoader
-from cilogic.syntax.layout import split_statements
+from cilogic.script.document import Script, Theorem
+from cilogic.script.loading import FileLoader, ShippedLoader, WatchingLoader
 from cilogic.syntax.names import name_text
 from cilogic.syntax.printer import show
 from cilogic.syntax.source import Source
@@ -32,47 +33,85 @@ _MOST_NAMES = 500
 _LONGEST_FORMULA = 300
 _OPEN = ("gap", "no-proof", "no-answer", "no-theorems", "goal-mismatch")  # unfinished, rather than wrong
 _PENDING = ("auto-skipped", "lemma-unproved")
-_COMMENT = re.compile(r"\s*#[^\n]*\Z")
-
-
-class Extent(TypedDict):
-    first: int
-    last: int
 
 
 class Standing(Extent):
     status: str  # a proof line's own, `pending` while it waits for the prover, or `proved` for a whole theorem
 
 
-class Fix(Extent):
-    label: str
-    text: str  # to put in place of those lines
+class Note(Extent):
+    """An error, with the extent of its statement."""
+
+    file: str | None
+    line: int | None
+    column: int | None
+    length: int
+    code: str
+    message: str
+    hint: str | None
+    open: bool
+    feedback: NotRequired[AdviceData]
+    model: NotRequired[list[str]]
+    fix: NotRequired[Fix]
 
 
 class Review(TypedDict):
     verdict: str
     complete: bool  # a full review would say no more
+    unfinished: bool  # there is work left, and nothing wrong
     marks: list[Standing]
-    notes: list[Json]  # the first errors, each with its extent, and any advice and fix
+    notes: list[Note]  # the first errors
     problems: int  # how many errors are more than unfinished work
     notices: list[str]
     theorems: list[Json]
     lemmas: dict[str, str]
 
 
-def checked(text: str, auto: bool = True) -> Script:
-    return held_to_exercise(check_script(ShippedLoader().read_text(text), auto=auto))
+@lru_cache(maxsize=16)
+def loader_for(file: str | None) -> FileLoader:
+    """For a file that is open in an editor. One that was never saved has no folder to import from."""
+    return WatchingLoader() if file else ShippedLoader()
 
 
-def quick_review(text: str) -> Review:
+def is_open(error: CilogicError) -> bool:
+    """Whether it only says that the work is unfinished."""
+    return error.code in _OPEN
+
+
+def checked(text: str, auto: bool = True, loader: FileLoader | None = None, file: str | None = None) -> Script:
+    return held_to_exercise(check_script(_read(text, loader, file), auto=auto))
+
+
+def quick_review(text: str, loader: FileLoader | None = None, file: str | None = None) -> Review:
     """No prover runs: a line `by auto` is left pending, so that the others are marked at once."""
-    return _review(checked(text, auto=False), text, None)
+    return _review(checked(text, False, loader, file), text, None)
 
 
-def full_review(text: str, hints: bool = False) -> Review:
+def full_review(text: str, hints: bool = False, loader: FileLoader | None = None, file: str | None = None) -> Review:
     """With advice for each bad line, and with `hints` for each gap too."""
-    script = checked(text)
+    script = checked(text, True, loader, file)
     return _review(script, text, advise(script, hints=hints))
+
+
+def completions(
+    text: str, line: int, column: int, loader: FileLoader | None = None, file: str | None = None
+) -> Completions:
+    """What may stand there and starts with what has been typed. A name that is already whole comes first."""
+    return Cursor(_read(text, loader, file), tidy(text), line, column).completions()
+
+
+def hover(text: str, line: int, column: int, loader: FileLoader | None = None, file: str | None = None) -> Hover | None:
+    """What the rule, lemma, citation or variable there stands for."""
+    return Cursor(_read(text, loader, file), tidy(text), line, column).hover()
+
+
+def renumber(text: str, loader: FileLoader | None = None, file: str | None = None) -> str:
+    """The text with each proof's lines numbered from 1. It has as many lines as before."""
+    return renumbered_text(_read(text, loader, file), tidy(text))
+
+
+def _read(text: str, loader: FileLoader | None, file: str | None) -> Script:
+    return (loader or ShippedLoader()).read_text(text, file)
 
 
 def _review(script: Script, text: str, advice: Mapping[CilogicError, Advice] | None) -> Review:
@@ -84,34 +123,36 @@ def _review(script: Script, text: str, advice: Mapping[CilogicError, Advice] | N
     marks: dict[int, Standing] = {}
     for line in lines:
         status = "pending" if line.error and line.error.code in pending else line.status
-        marks[line.source.line] = {**_extent(line.source), "status": status}
+        marks[line.source.line] = {**extent(line.source), "status": status}
     for theorem in filter(_is_done, script.theorems):
-        marks[theorem.source.line] = {**_extent(theorem.source), "status": "proved"}
+        marks[theorem.source.line] = {**extent(theorem.source), "status": "proved"}
 
     line_of = {line.error: line for line in lines if line.error}
-    starts = _starts(script, text)
-    notes: list[Json] = []
+    fixer = Fixer(script, tidy(text), advice or {})
+    notes: list[Note] = []
     for error in sorted(errors, key=lambda error: error.code == "goal-mismatch"):
-        bad, is_open = line_of.get(error), error.code in _OPEN
-        number = (error.place.line or 1) if error.place.file is None else 1  # or it is in an imported file
-        extent = _extent(bad.source if bad else Source("", None, number))
-        if not (is_open and extent["first"] in marks):
-            marks[extent["first"]] = {**extent, "status": "gap" if is_open else "rejected"}
+        bad = line_of.get(error)
+        number = (error.place.line or 1) if error.place.file == script.file else 1  # or it is in an imported file
+        where = extent(bad.source if bad else Source("", None, number))
+        if not (is_open(error) and where["first"] in marks):
+            marks[where["first"]] = {**where, "status": "gap" if is_open(error) else "rejected"}
         if len(notes) < _MOST_NOTES:
-            notes.append({**error_json(error), **extent, "length": error.place.length, "open": is_open})
-            if bad and advice and (found := advice.get(error)):
-                notes[-1] |= {"feedback": found.to_json(), "model": found.model_lines(), "fix": _fix(bad, found)}
-            elif error.code == "no-proof" and (start := starts.get(number)):
-                notes[-1] |= {"fix": start, "last": start["last"]}  # where the proof will go
+            note = cast(Note, {**error_json(error), **where, "length": error.place.length, "open": is_open(error)})
+            if advice and (found := advice.get(error)):
+                note["feedback"], note["model"] = found.to_json(), found.model_lines()
+            if fix := fixer.fix(error):
+                note["fix"], note["last"] = fix, (where if bad else fix)["last"]  # such as where a proof will go
+            notes.append(note)
 
     statements = {theorem: _statement(theorem, script) for theorem in script.theorems[:_MOST_NAMES]}
-    lemmas = {name: stated for other in script.imported() for name, stated in _shipped_lemmas(other).items()}
+    lemmas = {name: stated for other in script.imported() for name, stated in _imported_lemmas(other).items()}
     lemmas |= {name_text(theorem.name): stated for theorem, stated in statements.items() if theorem.proof}
     # Whether a network's parameters can have values at all takes a search, and so waits for the full review.
     is_waiting = advice is None and bool(script.network and script.network.parameters)
     return {
         "verdict": result.verdict,
         "complete": advice is not None or not (result.errors or is_waiting),
+        "unfinished": bool(errors) and all(map(is_open, errors)),
         "marks": list(marks.values()),
         "notes": notes,
         "problems": sum(error.code not in _OPEN for error in errors),
@@ -121,8 +162,8 @@ def _review(script: Script, text: str, advice: Mapping[CilogicError, Advice] | N
     }
 
 
-@cache
-def _shipped_lemmas(script: Script) -> dict[str, str]:
+@lru_cache(maxsize=64)
+def _imported_lemmas(script: Script) -> dict[str, str]:
     return {name_text(theorem.name): _statement(theorem, script) for theorem in script.theorems if theorem.proof}
 
 
@@ -141,33 +182,3 @@ def _statement(theorem: Theorem, script: Script) -> str:
     if claim := theorem_claim(theorem, script):
         return "\n".join(abridged(line, _LONGEST_FORMULA) for line in claim.lines(spelt_out=True))
     return "" if theorem.goal is None else abridged(show(theorem.goal), _LONGEST_FORMULA)
-
-
-def _extent(source: Source) -> Extent:
-    return {"first": source.line, "last": source.line + source.text.count("\n")}
-
-
-def _fix(line: Line, advice: Advice) -> Fix | None:
-    if line.written is None or not (advice.insert or advice.reason):
-        return None
-    text, words = line.source.text, (line.written.rule, *line.written.citations)
-    indent = text[: len(text) - len(text.lstrip())]
-    if advice.reason:
-        comment = _COMMENT.search(text, words[-1].span.end)
-        text = text[: words[0].span.start] + advice.reason.removeprefix("by ") + (comment[0] if comment else "")
-    text = "\n".join([*(indent + new for new in advice.insert), text])
-    return {**_extent(line.source), "label": "Apply" if advice.reason else "Insert this line", "text": text}
-
-
-def _starts(script: Script, text: str) -> dict[int, Fix]:
-    """For each theorem with no proof, by its line: a proof that is one gap, put after its last statement."""
-    goals = {each.source.line: each.goal for each in script.theorems if each.goal and each.lines is None}
-    starts: dict[int, Fix] = {}
-    heading = None
-    for source in split_statements(tidy(text)) if goals else ():
-        if source.keyword not in ("assume", "show", "allow", "points"):
-            heading = source.line
-        if heading in goals:
-            started = f"{source.text}\nproof\n  1. {show(goals[heading])}  by ?\nqed"
-            starts[heading] = {**_extent(source), "label": "Start the proof", "text": started}
-    return starts

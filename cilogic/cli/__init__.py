@@ -24,6 +24,7 @@ COMMANDS = {
     "derive": "derive a likelihood or an independence from a Bayesian network",
     "check": "check proof scripts",
     "expand": "rewrite a script as a strict proof",
+    "renumber": "number the lines of each proof from 1",
     "prove": "find a proof of a goal, or a countermodel",
     "bounds": "find the tight bounds on a likelihood",
     "sat": "find a model of the premises, or show that they conflict",
@@ -32,6 +33,7 @@ COMMANDS = {
     "trace": "show a proof in the terminal, or as HTML, LaTeX or Markdown",
     "grade": "grade submissions against an exercise",
     "rules": "explain the axiom systems and their rules",
+    "lsp": "serve an editor, over standard input and output",
     "serve": "open the playground in a browser",
 }
 _SHARED_MODULES = dict.fromkeys(["prove", "bounds", "sat"], "search")

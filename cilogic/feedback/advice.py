@@ -9,7 +9,7 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import dataclass
 from logging import getLogger
-from typing import Literal, cast
+from typing import Literal, TypedDict, cast
 
 from cilogic.errors import CilogicError, InputError, LimitError
 from cilogic.feedback.hints import route
@@ -38,6 +38,14 @@ _MOST_LINES_GIVEN = 2  # more would be the solution, not feedback
 Kind = Literal["false", "rule", "citation", "missing-step", "hint"]
 
 
+class AdviceData(TypedDict):
+    kind: Kind
+    text: str
+    insert: list[str]
+    reason: str | None
+    model: object
+
+
 @dataclass(frozen=True, slots=True)
 class Advice:
     kind: Kind
@@ -46,6 +54,7 @@ class Advice:
     reason: str | None = None  # what to write in place of its `by ...`
     model: models.Model | None = None  # where the premises hold and the line does not
     shows_actual_world: bool = False
+    link: int = 0  # which of a chain's reasons is meant
 
     def __str__(self) -> str:
         return "\n  ".join([self.text, *self.insert, *self.model_lines()])
@@ -53,7 +62,7 @@ class Advice:
     def model_lines(self) -> list[str]:
         return list(model_lines(self.model, self.shows_actual_world)) if self.model else []
 
-    def to_json(self) -> dict[str, object]:
+    def to_json(self) -> AdviceData:
         model = model_json(self.model, self.shows_actual_world) if self.model else None
         return {"kind": self.kind, "text": self.text, "insert": [*self.insert], "reason": self.reason, "model": model}
 
@@ -89,7 +98,8 @@ def _advise_theorem(theorem: Theorem, state: ProofState, hints: bool, deadline: 
     found = {}
     waiting = sum(_wants_advice(line, hints) for line in theorem.lines or ())
     for line in theorem.lines or ():
-        if not (waiting and deadline.remaining):
+        # Below a repeated label, it is not known what a citation means.
+        if not (waiting and deadline.remaining) or (line.error and line.error.code == "repeated-label"):
             break
         if line.error and line.written and _wants_advice(line, hints):
             waiting -= 1

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import chain, count
+from itertools import chain, count, takewhile
 from string import ascii_lowercase
 
 from cilogic.errors import CilogicError
@@ -68,7 +68,7 @@ class ProofState:
         premises = script.premises_of(theorem)
         self.facts = {name: Citable(formula, "Premise", label=name) for name, formula in premises if name}
         self.unnamed = [*(formula for name, formula in premises if not name), *script.interval_axioms]
-        self._taken = {*self.facts, *(line.label for line in theorem.lines or ())}
+        self._taken = labels_in_use(script, theorem)
         self._all_accepted = True
 
     def step(self, formula: Formula, rule: str, *cited: Citable) -> Citable:
@@ -101,10 +101,10 @@ class ProofState:
         self.facts[written.label] = fact
 
     def new_labels(self, label: str) -> Iterator[str]:
-        """Unused labels for lines that go before this one: 4a, 4b and so on."""
-        number = label.rstrip(ascii_lowercase)
-        labels = chain((number + letter for letter in ascii_lowercase), map(str, count(1)))
-        return (label for label in labels if label not in self._taken)
+        """Labels for lines that go before this one. None is given twice."""
+        for new in unused_labels(label, self._taken):
+            self._taken.add(new)
+            yield new
 
     def accepts(self, step: Citable) -> bool:
         """Whether the checker accepts the step, given the facts that it cites."""
@@ -143,3 +143,25 @@ class ProofState:
 def _is_self_contained(lemma: Theorem) -> bool:
     own = {premise.formula for premise in lemma.premises}
     return bool(lemma.proof and not lemma.proof.uses_network and own.issuperset(lemma.proof.premises_used))
+
+
+def lemmas_before(script: Script, theorem: Theorem | None) -> dict[str, Theorem]:
+    earlier = takewhile(lambda other: other is not theorem, script.theorems)
+    return script.imported_lemmas() | {other.name: other for other in earlier}
+
+
+def premise_names(script: Script, theorem: Theorem) -> set[str]:
+    return {name for name, _ in script.premises_of(theorem) if name}
+
+
+def unused_labels(label: str, taken: set[str]) -> Iterator[str]:
+    """For lines beside line 4: 4a, 4b and so on."""
+    number = label.rstrip(ascii_lowercase)
+    labels = chain((number + letter for letter in ascii_lowercase), map(str, count(1)))
+    return (label for label in labels if label not in taken)
+
+
+def labels_in_use(script: Script, theorem: Theorem) -> set[str]:
+    """With those that are only cited, which a new line must not take."""
+    lines = theorem.lines or ()
+    return {*premise_names(script, theorem), *(label for line in lines for label in (line.label, *line.cited))}

@@ -10,6 +10,7 @@ from cilogic.logic.scopes import Scope
 from cilogic.syntax.printer import show
 from cilogic.syntax.statements import ProofLine
 from cilogic.systems import rule_descriptions
+from cilogic.wording import tool, worded
 
 GAPS = ("gap", "auto-skipped")  # the codes of lines that are open, rather than wrong
 _LONGEST_SHOWN = 400
@@ -19,6 +20,9 @@ def explain(error: Rejection, written: ProofLine, rule: str | None, cited: list[
     if isinstance(written.statement, Independence) and error.code not in (*GAPS, "bad-citation", "repeated-label"):
         known = [formula for formula in cited if isinstance(formula, Independence)]
         error = _independence_mistake(written.statement, rule, known) or error
+    if error.code == "repeated-label":
+        how = worded(python=f"{tool('fix')} does so", command="`--fix` does so", page="the fix does so")
+        error.hint = f"give this line a label of its own, and mend the lines that cite it; {how}"
     if error.expected is not None:
         text = show(error.expected)
         error.message += f"; expected `{text[:_LONGEST_SHOWN]}{'...' if len(text) > _LONGEST_SHOWN else ''}`"

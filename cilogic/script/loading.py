@@ -29,15 +29,19 @@ class FileLoader:
 
     def read_file(self, path: Path) -> Script:
         """The script, with its imports checked and its own theorems not yet."""
-        text = read_text(path)
-        self._open.append(path.resolve())
-        try:
-            return Reader(Script(str(path), inputs=[path]), self).read_all(text)
-        finally:
-            self._open.pop()
+        return self._read(read_text(path), Script(str(path), inputs=[path]))
 
     def read_text(self, text: str, file: str | None = None) -> Script:
-        return Reader(Script(file), self).read_all(tidy(text))
+        return self._read(tidy(text), Script(file))
+
+    def _read(self, text: str, script: Script) -> Script:
+        depth = len(self._open)
+        if script.file:
+            self._open.append(Path(script.file).resolve())
+        try:
+            return Reader(script, self).read_all(text)
+        finally:
+            del self._open[depth:]
 
     def local(self, name: str, script: Script) -> Path | None:
         """The user's file of this name, if there is one. Subclasses narrow what a script may read."""
@@ -90,6 +94,40 @@ class ShippedLoader(FileLoader):
 
     def local(self, name: str, script: Script) -> Path | None:
         return None
+
+
+class WatchingLoader(FileLoader):
+    """For a script that is read at each keystroke: what it loads is kept until one of those files changes."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._networks: dict[Path, Network] = {}
+        self._stamps: dict[Path, tuple[int, int] | None] = {}  # also of the files that were sought in vain
+
+    def read_text(self, text: str, file: str | None = None) -> Script:
+        if any(_stamp(path) != stamp for path, stamp in self._stamps.items()):
+            self._checked, self._networks, self._stamps = {}, {}, {}
+        return super().read_text(text, file)
+
+    def local(self, name: str, script: Script) -> Path | None:
+        path = Path(script.file or "").parent / name
+        self._stamps.setdefault(path, _stamp(path))
+        return super().local(name, script)
+
+    def network(self, name: str, script: Script) -> Network:
+        if (path := self.local(name, script)) is None:
+            return super().network(name, script)
+        if path not in self._networks:
+            self._networks[path] = super().network(name, script)
+        return self._networks[path]
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
+    return status.st_mtime_ns, status.st_size
 
 
 def find_script(name: str | PathLike[str]) -> Path:

@@ -129,8 +129,10 @@ class _StatementLexer(Lexer):
                 return
             if keyword in ("var", "vary") and text in ("in", "∈") and after_word:
                 self.emit("_IN")
-            elif text == "." and keyword in _ALONE:
+            elif text == "." and keyword in (*_ALONE, "by"):
                 continue
+            elif keyword == "by" and text[0].isdigit() and text[-1] == ".":  # a full stop is no part of a label
+                self.emit("WORD", Word(text[:-1], Span(self.start, self.position - 1)))
             elif kind != "mark":
                 self._emit_word(match)
             elif text in ",;{}":

@@ -33,7 +33,8 @@ _REASON = rf"(?P<reason>(?:{NAME}|\?)(?:[ ,]+{_CITED})*)"
 
 
 class Misspelt(InputError):
-    corrected: str  # the whole statement or formula
+    source: Source  # the whole statement or formula
+    corrected: str
 
 
 class _Slip(NamedTuple):
@@ -124,7 +125,7 @@ def _misspelt(source: Source, first: _Edit, corrected: str) -> Misspelt:
     hint = f"{slip.advice}{'' if slip.advice == 'write' else ':'} `{shown}`" if shown else "remove it"
     place = source.place(Span(end - len(source.text[start:end].lstrip()), end))
     error = Misspelt("syntax", slip.message, place, hint)
-    error.corrected = corrected
+    error.source, error.corrected = source, corrected
     return error
 
 

@@ -6,6 +6,8 @@ from argparse import ArgumentParser, Namespace
 
 from cilogic.api.check import check
 from cilogic.api.result import Result
+from cilogic.cli.commands.renumber import add_destination
+from cilogic.errors import InputError
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -15,10 +17,26 @@ def add_arguments(parser: ArgumentParser) -> None:
     advice = parser.add_mutually_exclusive_group()
     advice.add_argument("--hints", action="store_true", help="suggest the next step at each `?`")
     advice.add_argument("--no-feedback", action="store_true", help="do not search for what is wrong with a bad line")
+    parser.add_argument("--fix", action="store_true", help="write the script anew, with the advice taken")
+    add_destination(parser)
 
 
 def run(arguments: Namespace) -> Result:
+    if arguments.fix or arguments.output or arguments.in_place:
+        return _fix(arguments)
     result = check(*arguments.files, strict=arguments.strict, feedback=not arguments.no_feedback, hints=arguments.hints)
     if arguments.cross_check:
         result.cross_check()
     return result
+
+
+def _fix(arguments: Namespace) -> Result:
+    from cilogic.api.fixing import fix
+
+    if not arguments.fix:
+        raise InputError("usage", "`-o` and `--in-place` say where `--fix` saves the new script", hint="add `--fix`")
+    if len(arguments.files) > 1 or arguments.no_feedback or arguments.cross_check:
+        raise InputError("usage", "`--fix` takes one script, and of the other options only `--strict` and `--hints`")
+    return fix(
+        *arguments.files, arguments.output, in_place=arguments.in_place, strict=arguments.strict, hints=arguments.hints
+    )

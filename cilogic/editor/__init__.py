@@ -1,0 +1,1 @@
+"""The language server, and the extension that starts it in VS Code."""
