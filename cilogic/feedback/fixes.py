@@ -122,7 +122,7 @@ def _advised(line: Line, advice: Advice) -> Fix | None:
     if advice.reason:
         text = _with_reason(text, _reason_span(line, advice.link), advice.reason.removeprefix("by "))
     text = "\n".join([*(indent + new for new in advice.insert), text])
-    return fix_of(line.source, f"Write `{advice.reason}`" if advice.reason else "Insert this line", text)
+    return fix_of(line.source, f"Apply `{advice.reason}`" if advice.reason else "Insert this line", text)
 
 
 def _reason_span(line: Line, link: int) -> Span:
