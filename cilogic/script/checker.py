@@ -2,26 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 
+from cilogic.elaborate.arithmetic import is_arithmetic, is_linear
 from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import CilogicError, LimitError, nearest
 from cilogic.kernel import RULES, Context, Proof, Rejection
 from cilogic.kernel.core.abbreviations import same
-from cilogic.logic.formulas import And, Formula
+from cilogic.logic.formulas import And, Formula, Independence, Term
 from cilogic.logic.scopes import Scope
 from cilogic.script.cautions import cautions
 from cilogic.script.diagnosis import GAPS, explain
-from cilogic.script.document import Citation, Line, Script, Theorem, located
-from cilogic.script.lemmas import Budget, apply_lemma
+from cilogic.script.document import Citation, Line, Link, Script, Theorem, located
+from cilogic.script.lemmas import REPLAYED_SYMBOLS_PER_USE, Budget
 from cilogic.script.questions import check_answer
+from cilogic.script.textbook import Textbook
 from cilogic.syntax.printer import show
 from cilogic.syntax.statements import ProofLine
 
 AUTO_SECONDS = 10.0
 MAX_BAD_LINES = 200  # of one theorem
 MAX_PREMISES_IN_SCOPE = 1_000_000  # the file's premises times its theorems
+
+# No routine step mends these refusals.
+_FINAL = ("rule-not-in-system", "lemma-unproved", "wrong-kind", "outside-language", "rule-as-implication")
+_WITH_ARITHMETIC = ("QU1", "QU2", "QU3", "Ax", "Intro")  # as single steps they cite nothing
 
 
 def check_script(script: Script, strict: bool = False, auto: bool = True) -> Script:
@@ -42,14 +48,23 @@ def check_script(script: Script, strict: bool = False, auto: bool = True) -> Scr
 
 
 def check_theorem(
-    theorem: Theorem, script: Script, context: Context, lemmas: Mapping[str, Theorem], budget: Budget, auto: bool = True
+    theorem: Theorem,
+    script: Script,
+    context: Context,
+    lemmas: Mapping[str, Theorem],
+    budget: Budget,
+    auto: bool = True,
+    advise: bool = True,
 ) -> Theorem:
-    """A copy of a resolved theorem in which each line has its status and error, with a proof if it has earned one."""
+    """A copy of a resolved theorem in which each line has its status and error, with a proof if it has earned one.
+
+    Without `advise`, a refused line is not searched for the idea that it lacks.
+    """
     if theorem.question:
         return check_answer(theorem, context)
     if theorem.lines is None:
         return theorem if theorem.errors else theorem.with_error(Rejection("no-proof", "this theorem has no proof"))
-    checker = _Checker(theorem, script.within(theorem), context, lemmas, budget, auto)
+    checker = _Checker(theorem, script.within(theorem), context, lemmas, budget, auto, advise)
     lines, errors, proof = list(theorem.lines), theorem.errors, None
     try:
         checker.check_all(lines)
@@ -75,9 +90,12 @@ class _Checker:
         lemmas: Mapping[str, Theorem],
         budget: Budget,
         auto: bool,
+        advise: bool,
     ) -> None:
         self.theorem, self.script, self.lemmas, self.budget, self.auto = theorem, script, lemmas, budget, auto
         self.tactics = Tactics(context)
+        self.advise, self.is_literal = advise, context.strict or theorem.literal or script.literal
+        self.textbook = Textbook(self.tactics, theorem, script, lemmas, budget)
         self.premises = {name: formula for name, formula in script.premises_of(theorem) if name}
         self.premise_steps: dict[Formula, int] = {}
         self.labels: dict[str, int | None] = {}  # the step that states each line, if any does
@@ -102,33 +120,47 @@ class _Checker:
     def _checked(self, line: Line, written: ProofLine) -> Line:
         if line.by_lemma:
             line = line._replace(lemma=self.lemmas.get(line.rule or ""))
+        lemmas = [self.lemmas[name] for name in line.named if self._is_lemma(name, written.statement)]
+        self.textbook.routine.clear()
         start = len(self.tactics)
-        cited: list[int] = []
+        by_link: list[list[int]] = []
         step: int | None = None
         try:
             if written.label in self.labels or written.label in self.premises:
                 error = Rejection("repeated-label", f"the label {written.label} is already in use")
                 raise located(error, line.source.place(written.label_span))
-            cited = [self._cite(label, citation, line) for citation in line.citations for label in citation.labels]
-            step = self._justify(line, written, cited)
+            if line.premise and same(self.premises[line.premise], written.statement):
+                step = self.tactics.add(written.statement, "Premise", multipliers=written.multipliers)
+            else:
+                for link in line.links:
+                    by_link.append([self._cite(label, each, line) for each in link.citations for label in each.labels])
+                step = self._justify(line, written, by_link)
         except _Unusable:
             pass
         except CilogicError as fault:
             if isinstance(fault, Rejection):
-                fault = explain(fault, written, line.rule, [self.tactics.step(other).statement for other in cited])
+                cited = [self.tactics.step(other).statement for steps in by_link for other in steps]
+                fault = explain(fault, written, line.rule if len(line.links) == 1 else None, cited)
             line = line._replace(status="gap" if fault.code in GAPS else "rejected", error=located(fault, line.place))
         status = line.status if step is None else "accepted"
         if step is None and not isinstance(written.statement, Scope):
             step = self.tactics.admit(written.statement)
         self.labels[written.label] = step
-        return line._replace(status=status, steps=range(start, len(self.tactics)))
+        if step is not None and isinstance(written.statement, And):
+            reasons = [name for name in line.named if name != "auto"], [other for steps in by_link for other in steps]
+            self.textbook.chains[step] = reasons if status == "accepted" else None
+        steps, routine = range(start, len(self.tactics)), frozenset(self.textbook.routine)
+        return line._replace(status=status, steps=steps, lemmas=tuple(lemmas), routine=routine)
 
-    def finish(self, goal: Formula, lines: Sequence[Line]) -> Proof | None:
+    def finish(self, goal: Formula, lines: list[Line]) -> Proof | None:
         if not lines:
             raise Rejection("no-proof", "the proof has no lines")
         last = lines[-1].written
-        if last is None or self.labels[last.label] is None:
+        if last is None or (step := self.labels[last.label]) is None:
             return None
+        if not self.is_literal and not isinstance(last.statement, Scope) and not same(last.statement, goal):
+            self.textbook.reach(goal, step)
+            lines[-1] = lines[-1]._replace(routine=frozenset(self.textbook.routine))
         try:
             return self.tactics.finish(goal)
         except Rejection as error:
@@ -157,36 +189,102 @@ class _Checker:
             error = Rejection("bad-citation", f"there is no line or premise `{label}`", hint=hint)
         raise located(error, line.source.place(citation.span))
 
-    def _justify(self, line: Line, written: ProofLine, cited: list[int]) -> int:
-        tactics, statement, rule = self.tactics, written.statement, line.rule or ""
-        if rule != "?" and (len(line.links) > 1 or len(line.named) > 1):
-            raise Rejection("bad-citation", "a line has one rule")
-        if rule == "?":
+    def _justify(self, line: Line, written: ProofLine, cited: list[list[int]]) -> int:
+        """`cited` has the steps that each link cites."""
+        if any("?" in link.named[:1] for link in line.links):
             raise Rejection("gap", "this line is an open gap")
+        if len(line.links) == 1:
+            return self._link(line, line.links[0], cited[0], written.multipliers)
+        if self.is_literal:
+            raise self._unsaid("a line has one `by`", "give each link a line of its own")
+        steps = []
+        for link, own in zip(line.links, cited, strict=True):
+            try:
+                steps.append(self._link(line, link, own, None))
+            except Rejection as fault:
+                raise located(fault, line.source.place(link.span)) from None
+        rule = "Prop" if "Prop" in self.textbook.permitted or not is_linear(written.statement) else "Ineq"
+        if rule not in self.textbook.permitted:
+            raise Rejection("not-allowed", "a chain is joined by Prop, which the theorem does not allow")
+        self.textbook.routine.add(rule)
+        return self.tactics.add(written.statement, rule, *steps)
+
+    def _link(self, line: Line, link: Link, cited: list[int], multipliers: tuple[Term, ...] | None) -> int:
+        """One step if the rule accepts the link as it stands, and otherwise the routine steps too."""
+        statement, names = link.statement, list(link.named)
+        for name in names:
+            self._require_known(name, statement, is_first=name is names[0])
+        is_premise = not names and len(cited) == 1 and link.citations[0].labels[0] in self.premises
+        try:
+            if len(names) == 1:
+                return self._step(statement, names[0], cited, multipliers)
+            if is_premise:
+                return self._step(statement, "Premise", cited, multipliers)
+            if self.is_literal:
+                raise self._unsaid("a line names one rule", "state each axiom or lemma on a line of its own")
+            sources = " and ".join([*names, *(["the cited lines"] if cited else [])])
+            raise Rejection("does-not-follow", f"the formula does not follow from {sources}")
+        except Rejection as refusal:
+            kinds = {type(self.tactics.step(step).statement) for step in cited}
+            is_final = refusal.code in _FINAL or multipliers or names == ["auto"] or Scope in kinds
+            if self.is_literal or is_final or isinstance(statement, Scope):
+                raise
+            if not names and Independence in kinds and is_arithmetic(statement) and "IND" in self.textbook.permitted:
+                names = ["IND"]  # `by independent, 1` names its idea
+                self.textbook.routine.add("IND")
+            if refusal.code == "citation-count" and cited and names[0] in _WITH_ARITHMETIC:
+                refusal = Rejection(
+                    "does-not-follow", f"the formula does not follow from {names[0]} and the cited lines"
+                )
+            elif refusal.code == "qu3-form" and {"Prop", "QUGen", "Ineq"} <= self.textbook.permitted:
+                refusal.hint = "the parts must exclude each other, and together make up the whole"
+            self.budget.limit += REPLAYED_SYMBOLS_PER_USE * sum(name in self.lemmas for name in names)
+            return self.textbook.justify(statement, (names, cited), refusal, self.advise)
+
+    def _unsaid(self, rule: str, hint: str) -> Rejection:
+        if self.tactics.context.strict:
+            return Rejection("not-strict", f"in a strict proof {rule}", hint="run `cilogic expand`")
+        return Rejection("not-literal", f"in a `literal` proof {rule}", hint=hint)
+
+    def _is_lemma(self, name: str, statement: Formula | Scope) -> bool:
+        is_rule = name == "auto" or (name in RULES and (isinstance(statement, Scope) or not RULES[name].makes_table))
+        return name in self.lemmas and not is_rule
+
+    def _require_known(self, name: str, statement: Formula | Scope, is_first: bool) -> None:
+        if self._is_lemma(name, statement) or (is_first and (name in RULES or name == "auto")):
+            return
+        if name not in RULES:
+            hint = nearest(name, [*RULES, "auto", *self.lemmas]) or "`cilogic rules` lists the rules"
+            if name in ("auto", "?"):
+                raise Rejection("bad-citation", f"`{name}` stands right after `by`, or not at all")
+            raise Rejection("unknown-rule", f"there is no rule or earlier theorem `{name}`", hint=hint)
+        if not RULES[name].needs <= (system := self.tactics.context.system).rules:
+            raise Rejection("rule-not-in-system", f"{name} is not a rule of {system.name}")
+
+    def _step(
+        self, statement: Formula | Scope, rule: str, cited: list[int], multipliers: tuple[Term, ...] | None
+    ) -> int:
+        tactics, is_lemma = self.tactics, self._is_lemma(rule, statement)
         if rule == "auto" and not self.auto:
             raise Rejection("auto-skipped", "no prover was run for this line")
-        if line.lemma or rule == "auto":
+        if is_lemma or rule == "auto":
             if tactics.context.strict:
                 raise Rejection("not-strict", f"a strict proof cannot use `{rule}`", hint="run `cilogic expand`")
-            if any(isinstance(part, Scope) for part in (statement, *(tactics.step(step).statement for step in cited))):
+            if isinstance(statement, Scope) or any(isinstance(tactics.step(step).statement, Scope) for step in cited):
                 raise Rejection("wrong-kind", f"`{rule}` is about formulas, not tables")
-            if written.multipliers:
+            if multipliers:
                 raise Rejection("unexpected-multipliers", f"`{rule}` takes no multipliers")
-        if line.lemma and not isinstance(statement, Scope):
-            return apply_lemma(tactics, line.lemma, statement, cited, self.script.vocabulary, self.budget)
-        if rule == "auto" and not isinstance(statement, Scope):
-            return self._auto(statement, cited)
-        if rule not in RULES:
-            hint = nearest(rule, [*RULES, "auto", *self.lemmas]) or "`cilogic rules` lists the rules"
-            raise Rejection("unknown-rule", f"there is no rule or earlier theorem `{rule}`", hint=hint)
+            if not is_lemma:
+                return self._auto(statement, cited)
+            self.budget.limit += REPLAYED_SYMBOLS_PER_USE
+            return self.textbook.lemma(rule).apply(tactics, statement, cited, self.budget)
         if rule == "Ax" and self.script.interval_axioms and not cited:
             return self._interval_axiom(statement)
-        named = self.premises[line.premise] if line.premise else None
-        if rule == "Premise" and len(cited) == 1 and tactics.step(cited[0]).rule == "Premise":
-            named, cited = tactics.formula(cited[0]), []  # `by Premise name`
-        if named and not same(named, statement):
-            raise Rejection("not-a-premise", "this formula is not the premise that it names", named)
-        return tactics.add(statement, rule, *cited, multipliers=written.multipliers)
+        if rule == "Premise" and len(cited) == 1 and tactics.step(cited[0]).rule == "Premise":  # `by Premise name`
+            if not same(named := tactics.formula(cited[0]), statement):
+                raise Rejection("not-a-premise", "this formula is not the premise that it names", named)
+            cited = []
+        return tactics.add(statement, rule, *cited, multipliers=multipliers)
 
     def _interval_axiom(self, statement: Formula | Scope) -> int:
         """The members of an interval network's Ax(B) are ordinary premises, one for each end."""

@@ -6,6 +6,7 @@ So substitution is never trusted. Where it would be unsound, one of the replayed
 from __future__ import annotations
 
 from itertools import islice
+from typing import NamedTuple
 
 from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import LimitError
@@ -22,7 +23,7 @@ from cilogic.syntax.vocabulary import Vocabulary
 
 REPLAYED_SYMBOLS = 300_000  # for any script
 REPLAYED_SYMBOLS_PER_USE = 2_000  # and this many more for each line that applies a lemma
-_MATCHES_TRIED = 8
+MATCHES_TRIED = 8
 
 
 class Budget:
@@ -39,71 +40,85 @@ class Budget:
             raise LimitError("lemmas-too-large", message)
 
 
-def apply_lemma(
-    tactics: Tactics, lemma: Theorem, statement: Formula, cited: list[int], vocabulary: Vocabulary, budget: Budget
-) -> int:
-    proof = lemma.proof
-    if proof is None:
-        raise Rejection("lemma-unproved", f"`{lemma.name}` has no accepted proof, so it cannot be used")
-    budget.limit += REPLAYED_SYMBOLS_PER_USE
-    budget.spend(len(proof.steps))
-    known = {tactics.formula(line): line for line in cited}
-    stated = {step.statement for step in proof.steps if step.rule == "Premise"}
-    own = [premise.formula for premise in lemma.premises]
-    needed = [formula for formula in own if formula in proof.premises_used or formula in stated]
-    patterns = [(proof.goal, [statement]), *[(formula, list(known)) for formula in needed]]
-    failure = None
-    for binding in islice(Matcher().match_all(patterns, _held_fixed(proof, own)), _MATCHES_TRIED):
-        try:
-            binding = _avoiding_clashes(proof, binding, vocabulary)
-            return tactics.restate(statement, _replay(tactics, proof, binding, known, budget))
-        except Rejection as error:
-            failure = failure or error
-    raise _refusal(lemma.name, proof, needed, failure)
+class Lemma(NamedTuple):
+    """All that a use of a theorem depends on. It is equal to the same theorem of the same script read again."""
+
+    name: str
+    proof: Proof
+    premises: tuple[Formula, ...]  # those of its own that the proof uses
+    fixed: tuple[Variable, ...]  # which the premises of its whole file are about, and which are not substituted
+    clashes: tuple[tuple[Variable, Variable], ...]  # a variable whose name is taken here, and its stand-in
+    is_split: bool  # it is one line by QU3
+
+    @staticmethod
+    def of(theorem: Theorem, vocabulary: Vocabulary) -> Lemma:
+        if (proof := theorem.proof) is None:
+            raise Rejection("lemma-unproved", f"`{theorem.name}` has no accepted proof, so it cannot be used")
+        stated = {step.statement for step in proof.steps if step.rule == "Premise"}
+        own = [premise.formula for premise in theorem.premises]
+        needed = tuple([formula for formula in own if formula in proof.premises_used or formula in stated])
+        fixed = variables_of(*[formula for formula in proof.premises_used if formula not in own])
+        if proof.context.network and any(step.rule in ("Ax", "load") for step in proof.steps):
+            fixed += proof.context.network.variables
+        lines = theorem.lines or ()
+        is_split = len(lines) == 1 and lines[0].named == ["QU3"] and not lines[0].citations
+        return Lemma(theorem.name, proof, needed, tuple(fixed), _clashes(proof, vocabulary), is_split)
+
+    def unbound(self) -> Binding:
+        return {key: value for variable in self.fixed for key, value in renamed(variable, variable).items()}
+
+    def replay(self, tactics: Tactics, binding: Binding, known: dict[Formula, int], budget: Budget) -> int:
+        """Its instance under the binding, taking its premises from the known lines."""
+        for variable, other in self.clashes:
+            if variable not in binding and Is(variable, variable.true_value or 0) not in binding:
+                binding = binding | renamed(variable, other)
+        values = [value for value in binding.values() if not isinstance(value, str | VariableSet)]
+        largest = max((sum(1 for _ in walk(value)) for value in values), default=1)
+
+        def instance(node: SyntaxT) -> SyntaxT:
+            budget.spend(sum(1 for _ in walk(node)) * largest)
+            result = substitute(node, binding)
+            if largest > 1 and depth(result) > MAX_NESTING:
+                raise LimitError("nesting-too-deep", f"the lemma's instance is nested more than {MAX_NESTING} deep")
+            return result
+
+        return tactics.include(self.proof, known, instance)
+
+    def apply(self, tactics: Tactics, statement: Formula, cited: list[int], budget: Budget) -> int:
+        """The statement as an instance of the lemma, from lines that are instances of its premises."""
+        budget.spend(len(self.proof.steps))
+        known = {tactics.formula(line): line for line in cited}
+        patterns = [(self.proof.goal, [statement]), *[(formula, list(known)) for formula in self.premises]]
+        failure = None
+        for binding in islice(Matcher().match_all(patterns, self.unbound()), MATCHES_TRIED):
+            try:
+                return tactics.restate(statement, self.replay(tactics, binding, known, budget))
+            except Rejection as error:
+                failure = failure or error
+        raise self.refusal(failure)
+
+    def refusal(self, failure: Rejection | None) -> Rejection:
+        name = self.name
+        if failure is None or failure.code == "restatement":
+            premises = " and ".join(f"`{show(formula)}`" for formula in self.premises)
+            hint = f"{name}: " + (f"from {premises} infer " if premises else "") + f"`{show(self.proof.goal)}`"
+            return Rejection("lemma-mismatch", f"this line and its citations are no instance of `{name}`", hint=hint)
+        if failure.code in ("not-a-premise", "no-network") or failure.code.startswith("ax-"):
+            return Rejection("lemma-premise", f"`{name}` rests on a premise of its own file that does not hold here")
+        if failure.code == "rule-not-in-system":
+            return Rejection(failure.code, f"`{name}` cannot be used here, because {failure.message}")
+        message = f"the proof of `{name}` does not survive this substitution: {failure.message}"
+        return Rejection("lemma-substitution", message, hint=failure.hint)
 
 
-def _held_fixed(proof: Proof, own: list[Formula]) -> Binding:
-    """The premises of a lemma's whole file are about particular variables, which are not substituted."""
-    variables = variables_of(*[formula for formula in proof.premises_used if formula not in own])
-    if proof.context.network and any(step.rule in ("Ax", "load", "round") for step in proof.steps):
-        variables += proof.context.network.variables
-    return {key: value for variable in variables for key, value in renamed(variable, variable).items()}
-
-
-def _avoiding_clashes(proof: Proof, binding: Binding, vocabulary: Vocabulary) -> Binding:
+def _clashes(proof: Proof, vocabulary: Vocabulary) -> tuple[tuple[Variable, Variable], ...]:
     """A letter that only the lemma's proof mentions must not take the name of another variable here."""
     formulas = [step.statement for step in proof.steps if not isinstance(step.statement, Scope)]
+    found = []
     for variable in variables_of(*formulas):
         name = variable.name
         while vocabulary.variables.get(name, variable) is not variable or name in vocabulary.parameters:
             name += "_"
-        if name != variable.name and variable not in binding and Is(variable, variable.true_value or 0) not in binding:
-            binding = binding | renamed(variable, Variable(name, variable.values))
-    return binding
-
-
-def _replay(tactics: Tactics, proof: Proof, binding: Binding, known: dict[Formula, int], budget: Budget) -> int:
-    values = [value for value in binding.values() if not isinstance(value, str | VariableSet)]
-    largest = max((sum(1 for _ in walk(value)) for value in values), default=1)
-
-    def instance(node: SyntaxT) -> SyntaxT:
-        budget.spend(sum(1 for _ in walk(node)) * largest)
-        result = substitute(node, binding)
-        if largest > 1 and depth(result) > MAX_NESTING:
-            raise LimitError("nesting-too-deep", f"the lemma's instance is nested more than {MAX_NESTING} deep")
-        return result
-
-    return tactics.include(proof, known, instance)
-
-
-def _refusal(name: str, proof: Proof, needed: list[Formula], failure: Rejection | None) -> Rejection:
-    if failure is None or failure.code == "restatement":
-        premises = " and ".join(f"`{show(formula)}`" for formula in needed)
-        hint = f"{name}: " + (f"from {premises} infer " if needed else "") + f"`{show(proof.goal)}`"
-        return Rejection("lemma-mismatch", f"this line and its citations are no instance of `{name}`", hint=hint)
-    if failure.code in ("not-a-premise", "no-network") or failure.code.startswith("ax-"):
-        return Rejection("lemma-premise", f"`{name}` rests on a premise of its own file that does not hold here")
-    if failure.code == "rule-not-in-system":
-        return Rejection(failure.code, f"`{name}` cannot be used here, because {failure.message}")
-    message = f"the proof of `{name}` does not survive this substitution: {failure.message}"
-    return Rejection("lemma-substitution", message, hint=failure.hint)
+        if name != variable.name:
+            found.append((variable, Variable(name, variable.values)))
+    return tuple(found)

@@ -21,7 +21,7 @@ _RULE_NAMES = {name.casefold(): name for name in (*RULES, "auto", "?")} | {
     "assumption": "Premise",
 }
 _FILLERS = ("and",)  # as in `by bayes and 3`
-_RANGE = re.compile(r"([0-9]{1,7})(?:-|–|\.\.)([0-9]{1,7})")
+_RANGE = re.compile(r"([0-9]{1,7}[a-z]?)(?:-|–|\.\.)([0-9]{1,7}[a-z]?)")
 
 
 def rule_named(name: str) -> str | None:
@@ -41,12 +41,13 @@ class Resolver:
         """The theorem with each line's rule and citations, read afresh from its words."""
         if theorem.lines:
             premises = self._file_premises | {name for name, _ in theorem.premises if name}
-            lines = tuple([self._line(line, premises, len(theorem.lines)) for line in theorem.lines])
+            labels = [line.label for line in theorem.lines]
+            lines = tuple([self._line(line, premises, labels) for line in theorem.lines])
             theorem = replace(theorem, lines=lines)
         self._lemmas.add(theorem.name)
         return theorem
 
-    def _line(self, line: Line, premises: Container[str], line_count: int) -> Line:
+    def _line(self, line: Line, premises: Container[str], labels: list[str]) -> Line:
         source, written = line.source, line.written
         if written is None:
             return line
@@ -54,17 +55,24 @@ class Resolver:
         rule = self._rule(name, written.statement, premises)
         parts = written.links or [(written.statement, (written.rule, *written.citations))]
         try:
-            links = tuple([self._link(statement, words, source, premises, line_count) for statement, words in parts])
+            links = tuple([self._link(statement, words, source, premises, labels) for statement, words in parts])
         except LimitError as error:
             return Line(source, written, rule or name, status="rejected", error=error.with_traceback(None))
         if rule is None and name in premises and not written.citations and not written.links:
             return Line(source, written, "Premise", premise=name, links=links)
         citations = tuple([citation for link in links for citation in link.citations])
+        if not links[0].named:  # as in `by prior, 3`
+            return Line(source, written, "Ineq", citations, links=links)
         by_lemma = rule is None and name in self._lemmas and name in links[0].named
         return Line(source, written, rule or name, citations, by_lemma=by_lemma, links=links)
 
     def _link(
-        self, statement: Formula | Scope, words: Sequence[Word], source: Source, premises: Container[str], lines: int
+        self,
+        statement: Formula | Scope,
+        words: Sequence[Word],
+        source: Source,
+        premises: Container[str],
+        labels: list[str],
     ) -> Link:
         named, citations = [], []
         for word in words:
@@ -77,12 +85,12 @@ class Resolver:
             elif is_first and name not in premises and not name[:1].isdigit():
                 named.append(name)
             elif name not in _FILLERS or name in premises:
-                numbers = _range(word, lines)
-                self._lines_in_ranges += len(numbers[1:])
-                if numbers and self._lines_in_ranges > MAX_LINES_IN_RANGES:
+                cited = _range(word, labels)
+                self._lines_in_ranges += len(cited[1:])
+                if cited and self._lines_in_ranges > MAX_LINES_IN_RANGES:
                     message = f"the script's ranges cite more than {MAX_LINES_IN_RANGES:,} lines"
                     raise LimitError("too-many-citations", message, source.place(word.span))
-                citations.append(Citation(word.text, word.span, tuple(map(str, numbers)) if numbers else (name,)))
+                citations.append(Citation(word.text, word.span, cited or (name,)))
         return Link(statement, tuple(named), tuple(citations), words[0].span)
 
     def _rule(self, name: str, statement: Formula | Scope, premises: Container[str]) -> str | None:
@@ -97,9 +105,11 @@ class Resolver:
         return word.text if word.text in self._lemmas or word.text in premises else word.text.removesuffix(".")
 
 
-def _range(word: Word, line_count: int) -> range:
-    """The labels of `3-6`. Empty for any other word, and for a range that is longer than its proof."""
-    ends = _RANGE.fullmatch(word.text)
-    if ends and 0 < int(ends[2]) - int(ends[1]) < line_count:
-        return range(int(ends[1]), int(ends[2]) + 1)
-    return range(0)
+def _range(word: Word, labels: list[str]) -> tuple[str, ...]:
+    """`3-6` is 3, 4, 5 and 6, and `1-2a` is the lines from 1 to 2a as they stand. Empty for any other word."""
+    if (ends := _RANGE.fullmatch(word.text)) is None:
+        return ()
+    first, last = ends.groups()
+    if first.isdigit() and last.isdigit():
+        return tuple(map(str, range(int(first), int(last) + 1))) if 0 < int(last) - int(first) < len(labels) else ()
+    return tuple(labels[labels.index(first) : labels.index(last) + 1]) if first in labels and last in labels else ()

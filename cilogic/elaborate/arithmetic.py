@@ -1,0 +1,135 @@
+"""Choosing the facts from which a formula follows by arithmetic, and writing that one step."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable, Sequence
+
+from cilogic.elaborate.sight import Fact, Sight
+from cilogic.elaborate.tactics import Tactics
+from cilogic.kernel.core.inequalities import assumptions
+from cilogic.kernel.core.solver import SmtText
+from cilogic.kernel.extensions.polynomial import suits_solver
+from cilogic.logic import algebra
+from cilogic.logic.formulas import Comparison, Constant, Formula, Not
+from cilogic.logic.traversal import leaves
+from cilogic.solvers.refutations import Row, Sum, absurd_sum, spanning, unsatisfiable_core
+
+MAX_SOLVER_FACTS = 48
+
+
+def is_arithmetic(formula: Formula) -> bool:
+    return all(isinstance(leaf, Comparison | Constant) for leaf in leaves(formula))
+
+
+def is_linear(formula: Formula) -> bool:
+    """Whether Ineq can state or cite it."""
+    return all(
+        algebra.is_linear(algebra.difference(leaf)) if isinstance(leaf, Comparison) else isinstance(leaf, Constant)
+        for leaf in leaves(formula)
+    )
+
+
+def by_sums(sight: Sight, goal: Formula, facts: Sequence[Fact]) -> list[Fact] | None:
+    """Facts of which the goal is a weighted sum."""
+    facts = _connected(sight, goal, facts)
+    rows = [(fact, row) for fact in facts for row in _rows(sight, fact.formula, True) if row.relation != "!="]
+    denial = _rows(sight, goal, False)
+    cases = [[row for row in denial if row.relation != "!="]]
+    if target := next((row.value for row in denial if row.relation == "!="), None):
+        equations = [(fact, row.value) for fact, row in rows if row.relation == "="]
+        if (chosen := spanning(target, [value for _, value in equations])) is not None:
+            return list(dict.fromkeys(equations[index][0] for index in chosen))
+        if len(equations) == len(rows) and len(denial) == 1:
+            return None
+        cases = [[*cases[0], Row(side, ">")] for side in (target, {key: -value for key, value in target.items()})]
+    elif target is not None:
+        return []
+    used: list[Fact] = []
+    for case in cases:
+        if (chosen := absurd_sum([*[row for _, row in rows], *case])) is None:
+            return None
+        used += [rows[index][0] for index in chosen if index < len(rows)]
+    return list(dict.fromkeys(used))
+
+
+def by_solver(sight: Sight, goal: Formula, facts: Sequence[Fact]) -> list[Fact] | None:
+    """Facts that give the goal where weighted sums are not enough: there are products, ratios or cases."""
+    facts = [fact for fact in _connected(sight, goal, facts) if _suits_solver(fact.formula)][:MAX_SOLVER_FACTS]
+    if all(_is_plain(formula) for formula in (goal, *[fact.formula for fact in facts])) or not _suits_solver(goal):
+        return None
+    text = _Text(sight)
+    required, *optional = [text.formula(each, text.comparison) for each in (Not(goal), *[f.formula for f in facts])]
+    chosen = unsatisfiable_core(len(text.names), required, tuple(optional))
+    return None if chosen is None else [facts[index] for index in chosen]
+
+
+def conclude(tactics: Tactics, sight: Sight, goal: Formula, used: Sequence[Fact]) -> int:
+    lines = [fact.write(tactics) for fact in used]
+    formulas = [goal, *map(tactics.formula, lines)]
+    lines = list(dict.fromkeys([*lines, *sight.equations(tactics, formulas)]))
+    stating = next((line for line in lines if tactics.formula(line) == goal), None)
+    if stating is not None:
+        return stating
+    return tactics.add(goal, "Ineq" if all(map(is_linear, formulas)) else "Poly", *lines)
+
+
+def is_identity(sight: Sight, formula: Formula) -> bool:
+    """Whether an equation only restates an abbreviation or renames an event, as Bayes' theorem does."""
+    return isinstance(formula, Comparison) and formula.relation == "=" and not value_of(sight, formula)
+
+
+def value_of(sight: Sight, comparison: Comparison) -> Sum:
+    """Left minus right, with its conditions and divisors multiplied out."""
+    sight.numbers(comparison)
+    return sight.numbered(algebra.difference(comparison).numerator)
+
+
+def _rows(sight: Sight, formula: Formula, truth: bool) -> list[Row]:
+    sight.numbers(formula)
+    return [Row(sight.numbered(value), relation) for value, relation in assumptions(formula, truth)]
+
+
+def _is_plain(formula: Formula) -> bool:
+    return isinstance(formula, Comparison) and formula.relation != "!=" and algebra.linear(formula) is not None
+
+
+def _suits_solver(formula: Formula) -> bool:
+    return all(suits_solver(leaf) for leaf in leaves(formula) if isinstance(leaf, Comparison))
+
+
+def _connected(sight: Sight, goal: Formula, facts: Sequence[Fact]) -> list[Fact]:
+    """Without the linear facts that have an unknown all to themselves, since some value of it satisfies them."""
+    wanted = sight.numbers(goal)
+    kept = [(fact, sight.numbers(fact.formula)) for fact in facts]
+    while True:
+        uses = Counter([*wanted, *[number for _, numbers in kept for number in numbers]])
+        rest = [(fact, numbers) for fact, numbers in kept if not _is_loose(sight, fact.formula, numbers, uses)]
+        if len(rest) == len(kept):
+            return [fact for fact, _ in kept]
+        kept = rest
+
+
+def _is_loose(sight: Sight, formula: Formula, numbers: list[int], uses: Counter[int]) -> bool:
+    alone = [number for number in numbers if uses[number] == 1]
+    if not alone or not isinstance(formula, Comparison) or not _is_plain(formula):
+        return False
+    value = value_of(sight, formula)
+    return any((number,) in value for number in alone)
+
+
+class _Text(SmtText):
+    """With one constant for equivalent events, and the factors of each product in a fixed order."""
+
+    def __init__(self, sight: Sight) -> None:
+        super().__init__()
+        self.sight = sight
+        self.names: dict[Hashable, str] = {}
+
+    def _polynomial(self, polynomial: algebra.Polynomial) -> str:
+        terms = ["0.0"]
+        for numbers, coefficient in self.sight.numbered(polynomial).items():
+            factors = [self.names.setdefault(number, f"x{len(self.names)}") for number in numbers]
+            size = f"(/ {abs(coefficient.numerator)}.0 {coefficient.denominator}.0)"
+            terms.append(f"(* {size if coefficient > 0 else f'(- {size})'} {' '.join(factors) or '1.0'})")
+        return f"(+ {' '.join(terms)})"

@@ -1,0 +1,298 @@
+"""Each axiom's instances for the terms in sight."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from itertools import combinations, islice, permutations
+from typing import TYPE_CHECKING, TypeAlias
+
+from cilogic.elaborate.independence import markov_axioms, narrowed
+from cilogic.elaborate.ledger import opposite
+from cilogic.elaborate.partitions import partition
+from cilogic.elaborate.scene import Reason, Scene, Source
+from cilogic.elaborate.sight import Fact, Sight, Writer, terms_of
+from cilogic.elaborate.tactics import Tactics
+from cilogic.logic import algebra
+from cilogic.logic.formulas import (
+    DEFAULT_AGENT,
+    FALSE,
+    ONE,
+    TRUE,
+    WEAK,
+    ZERO,
+    And,
+    Comparison,
+    Formula,
+    Implies,
+    Independence,
+    Likelihood,
+    Not,
+    Term,
+    atom,
+    conjunction,
+    conjuncts,
+    product,
+    scaled,
+    total,
+)
+from cilogic.logic.readings import conditional, values_of
+from cilogic.logic.traversal import is_event, variables_of
+from cilogic.logic.variables import Variable, VariableSet, set_of
+from cilogic.solvers.diagrams import NEVER, Event
+from cilogic.solvers.events import cubes
+
+if TYPE_CHECKING:
+    from cilogic.logic.network import Network
+
+Values: TypeAlias = Mapping[Variable, int]
+
+MAX_PAIRED_TERMS = 16  # of which each is split by each other
+MAX_PARTITIONS = 8  # of one event
+MAX_COVER_STEPS = 2000  # in the search for them
+MAX_ATOMS = 200
+
+
+def reason(rule: str, network: Network | None = None, given: Sequence[Formula] = ()) -> Reason:
+    """A rule as a reason. `given` are the members of Ax(B) that stand among the premises."""
+    if rule == "Ax":
+        return Reason(rule, (partial(_network_axioms, network, given),), 0)
+    turn, source = _SOURCES.get(rule, (0, _none))
+    return Reason(rule, (source,), turn)
+
+
+def axiom(formula: Formula, rule: str) -> Fact:
+    return Fact(formula, lambda tactics: tactics.once(formula, rule))
+
+
+def _none(scene: Scene) -> list[Fact]:
+    return []
+
+
+def nonnegativity(scene: Scene) -> list[Fact]:
+    return [axiom(Comparison(term, ">=", ZERO), "QU1") for term in scene.terms]
+
+
+def normalisation(scene: Scene) -> list[Fact]:
+    agents = dict.fromkeys(term.agent for term in scene.terms)
+    return [axiom(Comparison(Likelihood(TRUE, None, agent), "=", ONE), "QU2") for agent in agents]
+
+
+def impossibility(agent: str) -> Fact:
+    return _sum(Likelihood(FALSE, None, agent), [])
+
+
+def additivity(scene: Scene) -> Iterator[Fact]:
+    """The partitions in sight. With more reach, also each event split by each other one."""
+    if not scene.sight.renames:
+        yield from _written_splits(scene)
+        return
+    yield from partitions(scene)
+    if not scene.reach:
+        return
+    sight, events = scene.sight, scene.sight.events
+    for whole in scene.terms[:MAX_PAIRED_TERMS]:
+        inside, rest, seen = [], sight.worlds(whole.event), set()
+        for case in scene.terms[:MAX_PAIRED_TERMS]:
+            part = sight.worlds(And(whole.event, case.event))
+            if case.agent != whole.agent or part in (NEVER, sight.worlds(whole.event)):
+                continue
+            if part not in seen:
+                seen |= {part, events.without(sight.worlds(whole.event), part)}
+                yield _split(whole, case.event)
+            if part == sight.worlds(case.event) and not events.without(part, rest):
+                inside.append(case.event)
+                rest = events.without(rest, part)
+        if len(inside) > 1 and rest:
+            yield _sum(whole, [*inside, And(whole.event, *map(opposite, inside))])
+
+
+def partitions(scene: Scene) -> Iterator[Fact]:
+    """`P(E) = P(E₁) + ... + P(Eₙ)`, wherever all of these are in sight."""
+    sight = scene.sight
+    for whole in scene.terms:
+        worlds = sight.worlds(whole.event)
+        others = {sight.worlds(term.event): term.event for term in scene.terms if term.agent == whole.agent}
+        inside = [part for part in others if part not in (NEVER, worlds) and not sight.events.without(part, worlds)]
+        for parts in islice(_covers(sight, worlds, inside), MAX_PARTITIONS):
+            yield _sum(whole, [others[part] for part in inside if part in parts])
+
+
+def _covers(sight: Sight, whole: Event, parts: list[Event]) -> Iterator[list[Event]]:
+    """Disjoint parts that make up the whole. Some one of them must hold the first world that is left."""
+    events = sight.events
+    pending: list[tuple[Event, list[Event]]] = [(whole, [])]
+    for _ in range(MAX_COVER_STEPS):
+        if not pending:
+            return
+        rest, taken = pending.pop()
+        if rest == NEVER:
+            yield taken
+            continue
+        world = next(events.cubes(rest))
+        fitting = [part for part in parts if events.holds(part, world) and not events.without(part, rest)]
+        pending += [(events.without(rest, part), [*taken, part]) for part in reversed(fitting)]
+
+
+def _sum(whole: Likelihood, parts: list[Formula]) -> Fact:
+    formula = Comparison(whole, "=", total(Likelihood(part, None, whole.agent) for part in parts))
+
+    def write(tactics: Tactics) -> int:
+        lines = [line for _, line in partition(tactics, whole.event, parts, whole.agent)]
+        is_stated = len(lines) == 1 and tactics.formula(lines[0]) == formula
+        return lines[0] if is_stated else tactics.add(formula, "Ineq", *lines)
+
+    return Fact(formula, write)
+
+
+def _split(whole: Likelihood, case: Formula) -> Fact:
+    parts = [Likelihood(And(whole.event, part), None, whole.agent) for part in (case, opposite(case))]
+    return axiom(Comparison(whole, "=", total(parts)), "QU3")
+
+
+def _written_splits(scene: Scene) -> Iterator[Fact]:
+    """Where events may not be renamed: `a` split by `b`, for each `a & b` in sight."""
+    for term in scene.terms:
+        parts = conjuncts(term.event)
+        for cut in range(1, min(len(parts), MAX_PAIRED_TERMS)):
+            yield _split(Likelihood(conjunction(parts[:cut]), None, term.agent), conjunction(parts[cut:]))
+
+
+def _atoms(scene: Scene) -> list[Values]:
+    """The conjunctions of values in sight. An instance appends those that it brings in."""
+    found: list[Values] = []
+    for term in scene.terms:
+        if term.agent == DEFAULT_AGENT and is_event(term.event) and (values := _atom(scene.sight, term.event)):
+            found.append(values)
+    return found
+
+
+def _atom(sight: Sight, event: Formula) -> Values | None:
+    if (pairs := values_of(event)) is not None:
+        return dict(pairs) if len(dict(pairs)) == len(set(pairs)) else None
+    is_cube = len(list(islice(sight.events.cubes(sight.worlds(event)), 2))) == 1
+    return pieces[0] if is_cube and len(pieces := cubes(event)) == 1 else None
+
+
+def _each_once(atoms: list[Values]) -> Iterator[Values]:
+    seen: list[Values] = []
+    while atoms and len(seen) < MAX_ATOMS:
+        if (values := atoms.pop(0)) not in seen:
+            seen.append(values)
+            yield values
+
+
+def _within(values: Values, variables: VariableSet) -> Values:
+    return {variable: value for variable, value in values.items() if variable in variables}
+
+
+def _network_axioms(network: Network | None, given: Sequence[Formula], scene: Scene) -> Iterator[Fact]:
+    yield from (axiom(formula, "Premise") for formula in given)
+    if network is None:
+        return
+    yield from markov_axioms(network, variables_of(scene.goal, *scene.terms))
+    atoms = _atoms(scene)
+    for values in _each_once(atoms):
+        for variable in values:
+            if variable in network.nodes and set(parents := network.nodes[variable].parents) <= values.keys():
+                yield axiom(network.table_axiom(variable, values), "Ax")
+                if scene.reach and parents:
+                    atoms.append(_within(values, set_of(parents)))
+
+
+def _separations(scene: Scene) -> Iterator[tuple[Values, Values, Values, Fact]]:
+    """Each atom in sight as `x & y & z`, with a known independence cut down to `I(X, Y | Z)`."""
+    known = [fact for fact in scene.facts if isinstance(fact.formula, Independence)]
+    atoms = _atoms(scene)
+    for values in _each_once(atoms):
+        for fact in known:
+            if not isinstance(whole := fact.formula, Independence) or not whole.given <= set_of(values):
+                continue
+            for left, right in ((whole.left, whole.right), (whole.right, whole.left)):
+                x, y = _within(values, left - whole.given), _within(values, right - left - whole.given)
+                z = _within(values, whole.given)
+                if not x or not y or (len(x) + len(y) + len(z) < len(values) and not scene.reach):
+                    continue
+                wanted = Independence(set_of(x), set_of(y), whole.given)
+                if write := narrowed(fact, wanted, scene.rules):
+                    yield x, y, z, Fact(wanted, write)
+                    atoms.append({**y, **z})
+
+
+def _independence(scene: Scene) -> Iterator[Fact]:
+    """IND carries each known bound over. With more reach it stands for the product rule too, which CIdef gives."""
+    bounds = [(bound, fact) for fact in scene.facts if (bound := conditional(fact.formula)) and bound.relation in WEAK]
+    for x, y, z, separation in _separations(scene):
+        for bound, fact in bounds:
+            event, given = values_of(bound.likelihood.event), values_of(bound.likelihood.given)
+            is_about = event is not None and given is not None and bound.likelihood.agent == DEFAULT_AGENT
+            if is_about and (set(event or ()), set(given or ())) == (set(x.items()), set(z.items())):
+                new = Comparison(Likelihood(atom(x), atom({**y, **z})), bound.relation, bound.bound)
+                yield Fact(new, _by_rule(new, "IND", separation, fact))
+    if {"CIdef", "Poly"} <= scene.rules and (scene.reach or _needs_algebra(scene.goal)):
+        yield from _product_rules(scene)
+
+
+def _needs_algebra(goal: Formula) -> bool:
+    return not isinstance(goal, Comparison) or algebra.linear(goal) is None
+
+
+def _product_rules(scene: Scene) -> Iterator[Fact]:
+    seen = set()
+    for x, y, z, separation in _separations(scene):
+        sides = [({**x, **y, **z}, z), ({**x, **z}, {**y, **z})]
+        left, right = [product(Likelihood(atom(values)) for values in side if values) for side in sides]
+        if (key := frozenset(frozenset(values.items()) for values in (x, y, z))) not in seen:
+            seen.add(key)
+            yield Fact(new := Comparison(left, "=", right), _by_rule(new, "CIdef", separation))
+
+
+def _products(scene: Scene) -> Iterator[Fact]:
+    """PROD, for each two inequalities that are about the two sets of an independence without a condition."""
+    forms = [(form, fact) for fact in scene.facts for form in _at_least_zero(fact.formula)][:MAX_PAIRED_TERMS]
+    for known in scene.facts:
+        if not isinstance(whole := known.formula, Independence) or whole.given:
+            continue
+        for pair in combinations(forms, 2):
+            for (first, one), (second, other) in permutations(pair):
+                if set_of(variables_of(*first)) <= whole.left and set_of(variables_of(*second)) <= whole.right:
+                    terms = [_times(a * b, f, g) for f, a in first.items() for g, b in second.items()]
+                    new = Comparison(total(terms), ">=", ZERO)
+                    yield Fact(new, _by_rule(new, "PROD", known, one, other))
+
+
+def _at_least_zero(formula: Formula) -> Iterator[dict[Formula, algebra.Coefficient]]:
+    """A weak inequality as `Σ coefficient·P(event) >= 0`. Its number stands under `true`."""
+    form = algebra.linear(formula) if isinstance(formula, Comparison) else None
+    if form and form.relation in ("<=", ">=") and all(term.agent == DEFAULT_AGENT for term in form.coefficients):
+        sign = 1 if form.relation == ">=" else -1
+        amounts: dict[Formula, algebra.Coefficient] = {term.event: sign * n for term, n in form.coefficients.items()}
+        yield amounts | {TRUE: amounts.get(TRUE, 0) - sign * form.bound}
+
+
+def _times(coefficient: algebra.Coefficient, *events: Formula) -> Term:
+    parts = [event for event in events if event != TRUE]
+    return scaled(coefficient, *([Likelihood(conjunction(parts))] if parts else []))
+
+
+def _introspection(scene: Scene) -> Iterator[Fact]:
+    for term in scene.terms:
+        comparison = term.event.operand if isinstance(term.event, Not) else term.event
+        if isinstance(comparison, Comparison) and all(each.agent == term.agent for each in terms_of(comparison)):
+            for belief in (comparison, Not(comparison)):
+                yield axiom(Implies(belief, Comparison(Likelihood(belief, None, term.agent), "=", ONE)), "Intro")
+
+
+def _by_rule(formula: Formula, rule: str, *cited: Fact) -> Writer:
+    return lambda tactics: tactics.once(formula, rule, *[fact.write(tactics) for fact in cited])
+
+
+_SOURCES: dict[str, tuple[int, Source]] = {
+    "Intro": (1, _introspection),
+    "QU2": (1, normalisation),
+    "IND": (3, _independence),
+    "CIdef": (3, _product_rules),
+    "PROD": (3, _products),
+    "QU3": (4, additivity),
+    "QU1": (5, nonnegativity),
+}

@@ -1,0 +1,300 @@
+"""A line as a textbook writes it: it names its idea, and the routine steps are supplied here.
+
+For `P(A & B) <= P(B) by QU3, QU1`, each reason offers its instances for the terms in sight. Arithmetic, in which
+equivalent events are one unknown, picks `P(B) = P(B & A) + P(B & ~A)` and `P(B & ~A) >= 0`. Only those are written,
+with the Prop and QUGen steps for `P(A & B) = P(B & A)` and one Ineq. Nothing here is trusted.
+
+Every search has a limit on its work and none on its time, so a line is accepted on every machine or on none.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
+from itertools import combinations, islice
+from typing import NamedTuple
+
+from cilogic.elaborate import arithmetic, instances
+from cilogic.elaborate.independence import derived
+from cilogic.elaborate.scene import Reason, Scene
+from cilogic.elaborate.sight import Fact, Sight, Writer, terms_of
+from cilogic.elaborate.tactics import Tactics
+from cilogic.errors import LimitError
+from cilogic.kernel.extensions.definition import equations
+from cilogic.logic.conditions import guards
+from cilogic.logic.formulas import (
+    ZERO,
+    And,
+    Comparison,
+    Formula,
+    Implies,
+    Independence,
+    Likelihood,
+    Number,
+    conjunction,
+    conjuncts,
+)
+from cilogic.logic.readings import conditional
+from cilogic.logic.traversal import is_event
+from cilogic.solvers.diagrams import ALWAYS, NEVER
+
+MAX_TERMS = 200  # in sight of one line
+MAX_FACTS = 400
+MAX_EQUATIONS = 64  # of an independence that a line concludes
+_SUBSETS_TRIED = 16  # of the other reasons, to see whether one is idle
+
+_RENAMING = ("Prop", "QUGen")
+_BOOKKEEPING = ("Ineq", "Poly", "Premise", "MP", "SYM", "DEC", *_RENAMING)
+
+
+class Setting(NamedTuple):
+    rules: frozenset[str]  # those that the theorem permits, and those that the line names
+    theorems: frozenset[Formula]  # the cited formulas that rest on no premise
+    premises: tuple[Formula, ...]
+
+
+class _Form(NamedTuple):
+    """One source of a reason."""
+
+    reason: Reason
+    index: int
+
+
+class Routine:
+    """The search for one statement's steps, from what it cites."""
+
+    def __init__(self, statement: Formula, cited: Sequence[Fact], setting: Setting) -> None:
+        self.statement, self.cited, self.setting = statement, cited, setting
+        self.facts = [part for fact in cited for part in _parts(fact, setting.rules)]
+        terms = [term for formula in (statement, *[fact.formula for fact in cited]) for term in terms_of(formula)]
+        if len(set(terms)) > MAX_TERMS:
+            message = f"routine steps are supplied only for a line that has at most {MAX_TERMS} likelihoods in sight"
+            raise LimitError("line-too-large", message)
+        renames = set(_RENAMING) <= setting.rules
+        theorems = [fact for fact in cited if fact.formula in setting.theorems and renames]
+        self.sight = Sight(renames, theorems if not all(is_event(term.event) for term in terms) else ())
+        # A theorem has probability 1: it is the same event as `true`.
+        self.has_certainty = "QU2" in setting.rules and any(
+            self.sight.worlds(term.event) == self.sight.everything
+            and any(self.sight.everything != ALWAYS or self.sight.worlds(each.formula) == ALWAYS for each in theorems)
+            for term in terms
+        )
+
+    def steps(self, reasons: Sequence[Reason]) -> Writer | None:
+        """What writes the statement's steps, if it follows with these reasons."""
+        return self._conjunction(self.statement, _forms(reasons))
+
+    def idle(self, reasons: Sequence[Reason]) -> Reason | None:
+        """A reason that does nothing for a statement which follows: it makes no difference to any of the others."""
+        for reason in reasons:
+            if reason.name in _BOOKKEEPING:
+                if len(reasons) == 1 and not self._keeps_books(reason.name):
+                    return reason
+            elif not reason.defines(self._scene(self.statement, self.facts, 0, [])) and not self._helps(
+                reason, reasons
+            ):
+                return reason
+        return None
+
+    def _helps(self, reason: Reason, reasons: Sequence[Reason]) -> bool:
+        own, others = _forms([reason]), _forms([other for other in reasons if other is not reason])
+        kept = [form for form in others if form.reason.name in _BOOKKEEPING]
+        ideas = [form for form in others if form not in kept]
+        subsets = (subset for size in range(len(ideas), -1, -1) for subset in combinations(ideas, size))
+        for subset in islice(subsets, _SUBSETS_TRIED):
+            if self._conjunction(self.statement, [*kept, *subset]) is None and (
+                len(subset) == len(ideas) or self._conjunction(self.statement, [*kept, *subset, *own])
+            ):
+                return True
+        return False
+
+    def _keeps_books(self, rule: str) -> bool:
+        """Whether a rule that would be supplied anyway is a fair name for the whole step."""
+        parts = conjuncts(self.statement)
+        if rule in ("Ineq", "Poly"):
+            return any(map(arithmetic.is_arithmetic, parts))
+        if rule == "MP":
+            return any(isinstance(fact.formula, Implies) for fact in self.facts)
+        if rule == "Premise":
+            return bool(self.cited)
+        if rule == "Prop" and all(self.restates(part, self.facts) for part in parts):
+            return True
+        without = self.setting._replace(rules=self.setting.rules - {rule})
+        is_kind = all(isinstance(part, Independence) == (rule in ("SYM", "DEC")) for part in parts)
+        return is_kind and Routine(self.statement, self.cited, without).steps([instances.reason("Poly")]) is None
+
+    def restates(self, goal: Formula, facts: Sequence[Fact]) -> bool:
+        """Whether the goal is one of the facts, but for the spelling of events or the order of sets."""
+        if isinstance(goal, Independence):
+            return derived(goal, facts, self.setting.rules & {"SYM"}) is not None
+        return any(fact.formula == goal or self._is_equivalent(goal, fact) for fact in facts)
+
+    def _is_equivalent(self, goal: Formula, fact: Fact) -> bool:
+        if not isinstance(goal, Comparison) or not isinstance(fact.formula, Comparison):
+            return False
+        there = arithmetic.by_sums(self.sight, goal, [fact])
+        return bool(there) and arithmetic.by_sums(self.sight, fact.formula, [Fact(goal, fact.write)]) is not None
+
+    def _conjunction(self, goal: Formula, forms: list[_Form]) -> Writer | None:
+        writers = []
+        for part in conjuncts(goal):
+            if (write := self._part(part, forms)) is None:
+                return None
+            writers.append(write)
+        return partial(joined, writers, self.setting.rules)
+
+    def _part(self, goal: Formula, forms: list[_Form]) -> Writer | None:
+        stated = next((fact for fact in self.facts if fact.formula == goal), None)
+        if stated:
+            return stated.write
+        if isinstance(goal, Independence):
+            return self._independence(goal, forms)
+        if not arithmetic.is_arithmetic(goal) or "Ineq" not in self.setting.rules:
+            return None
+        return self._arithmetic(goal, forms, self.facts)
+
+    def _rules(self, forms: list[_Form]) -> frozenset[str]:
+        named = {form.reason.name for form in forms}
+        return self.setting.rules - ({"WU", "CON", "TRIV"} - named)
+
+    def _independence(self, goal: Independence, forms: list[_Form]) -> Writer | None:
+        if write := derived(goal, self._supplied(goal, forms, self.facts, 0), self._rules(forms)):
+            return write
+        names = {form.reason.name for form in forms}
+        if "CIdef" not in names or len(wanted := list(islice(equations(goal), MAX_EQUATIONS + 1))) > MAX_EQUATIONS:
+            return None
+        # For two events, one product equation is the textbook's definition. The others follow by additivity.
+        forms = [*forms, *_forms([instances.reason(rule) for rule in ("QU2", "QU3") if rule in self.setting.rules])]
+        proved = list(self.facts)
+        for equation in wanted:
+            if (write := self._arithmetic(equation, forms, proved, conjunction(wanted))) is None:
+                return None
+            proved.append(Fact(equation, cache(write)))
+        return lambda tactics: tactics.add(goal, "CIdef", *[fact.write(tactics) for fact in proved[-len(wanted) :]])
+
+    def _arithmetic(
+        self, goal: Formula, forms: list[_Form], known: list[Fact], about: Formula | None = None
+    ) -> Writer | None:
+        multiplies = "Poly" in self.setting.rules
+        if not arithmetic.is_linear(goal) and not (multiplies and self._may_multiply(goal, forms)):
+            return None
+        before = None
+        for reach in range(3):
+            facts = [
+                fact
+                for fact in self._supplied(about or goal, forms, known, reach)
+                if arithmetic.is_linear(fact.formula) or (multiplies and arithmetic.is_arithmetic(fact.formula))
+            ]
+            if (formulas := [fact.formula for fact in facts]) == before:
+                continue
+            before = formulas
+            used = arithmetic.by_sums(self.sight, goal, facts)
+            if used is None and (positive := self._positive(goal)):
+                used = arithmetic.by_sums(self.sight, goal, facts := [*positive, *facts])
+            if used is None:
+                used = arithmetic.by_solver(self.sight, goal, [*self._signs(goal, forms), *facts])
+            if used is not None:
+                return partial(arithmetic.conclude, sight=self.sight, goal=goal, used=used)
+        return None
+
+    def _may_multiply(self, goal: Formula, forms: list[_Form]) -> bool:
+        """Ineq alone puts equals for equals. An inequality between products of unknowns needs Poly by name."""
+        if any(form.reason.name != "Ineq" for form in forms) or arithmetic.is_identity(self.sight, goal):
+            return True
+        if guards(goal) or (isinstance(goal, Comparison) and goal.relation == "="):
+            return bool(self.facts)
+        return any((bound := conditional(fact.formula)) and bound.relation == "=" for fact in self.facts)
+
+    def _conditions(self, goal: Formula) -> list[Likelihood]:
+        """The likelihoods by which the goal or a cited line divides."""
+        return self.sight.distinct(guards(goal, *[fact.formula for fact in self.facts]))
+
+    def _positive(self, goal: Formula) -> list[Fact]:
+        """That a condition is possible goes without saying, where a premise says so."""
+        wanted = set(map(self.sight.number, self._conditions(goal)))
+        found = []
+        for premise in self.setting.premises if wanted else ():
+            for part in conjuncts(premise):
+                bound = conditional(part)
+                if not bound or bound.likelihood.given or not isinstance(bound.bound, Number):
+                    continue
+                least, relation = bound.bound.value, bound.relation
+                is_positive = least > 0 if relation in ("=", ">=") else relation == ">" and least >= 0
+                if is_positive and arithmetic.is_linear(premise) and self.sight.number(bound.likelihood) in wanted:
+                    formula = Comparison(bound.likelihood, ">", ZERO)
+                    found.append(Fact(formula, partial(_from_premise, formula, premise)))
+                elif (relation, least) == ("!=", 0) and part is premise:
+                    found.append(instances.axiom(premise, "Premise"))
+        return found
+
+    def _signs(self, goal: Formula, forms: list[_Form]) -> list[Fact]:
+        """Nor need one say that a divisor is not negative."""
+        if "QU1" not in self.setting.rules or all(map(arithmetic.is_linear, [goal, *[f.formula for f in self.facts]])):
+            return []
+        return [instances.axiom(Comparison(term, ">=", ZERO), "QU1") for term in self._conditions(goal)]
+
+    def _supplied(self, goal: Formula, forms: list[_Form], known: list[Fact], reach: int) -> list[Fact]:
+        """The known facts and the reasons' instances. At full reach, lemmas see what the others brought in."""
+        facts = {fact.formula: fact for fact in known}
+        if self.has_certainty:
+            facts |= {fact.formula: fact for fact in instances.normalisation(self._scene(goal, known, 0, forms))}
+        turns = sorted({form.reason.turn for form in forms})
+        for turn in [*[turn for turn in turns if turn < 4 and reach == 2], *turns]:
+            scene = self._scene(goal, list(facts.values()), reach, forms)
+            for reason, index in forms:
+                for fact in islice(reason.sources[index](scene), MAX_FACTS) if reason.turn == turn else ():
+                    for part in _parts(fact, self.setting.rules):
+                        if len(facts) < MAX_FACTS or reason.name == "QU1":
+                            facts.setdefault(part.formula, part)
+        return list(facts.values())
+
+    def _scene(self, goal: Formula, facts: list[Fact], reach: int, forms: list[_Form]) -> Scene:
+        terms = self.sight.distinct([goal, self.statement, *[fact.formula for fact in facts]])
+        return Scene(goal, self.sight, facts, terms, reach, self._rules(forms), self._from_cited)
+
+    def _from_cited(self, premise: Formula) -> Writer | None:
+        """A lemma's premise. That a theorem has probability 1, and a contradiction 0, goes without saying."""
+        if not isinstance(premise, Comparison):
+            return self._conjunction(premise, [])
+        sight, known = self.sight, list(self.facts)
+        for term in terms_of(premise) if sight.renames else ():
+            if sight.worlds(term.event) == sight.everything and "QU2" in self.setting.rules:
+                known += instances.normalisation(self._scene(premise, [], 0, []))
+            elif sight.worlds(term.event) == NEVER and "QU3" in self.setting.rules:
+                known.append(instances.impossibility(term.agent))
+        cited = {number for fact in known for number in sight.numbers(fact.formula)}
+        is_in_sight = cited.issuperset(sight.numbers(premise)) and "Ineq" in self.setting.rules
+        stated = next((fact.write for fact in known if fact.formula == premise), None)
+        return stated or (self._arithmetic(premise, [], known) if is_in_sight else None)
+
+
+def joined(writers: Sequence[Writer], rules: frozenset[str], tactics: Tactics) -> int:
+    """The conjunction of what they write."""
+    lines = [write(tactics) for write in writers]
+    if len(lines) == 1 or "Prop" in rules:
+        return tactics.join(lines)
+    return tactics.add(conjunction(map(tactics.formula, lines)), "Ineq", *lines)
+
+
+def _forms(reasons: Sequence[Reason]) -> list[_Form]:
+    return [_Form(reason, index) for reason in reasons for index in range(len(reason.sources))]
+
+
+def _parts(fact: Fact, rules: frozenset[str]) -> Iterator[Fact]:
+    """Each conjunct, since one may be a product or an independence that arithmetic on the others must not cite."""
+    if not isinstance(fact.formula, And):
+        yield fact
+        return
+    whole = cache(fact.write)
+    for part in fact.formula.operands:
+        if "Prop" in rules or arithmetic.is_linear(fact.formula):
+            yield Fact(part, partial(_taken, part, "Prop" if "Prop" in rules else "Ineq", whole))
+
+
+def _taken(part: Formula, rule: str, whole: Writer, tactics: Tactics) -> int:
+    return tactics.add(part, rule, whole(tactics))
+
+
+def _from_premise(formula: Formula, premise: Formula, tactics: Tactics) -> int:
+    line = tactics.once(premise, "Premise")
+    return line if formula == premise else tactics.add(formula, "Ineq", line)

@@ -1,0 +1,35 @@
+"""What a line's reasons have to work with, and what a reason is."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
+
+from cilogic.elaborate.sight import Fact, Sight, Writer
+from cilogic.logic.formulas import Formula, Likelihood
+
+
+@dataclass(slots=True)
+class Scene:
+    goal: Formula
+    sight: Sight
+    facts: list[Fact]  # the cited formulas, then what earlier reasons have supplied
+    terms: list[Likelihood]  # in sight, one spelling of each
+    # At reach 0, an instance has only terms that are in sight. At 1 it may bring in a new one, and at 2 two.
+    reach: int
+    rules: frozenset[str]  # that may be used
+    from_cited: Callable[[Formula], Writer | None]  # proves a lemma's premise, if it follows
+
+
+Source: TypeAlias = Callable[[Scene], Iterable[Fact]]  # a rule's or a lemma's instances for the terms in sight
+
+
+class Reason(NamedTuple):
+    """A rule or a lemma that stands after `by`."""
+
+    name: str
+    sources: tuple[Source, ...]  # one for each of its forms
+    turn: int  # later reasons see the terms and facts that earlier ones brought in
+    # Whether it is a definition that applies here. Arithmetic never needs a definition, yet it is the line's idea.
+    defines: Callable[[Scene], bool] = lambda scene: False

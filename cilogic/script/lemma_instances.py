@@ -1,0 +1,185 @@
+"""A lemma's instances for the terms in sight.
+
+With `P(B or A)`, `P(A)` and `P(B)` in sight, inclusion-exclusion has an instance that brings in one new term,
+`P(A & B)`. Events are compared by their worlds, so their spelling does not matter.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import islice
+from typing import cast
+
+from cilogic.elaborate.arithmetic import is_identity
+from cilogic.elaborate.instances import partitions
+from cilogic.elaborate.ledger import opposite
+from cilogic.elaborate.scene import Reason, Scene, Source
+from cilogic.elaborate.sight import Fact, Sight, Writer, terms_of
+from cilogic.elaborate.tactics import Tactics
+from cilogic.errors import LimitError
+from cilogic.logic.formulas import (
+    DEFAULT_AGENT,
+    And,
+    Formula,
+    Independence,
+    Is,
+    Likelihood,
+    Not,
+    Or,
+    Parameter,
+    conjunction,
+    conjuncts,
+    disjunction,
+)
+from cilogic.logic.readings import conditional
+from cilogic.logic.traversal import CONNECTIVES, children, is_event, leaves, walk
+from cilogic.script.lemmas import MATCHES_TRIED, Budget, Lemma
+from cilogic.script.matching import Binding, Matcher, Part, substitute
+from cilogic.solvers.diagrams import NEVER, Event
+
+MAX_CANDIDATES = 40  # events that a letter may stand for
+MAX_TRIES = 6000  # of an event for a letter
+MAX_INSTANCES = 48
+
+
+def lemma_reason(forms: Sequence[Lemma], budget: Budget) -> Reason:
+    """A lemma and its other forms. One that is an instance of QU3 covers any partition, as QU3 does."""
+    sources: list[Source] = [partial(_instances, form, budget) for form in forms]
+    if any(form.is_split for form in forms):
+        sources.append(lambda scene: partitions(scene) if scene.sight.renames else ())
+
+    def defines(scene: Scene) -> bool:
+        definitions = [form for form in forms if not form.premises and is_identity(Sight(True), form.proof.goal)]
+        return any(next(_by_meaning(form, scene), None) is not None for form in definitions)
+
+    return Reason(forms[0].name, tuple(sources), 2, defines)
+
+
+def _instances(lemma: Lemma, budget: Budget, scene: Scene) -> Iterator[Fact]:
+    seen = set()
+    for bindings in (_by_shape(lemma, scene), _by_meaning(lemma, scene)):
+        for binding in islice(bindings, MAX_INSTANCES):
+            goal = substitute(lemma.proof.goal, binding)
+            if goal in seen:
+                continue
+            premises = [substitute(premise, binding) for premise in lemma.premises]
+            writers = {premise: write for premise in premises if (write := scene.from_cited(premise))}
+            if writers.keys() == set(premises):
+                seen.add(goal)
+                yield Fact(goal, partial(_write, lemma, binding, writers, budget))
+
+
+def _write(lemma: Lemma, binding: Binding, premises: dict[Formula, Writer], budget: Budget, tactics: Tactics) -> int:
+    return lemma.replay(tactics, binding, {premise: write(tactics) for premise, write in premises.items()}, budget)
+
+
+def _by_shape(lemma: Lemma, scene: Scene) -> Iterator[Binding]:
+    """Where the statement, or the cited lines, are written as the lemma has them, up to symmetry."""
+    goals, cited = _either_way([scene.goal]), _either_way([fact.formula for fact in scene.facts])
+    premises: list[tuple[Part, Sequence[Part]]] = [(premise, cited) for premise in lemma.premises]
+    conclusions: list[tuple[Part, Sequence[Part]]] = [(part, goals) for part in conjuncts(lemma.proof.goal)]
+    patterns = [[conclusion, *premises] for conclusion in conclusions] + [[each] for each in conclusions]
+    for pairs in [*patterns, premises]:
+        with suppress(LimitError):  # other ways to apply it remain
+            yield from islice(Matcher().match_all(pairs, lemma.unbound()), MATCHES_TRIED)
+    yield lemma.unbound()  # an earlier theorem about these very events
+
+
+def _either_way(formulas: list[Formula]) -> list[Formula]:
+    independences = [each for each in formulas if isinstance(each, Independence)]
+    return [*formulas, *[Independence(each.right, each.left, each.given) for each in independences]]
+
+
+def _by_meaning(lemma: Lemma, scene: Scene) -> Iterator[Binding]:
+    """Bindings under which all of the lemma's terms are in sight, but for as many as the scene's reach."""
+    statement = conjunction([*lemma.premises, lemma.proof.goal])
+    patterns = list(terms_of(statement))
+    if not all(term.agent == DEFAULT_AGENT and is_event(term.event) for term in patterns):
+        return
+    unbound = lemma.unbound()
+    letters = [
+        leaf
+        for leaf in dict.fromkeys(leaves(*[term.event for term in patterns]))
+        if isinstance(leaf, Is) and leaf.variable.true_value == leaf.value and leaf not in unbound
+    ]
+    for agent in dict.fromkeys(term.agent for term in scene.terms):
+        events = [term.event for term in scene.terms if term.agent == agent]
+        for chosen in _Placement(scene.sight, letters, patterns, events, scene.reach).all():
+            binding: Binding = {**unbound, **dict(zip(letters, chosen, strict=True)), DEFAULT_AGENT: agent}
+            if (complete := _with_parameters(lemma, binding, scene)) is not None:
+                yield complete
+
+
+def _with_parameters(lemma: Lemma, binding: Binding, scene: Scene) -> Binding | None:
+    """A premise `P(A | B) = x` takes its x from what is cited about that likelihood."""
+    if not any(isinstance(node, Parameter) for node in walk(*lemma.premises)):
+        return binding
+    cited = [(scene.sight.numbers(fact.formula), conditional(fact.formula)) for fact in scene.facts]
+    for premise in lemma.premises:
+        if (wanted := conditional(premise)) and isinstance(wanted.bound, Parameter):
+            numbers = scene.sight.numbers(substitute(premise, binding))
+            found = [bound.bound for own, bound in cited if bound and own == numbers]
+            if not found:
+                return None
+            binding = {wanted.bound: found[0], **binding}
+    return binding
+
+
+class _Placement:
+    """Tries events for the letters in turn, and gives up once too many of the lemma's terms are out of sight."""
+
+    def __init__(
+        self, sight: Sight, letters: list[Is], patterns: list[Likelihood], events: list[Formula], reach: int
+    ) -> None:
+        self.sight, self.letters = sight, letters
+        self.in_sight = set(map(sight.worlds, events))
+        self.candidates = _candidates(sight, events)
+        self.slack = min(reach, len(patterns) // 2)
+        self.due: list[list[Formula]] = [[] for _ in letters]  # for each letter, the terms whose last letter it is
+        for term in patterns:
+            if positions := [letters.index(leaf) for leaf in leaves(term.event) if leaf in letters]:
+                self.due[max(positions)].append(term.event)
+        self.tries = 0
+
+    def all(self) -> list[list[Formula]]:
+        """Those with the fewest new terms first."""
+        found = sorted(self._extend([], frozenset()), key=lambda placement: placement[0])
+        return [[self.candidates[worlds] for worlds in chosen] for _, chosen in found]
+
+    def _extend(self, chosen: list[Event], new: frozenset[Event]) -> Iterator[tuple[int, list[Event]]]:
+        if len(chosen) == len(self.letters):
+            yield len(new), chosen
+            return
+        for worlds in self.candidates:
+            if worlds not in chosen and self.tries < MAX_TRIES:
+                self.tries += 1
+                bound: dict[Formula, Event] = dict(zip(self.letters, [*chosen, worlds], strict=False))
+                more = new | {self.sight.worlds(event, bound) for event in self.due[len(chosen)]} - self.in_sight
+                if len(more) <= self.slack:
+                    yield from self._extend([*chosen, worlds], more)
+
+
+def _candidates(sight: Sight, events: list[Formula]) -> dict[Event, Formula]:
+    """The events in sight, then their parts, then the opposites of all these."""
+    found: dict[Event, Formula] = {}
+    level = events
+    while level and len(found) < MAX_CANDIDATES:
+        for event in level:
+            found.setdefault(sight.worlds(event), event)
+        level = list(dict.fromkeys(part for event in level[:MAX_CANDIDATES] for part in _pieces(event)))
+    for event in list(found.values()):
+        found.setdefault(sight.worlds(Not(event)), opposite(event))
+    return dict(
+        islice(((key, event) for key, event in found.items() if key not in (NEVER, sight.everything)), MAX_CANDIDATES)
+    )
+
+
+def _pieces(event: Formula) -> list[Formula]:
+    """Its operands, and for a long conjunction or disjunction, all of them but one."""
+    parts = cast("list[Formula]", list(children(event))) if isinstance(event, CONNECTIVES) else []
+    if isinstance(event, And | Or) and 2 < len(parts) <= MAX_CANDIDATES:
+        join = conjunction if isinstance(event, And) else disjunction
+        return parts + [join(parts[:at] + parts[at + 1 :]) for at in reversed(range(len(parts)))]
+    return parts

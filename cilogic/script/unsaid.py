@@ -1,0 +1,183 @@
+"""The steps that a line leaves unsaid, or why it may not leave them unsaid.
+
+They are found in a derivation of their own, in which the cited formulas are taken as given. So the outcome depends only
+on the `Request`, and an editor that checks at every keystroke finds each line's steps once.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from cilogic.elaborate import instances
+from cilogic.elaborate.arithmetic import is_linear
+from cilogic.elaborate.routine import Routine, Setting
+from cilogic.elaborate.scene import Reason
+from cilogic.elaborate.sight import Fact, Writer
+from cilogic.elaborate.tactics import Substitution, Tactics, needed_steps
+from cilogic.kernel import Context, Proof, Rejection, Step
+from cilogic.logic.conditions import guards
+from cilogic.logic.formulas import Formula, Independence, conjuncts
+from cilogic.script.lemma_instances import lemma_reason
+from cilogic.script.lemmas import Budget, Lemma
+
+# What a line may be told that it lacks. Of two that would each do, it is told of the later.
+_IDEAS = {
+    "CIdef": "the definition of independence",
+    "TRIV": "TRIV",
+    "CON": "CON",
+    "WU": "WU",
+    "Ax": "an axiom of the network",
+    "IND": "independence",
+    "QU1": "non-negativity",
+    "QU2": "normalisation",
+    "QU3": "additivity",
+}
+
+
+class Request(NamedTuple):
+    statement: Formula
+    named: tuple[str | tuple[Lemma, ...], ...]  # rules, and lemmas with their other forms
+    cited: tuple[Formula, ...]
+    theorems: frozenset[Formula]  # the cited formulas that rest on no premise
+    context: Context
+    permitted: frozenset[str]  # the rules that routine steps may use
+    axioms: tuple[Formula, ...] = ()  # the members of Ax(B) that stand among the premises
+    # A line's reasons must each do something. A chain's ends only have to follow, and a goal to be the same formula.
+    kind: Literal["line", "ends", "goal"] = "line"
+
+    @property
+    def rules(self) -> frozenset[str]:
+        return frozenset([name for name in self.named if isinstance(name, str)])
+
+
+class Unsaid(NamedTuple):
+    steps: tuple[Step, ...]  # the last states the formula. One whose rule is `?` stands for a cited line
+    routine: frozenset[str]  # the rules that they use without naming them
+    symbols: int  # of the lemmas replayed
+
+    def write(self, tactics: Tactics, cited: Callable[[Formula], int]) -> int:
+        lines: list[int] = []
+        for step in self.steps:
+            if step.rule == "?":
+                lines.append(cited(step.statement))  # type: ignore[arg-type]
+            else:
+                lines.append(tactics.repeat(step, [lines[line] for line in step.cited]))
+        return lines[-1]
+
+
+def unsaid_steps(request: Request) -> Unsaid | str | None:
+    """The steps; or else the name of a reason that does nothing; or None if the statement does not follow."""
+    return _remembered_steps(request) if _is_small(request) else _steps(request)
+
+
+def what_is_missing(request: Request) -> str | None:
+    """For a statement that does not follow, the ideas that it lacks. It has no number in it."""
+    return _remembered_lack(request) if _is_small(request) else _lack(request)
+
+
+def _is_small(request: Request) -> bool:
+    """A network may be large, and is read anew each time, so nothing about one is remembered."""
+    lemmas = [form for name in request.named if not isinstance(name, str) for form in name]
+    return not request.context.network and not any(lemma.proof.context.network for lemma in lemmas)
+
+
+class _Draft(Tactics):
+    """It starts with the cited formulas, and tells a lemma's steps from the line's own."""
+
+    def __init__(self, request: Request) -> None:
+        given = [formula for formula in request.cited if formula not in request.theorems]
+        super().__init__(replace(request.context, premises=(*request.context.premises, *given)))
+        for formula in request.cited:
+            self.admit(formula) if formula in request.theorems else self.add(formula, "Premise")
+        self.given = len(self)
+        self.replayed: set[int] = set()
+
+    def include(
+        self,
+        proof: Proof,
+        premises: Mapping[Formula, int] | None = None,
+        instance: Substitution = lambda syntax: syntax,
+    ) -> int:
+        start, last = len(self), super().include(proof, premises, instance)
+        self.replayed.update(range(start, len(self)))
+        return last
+
+
+def _routine(request: Request) -> Routine:
+    def given(line: int) -> Writer:
+        return lambda _: line
+
+    cited = [Fact(formula, given(line)) for line, formula in enumerate(request.cited)]
+    setting = Setting(request.permitted | request.rules, request.theorems, request.context.premises)
+    return Routine(request.statement, cited, setting)
+
+
+def _reasons(request: Request, budget: Budget) -> list[Reason]:
+    network, axioms = request.context.network, request.axioms
+    return [
+        instances.reason(name, network, axioms) if isinstance(name, str) else lemma_reason(name, budget)
+        for name in request.named
+    ]
+
+
+def _steps(request: Request) -> Unsaid | str | None:
+    budget, routine, statement = Budget(), _routine(request), request.statement
+    reasons = _reasons(request, budget)
+    if request.kind == "goal" and not all(routine.restates(part, routine.facts) for part in conjuncts(statement)):
+        return None
+    if (write := routine.steps(reasons)) is None:
+        return None
+    if request.kind == "line" and (idle := routine.idle(reasons)):
+        return idle.name
+    draft = _Draft(request)
+    try:
+        last = write(draft)
+        if last < draft.given or draft.formula(last) != statement:
+            is_sum = "Prop" not in routine.setting.rules and is_linear(statement)
+            last = draft.add(statement, "Ineq" if is_sum else "Prop", last)
+    except Rejection:  # such as a lemma whose proof does not survive the substitution
+        return None
+    steps = [draft.step(line) if line >= draft.given else Step(draft.formula(line), "?") for line in range(last + 1)]
+    used = {step.rule for line, step in enumerate(steps) if line not in draft.replayed} - {"?", "Premise", "Ax"}
+    splits = any(form.is_split for name in request.named if not isinstance(name, str) for form in name)
+    unnamed = frozenset(used - request.rules - ({"QU3"} if splits else set()))
+    return Unsaid(tuple(needed_steps(steps)), unnamed, budget.symbols) if unnamed <= request.permitted else None
+
+
+def _lack(request: Request) -> str | None:
+    routine, reasons = _routine(request), _reasons(request, Budget())
+
+    def suffice(rules: Sequence[str]) -> bool:
+        added = [instances.reason(rule, request.context.network, request.axioms) for rule in rules]
+        return routine.steps([*reasons, *added]) is not None
+
+    is_independence = any(isinstance(part, Independence) for part in conjuncts(request.statement))
+    lacking = [rule for rule in _IDEAS if rule in request.permitted - request.rules]
+    lacking = [rule for rule in lacking if is_independence or rule not in ("CIdef", "TRIV", "CON", "WU")]
+    if not lacking or not suffice(lacking):
+        return _not_permitted(request)
+    for rule in list(lacking):
+        if suffice(rest := [other for other in lacking if other != rule]):
+            lacking = rest
+    if not lacking:
+        return None
+    conditions = guards(request.statement, *request.cited)
+    ideas = _IDEAS | ({"QU3": "total probability"} if conditions else {})
+    first, *others = [(ideas[rule], "" if ideas[rule] == rule else f" ({rule})") for rule in reversed(lacking)]
+    more = f", and so {'are' if others[1:] else 'is'} {' and '.join(map(''.join, others))}" if others else ""
+    return f"{first[0]} is missing{first[1]}{more}"
+
+
+def _not_permitted(request: Request) -> str | None:
+    everything = request.context.system.rules
+    found = None if everything <= request.permitted else _steps(request._replace(permitted=everything))
+    if not isinstance(found, Unsaid) or not (outside := sorted(found.routine - request.permitted)):
+        return None
+    return f"this line leaves unsaid steps by {' and '.join(outside)}, which the theorem does not allow"
+
+
+_remembered_steps = lru_cache(maxsize=1024)(_steps)
+_remembered_lack = lru_cache(maxsize=256)(_lack)
