@@ -57,7 +57,7 @@ def reason(rule: str, network: Network | None = None, given: Sequence[Formula] =
     """A rule as a reason. `given` are the members of Ax(B) that stand among the premises."""
     if rule == "Ax":
         return Reason(rule, (partial(_network_axioms, network, given),), 0)
-    turn, source = _SOURCES.get(rule, (0, _none))
+    turn, source = SOURCES.get(rule, (0, _none))
     return Reason(rule, (source,), turn)
 
 
@@ -287,7 +287,7 @@ def _by_rule(formula: Formula, rule: str, *cited: Fact) -> Writer:
     return lambda tactics: tactics.once(formula, rule, *[fact.write(tactics) for fact in cited])
 
 
-_SOURCES: dict[str, tuple[int, Source]] = {
+SOURCES: dict[str, tuple[int, Source]] = {
     "Intro": (1, _introspection),
     "QU2": (1, normalisation),
     "IND": (3, _independence),

@@ -43,6 +43,7 @@ MAX_FACTS = 400
 MAX_EQUATIONS = 64  # of an independence that a line concludes
 _SUBSETS_TRIED = 16  # of the other reasons, to see whether one is idle
 
+_SEMIGRAPHOID = frozenset({"WU", "CON", "TRIV"})  # unlike SYM and DEC, these must be named
 _RENAMING = ("Prop", "QUGen")
 _BOOKKEEPING = ("Ineq", "Poly", "Premise", "MP", "SYM", "DEC", *_RENAMING)
 
@@ -58,6 +59,12 @@ class _Form(NamedTuple):
 
     reason: Reason
     index: int
+
+
+def has_routine_steps(statement: Formula, rules: Sequence[str]) -> bool:
+    """A line about bare events, or by a rule with a certificate of its own, is taken as it stands."""
+    kinds = all(isinstance(part, Independence) or arithmetic.is_arithmetic(part) for part in conjuncts(statement))
+    return kinds and all(rule in (*_BOOKKEEPING, *_SEMIGRAPHOID, "Ax") or rule in instances.SOURCES for rule in rules)
 
 
 class Routine:
@@ -98,8 +105,8 @@ class Routine:
 
     def _helps(self, reason: Reason, reasons: Sequence[Reason]) -> bool:
         own, others = _forms([reason]), _forms([other for other in reasons if other is not reason])
-        kept = [form for form in others if form.reason.name in _BOOKKEEPING]
-        ideas = [form for form in others if form not in kept]
+        kept = _forms([instances.reason("Poly")])
+        ideas = [form for form in others if form.reason.name not in _BOOKKEEPING]
         subsets = (subset for size in range(len(ideas), -1, -1) for subset in combinations(ideas, size))
         for subset in islice(subsets, _SUBSETS_TRIED):
             if self._conjunction(self.statement, [*kept, *subset]) is None and (
@@ -155,7 +162,7 @@ class Routine:
 
     def _rules(self, forms: list[_Form]) -> frozenset[str]:
         named = {form.reason.name for form in forms}
-        return self.setting.rules - ({"WU", "CON", "TRIV"} - named)
+        return self.setting.rules - (_SEMIGRAPHOID - named)
 
     def _independence(self, goal: Independence, forms: list[_Form]) -> Writer | None:
         if write := derived(goal, self._supplied(goal, forms, self.facts, 0), self._rules(forms)):

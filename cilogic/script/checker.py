@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from cilogic.elaborate.arithmetic import is_arithmetic, is_linear
+from cilogic.elaborate.routine import has_routine_steps
 from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import CilogicError, LimitError, nearest
 from cilogic.kernel import RULES, Context, Proof, Rejection
@@ -15,7 +16,7 @@ from cilogic.logic.scopes import Scope
 from cilogic.script.cautions import cautions
 from cilogic.script.diagnosis import GAPS, explain
 from cilogic.script.document import Citation, Line, Link, Script, Theorem, located
-from cilogic.script.lemmas import REPLAYED_SYMBOLS_PER_USE, Budget
+from cilogic.script.lemmas import Budget
 from cilogic.script.questions import check_answer
 from cilogic.script.textbook import Textbook
 from cilogic.syntax.printer import show
@@ -26,7 +27,7 @@ MAX_BAD_LINES = 200  # of one theorem
 MAX_PREMISES_IN_SCOPE = 1_000_000  # the file's premises times its theorems
 
 # No routine step mends these refusals.
-_FINAL = ("rule-not-in-system", "lemma-unproved", "wrong-kind", "outside-language", "rule-as-implication")
+_FINAL = ("rule-not-in-system", "lemma-unproved", "wrong-kind", "outside-language", "qugen-conclusion", "qugen-premise")
 _WITH_ARITHMETIC = ("QU1", "QU2", "QU3", "Ax", "Intro")  # as single steps they cite nothing
 
 
@@ -226,8 +227,9 @@ class _Checker:
             raise Rejection("does-not-follow", f"the formula does not follow from {sources}")
         except Rejection as refusal:
             kinds = {type(self.tactics.step(step).statement) for step in cited}
-            is_final = refusal.code in _FINAL or multipliers or names == ["auto"] or Scope in kinds
-            if self.is_literal or is_final or isinstance(statement, Scope):
+            is_final = self.is_literal or refusal.code in _FINAL or multipliers or Scope in kinds
+            rules = [name for name in names if not self._is_lemma(name, statement)]
+            if is_final or isinstance(statement, Scope) or not has_routine_steps(statement, rules):
                 raise
             if not names and Independence in kinds and is_arithmetic(statement) and "IND" in self.textbook.permitted:
                 names = ["IND"]  # `by independent, 1` names its idea
@@ -238,7 +240,7 @@ class _Checker:
                 )
             elif refusal.code == "qu3-form" and {"Prop", "QUGen", "Ineq"} <= self.textbook.permitted:
                 refusal.hint = "the parts must exclude each other, and together make up the whole"
-            self.budget.limit += REPLAYED_SYMBOLS_PER_USE * sum(name in self.lemmas for name in names)
+            self.budget.allow_uses(sum(name in self.lemmas for name in names))
             return self.textbook.justify(statement, (names, cited), refusal, self.advise)
 
     def _unsaid(self, rule: str, hint: str) -> Rejection:
@@ -276,7 +278,7 @@ class _Checker:
                 raise Rejection("unexpected-multipliers", f"`{rule}` takes no multipliers")
             if not is_lemma:
                 return self._auto(statement, cited)
-            self.budget.limit += REPLAYED_SYMBOLS_PER_USE
+            self.budget.allow_uses(1)
             return self.textbook.lemma(rule).apply(tactics, statement, cited, self.budget)
         if rule == "Ax" and self.script.interval_axioms and not cited:
             return self._interval_axiom(statement)

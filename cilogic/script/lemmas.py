@@ -32,6 +32,9 @@ class Budget:
     def __init__(self) -> None:
         self.symbols, self.limit = 0, REPLAYED_SYMBOLS
 
+    def allow_uses(self, count: int) -> None:
+        self.limit += count * REPLAYED_SYMBOLS_PER_USE
+
     def spend(self, symbols: int) -> None:
         self.symbols += symbols
         if self.symbols > self.limit:

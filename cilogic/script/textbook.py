@@ -57,7 +57,8 @@ class Textbook:
             hint = "leave it out" if len(reasons[0]) > 1 else "name the rule that does the work; for arithmetic, Ineq"
             if any(isinstance(part, Independence) for part in conjuncts(statement)):
                 hint = hint.removesuffix("; for arithmetic, Ineq")
-            raise Rejection("idle-reason", f"{found} does nothing here", hint=hint)
+            code = "idle-reason" if refusal.code == "does-not-follow" else refusal.code
+            raise Rejection(code, f"{found} does nothing here", hint=hint)
         if advise and (lack := what_is_missing(self._request(statement, reasons, "line", with_network=True)[0])):
             hint = "name it after `by`, or cite a line that states it" if " is missing" in lack else None
             raise Rejection(refusal.code, lack, hint=hint)

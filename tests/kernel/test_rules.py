@@ -16,7 +16,7 @@ def script(line, *premises, head="system graphoid"):
     cited = ", ".join(f"h{index}" for index in range(1, len(premises) + 1))
     rule, _, multipliers = line.partition(" with ")
     last = f"{rule} {cited}" + (f" with {multipliers}" if multipliers else "")
-    return f"{head}\ntheorem t\n{assumed}show {statement}\nproof\n1. {last}\nqed\n"
+    return f"{head}\ntheorem t\nliteral\n{assumed}show {statement}\nproof\n1. {last}\nqed\n"
 
 
 def codes(text, **options):
