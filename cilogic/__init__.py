@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from cilogic.api.derive import derive, marginals
     from cilogic.api.fixing import fix, renumber
     from cilogic.api.grade import grade
+    from cilogic.api.graphs import independences
     from cilogic.api.networks import load_network
     from cilogic.api.prove import bounds, prove, sat
     from cilogic.api.structures import (
@@ -43,6 +44,7 @@ __all__ = [
     "grade",
     "holdem",
     "implicit_structure",
+    "independences",
     "knowledge",
     "kripke",
     "load_network",
@@ -63,6 +65,7 @@ _HOMES = {
     "cilogic.api.derive": ("derive", "marginals"),
     "cilogic.api.fixing": ("fix", "renumber"),
     "cilogic.api.grade": ("grade",),
+    "cilogic.api.graphs": ("independences",),
     "cilogic.api.networks": ("load_network",),
     "cilogic.api.prove": ("bounds", "prove", "sat"),
     "cilogic.api.structures": (

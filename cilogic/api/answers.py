@@ -162,9 +162,11 @@ class Decided(Answered):
         write_text(model_path(path), self.model_text(), self.inputs())
 
     def traced(self, detail: Detail) -> Document:
-        from cilogic.render.pictures import structure_picture
+        from cilogic.render.pictures import network_picture, structure_picture
 
         document = super().traced(detail)
+        if self._question.context.network is None and (graph := self._question.vocabulary.network):
+            document = replace(document, picture=network_picture(graph))
         if isinstance(self._model, Structure):
             return replace(document, picture=structure_picture(self._model) or document.picture)
         return document

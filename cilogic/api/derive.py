@@ -8,7 +8,7 @@ from cilogic import systems
 from cilogic.api.admissibility import doubt_about
 from cilogic.api.evidence import Evidence, Soft, read_given, read_query
 from cilogic.api.network_answers import EVERY_MARGINAL, Dependence, Derived, Likelihoods, Query
-from cilogic.api.networks import NetworkSource, load_network
+from cilogic.api.networks import NetworkSource, load_network, load_script, network_in
 from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import InputError, Place
 from cilogic.kernel import Context, Proof
@@ -18,6 +18,7 @@ from cilogic.logic.traversal import children, is_event
 from cilogic.logic.variables import Variable
 from cilogic.provers.networks.likelihoods import likelihoods
 from cilogic.provers.networks.separation import OpenPath, separation
+from cilogic.script.graph_statement import BareGraph
 from cilogic.solvers.events import forced_values
 from cilogic.syntax.builder import Distribution
 from cilogic.syntax.names import name_text
@@ -44,7 +45,12 @@ def derive(
     The proof is in `bn` while that is cheap and otherwise in `graphoid`, unless `system` names one.
     `expand` makes it strict. `progress` is told what fraction of the work each step was.
     """
-    changed, asked = read_query(load_network(network), query, evidence, soft)
+    script = load_script(network)
+    if isinstance(graph := script.vocabulary.network, BareGraph) and not (evidence or soft):
+        from cilogic.api.graphs import derive_from_graph
+
+        return derive_from_graph(network, graph, query, system, expand)
+    changed, asked = read_query(network_in(script), query, evidence, soft)
     job = _Job(network, changed, system, expand, progress)
     if isinstance(asked, Independence):
         return job.answer(show(asked), asked)

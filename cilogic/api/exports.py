@@ -22,12 +22,13 @@ def export_problem(
     variables: Variables,
     source: NetworkSource | None,
     system: str | None,
+    positive: bool,
 ) -> Result:
     """Write as SMT-LIB the problem of `prove` for a goal, of `bounds` for a term, or with neither, of `sat`."""
     from cilogic.render.smtlib import export
 
     subject, parse = (goal, parse_formula) if term is None else (term, parse_term)
-    question = read_question(subject, None if subject is None else parse, premises, variables, source, system)
+    question = read_question(subject, None if subject is None else parse, premises, variables, source, system, positive)
     write_text(path, export(question.context, question.subject), question.inputs())
     notices = question.context.network.notices if question.context.network else ()
     return Done("exported", file=str(path)).with_notices(*notices)

@@ -18,7 +18,6 @@ from cilogic.logic.variables import Variable
 from cilogic.provers.networks.separation import OpenPath
 from cilogic.render.claims import Claim, Values
 from cilogic.render.document import Block, Document, Json
-from cilogic.syntax.names import name_text
 from cilogic.syntax.printer import show
 
 if TYPE_CHECKING:
@@ -181,9 +180,7 @@ class Dependence(Derived):
         self.path = path
 
     def _heading(self) -> list[str]:
-        first, *names = [name_text(variable.name) for variable in self.path.nodes]
-        hops = [f" {'->' if forward else '<-'} {name}" for forward, name in zip(self.path.forward, names, strict=True)]
-        lines = [f"{self.verdict}: {self.query} is not a d-separation", f"open path: {first}{''.join(hops)}"]
+        lines = [f"{self.verdict}: {self.query} is not a d-separation", f"open path: {self.path}"]
         if self.proof is None:
             lines.append("the graph does not imply it, and no dependence was found in the tables")
         return lines

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, TypeGuard
 
 from cilogic.errors import InputError, Place
-from cilogic.kernel import Context
+from cilogic.logic.formulas import Independence
 from cilogic.syntax.vocabulary import Vocabulary
 from cilogic.wording import tool, worded
 
@@ -24,13 +24,19 @@ def load_network(source: NetworkSource) -> Network:
         from cilogic import formats
 
         return formats.load_network(source)
-    script = _declarations(source)
+    return network_in(_declarations(source))
+
+
+def network_in(script: Script) -> Network:
     if script.vocabulary.diagram:
         hint = f"{tool('decide')} finds its best strategy"
-        raise InputError("no-network", "the script has an influence diagram, not a network", Place(str(source)), hint)
+        raise InputError("no-network", "the script has an influence diagram, not a network", Place(script.file), hint)
+    if script.interval_axioms and all(isinstance(axiom, Independence) for axiom in script.interval_axioms):
+        hint = "ask for an independence such as `I(A, B | C)`, or give the tables in a `network`"
+        raise InputError("no-numbers", "the script has a graph, which has no numbers", Place(script.file), hint)
     if script.network is None:
         hint = how_to_bound() if script.interval_axioms else None
-        raise InputError("no-network", "the script has no network with exact tables", Place(str(source)), hint)
+        raise InputError("no-network", "the script has no network with exact tables", Place(script.file), hint)
     return script.network
 
 
@@ -39,16 +45,16 @@ def how_to_bound() -> str:
     return f"{asking} takes an interval network"
 
 
-def load_context(source: NetworkSource) -> tuple[Vocabulary, Context]:
-    """A script's declarations, system, top-level premises and network, or a network's Ax(B)."""
+def load_script(source: NetworkSource) -> Script:
+    """A script, for its declarations, system, top-level premises and network; or one that has just this network."""
     from cilogic.script.document import Script
 
+    if isinstance(source, Script):
+        return source
     if _is_script(source):
-        script = _declarations(source)
-    else:
-        network = load_network(source)
-        script = Script(None, Vocabulary(network=network), network=network)
-    return script.vocabulary, script.context()
+        return _declarations(source)
+    network = load_network(source)
+    return Script(None, Vocabulary(network=network), network=network)
 
 
 def input_files(source: NetworkSource) -> list[Path]:

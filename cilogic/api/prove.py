@@ -19,13 +19,22 @@ def prove(
     source: NetworkSource = None,
     system: str | None = None,
     timeout: float = DEFAULT_SECONDS,
+    positive: bool = False,
+    any_domain: bool = False,
 ) -> Decided:
     """Prove the goal from the premises, or refute it with a model.
 
     `variables` are declarations such as `"Sky in {sunny, cloudy}"`. `source` is a script or a network, whose
     declarations and premises come first. The proof is in the weakest system that works, unless `system` names one.
+    `positive` adds the premise that every assignment to the question's variables has a probability above 0. With
+    `any_domain`, undeclared names that stand only inside `I` may have any finite number of values.
     """
-    question = read_question(goal, parse_formula, premises, variables, source, system)
+    question = read_question(goal, parse_formula, premises, variables, source, system, positive)
+    if any_domain and (free := question.of_any_domain):
+        from cilogic.provers.verdicts import any_domain as for_any_domain
+
+        finding, wider = for_any_domain.prove(question.problem(timeout), question.subject, question.forced, free)
+        return Decided(question.widened(wider) if wider else question, finding)
     return Decided(question, Judge(question.problem(timeout), question.forced).prove(question.subject))
 
 
@@ -37,9 +46,10 @@ def bounds(
     source: NetworkSource = None,
     system: str | None = None,
     timeout: float = DEFAULT_SECONDS,
+    positive: bool = False,
 ) -> Bounded:
     """The range of a term over the models of the premises in which it has a value. The options are `prove`'s."""
-    question = read_question(term, parse_term, premises, variables, source, system)
+    question = read_question(term, parse_term, premises, variables, source, system, positive)
     return Bounded(question, Judge(question.problem(timeout), question.forced).bounds(question.subject))
 
 
@@ -50,9 +60,10 @@ def sat(
     source: NetworkSource = None,
     system: str | None = None,
     timeout: float = DEFAULT_SECONDS,
+    positive: bool = False,
 ) -> Decided:
     """A model of the premises, or a minimal conflict among them with its proof. The options are `prove`'s."""
-    question = read_question(None, None, premises, variables, source, system)
+    question = read_question(None, None, premises, variables, source, system, positive)
     return Decided(question, Judge(question.problem(timeout), question.forced).sat())
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from math import isfinite
 from pathlib import Path
@@ -10,12 +10,14 @@ from typing import Generic, TypeVar, cast
 from unicodedata import normalize
 
 from cilogic import systems
-from cilogic.api.networks import NetworkSource, input_files, load_context
+from cilogic.api.networks import NetworkSource, input_files, load_script
 from cilogic.errors import CilogicError, InputError
 from cilogic.kernel import Context
 from cilogic.logic.formulas import Formula, Term
+from cilogic.logic.positivity import positivity
 from cilogic.logic.traversal import variables_of
-from cilogic.logic.variables import Variable
+from cilogic.logic.variables import Variable, VariableSet, set_of
+from cilogic.provers.independence.domains import with_named_values, with_variables
 from cilogic.provers.problem import Problem
 from cilogic.provers.schedule.shape import Shape
 from cilogic.script.document import Script
@@ -54,6 +56,21 @@ class Question(Generic[Subject]):
             return self.context.system.name if self.forced else self.context.system.name.removeprefix("poly+")
         return "poly" if not shape.linear else "bn" if shape.independence or self.context.network else "meas"
 
+    @property
+    def of_any_domain(self) -> VariableSet:
+        """The undeclared names that stand only inside `I` and `positive`."""
+        parts = [*self.context.premises, *([] if self.subject is None else [self.subject])]
+        return (set_of(self.vocabulary.undeclared) & set_of(variables_of(*parts))) - with_named_values(*parts)
+
+    def widened(self: Question[Formula], others: Mapping[Variable, Variable]) -> Question[Formula]:
+        """The same question, with these variables in place of some letters of any domain."""
+        goal, *premises = [with_variables(each, others) for each in (self.subject, *self.context.premises)]
+        vocabulary = self.vocabulary.copy()
+        vocabulary.variables |= {variable.name: variable for variable in others.values()}
+        return replace(
+            self, subject=goal, context=replace(self.context, premises=tuple(premises)), vocabulary=vocabulary
+        )
+
     def inputs(self) -> list[Path]:
         """The files that it was read from."""
         if isinstance(self.source, Script):
@@ -68,12 +85,10 @@ def read_question(
     variables: Variables,
     source: NetworkSource,
     system: str | None,
+    positive: bool = False,
 ) -> Question[Subject]:
-    vocabulary, context = Vocabulary(), Context(systems.system("poly"))
-    if isinstance(source, Script):
-        vocabulary, context = source.vocabulary.copy(), source.context()
-    elif source is not None:
-        vocabulary, context = load_context(source)
+    script = Script(None) if source is None else load_script(source)
+    vocabulary, context = script.vocabulary.copy(), script.context()
     is_closed = vocabulary.closed
     declarations: list[str | Variable] = _several(variables)
     for declaration in declarations:
@@ -88,6 +103,9 @@ def read_question(
     ]
     read = _read(subject, parse, vocabulary, "the goal" if parse is parse_formula else "the term") if parse else None
     vocabulary.refuse_run_together()
+    if positive or script.positive:
+        named = variables_of(*context.premises, *given, *([] if read is None else [read]))
+        given.append(positivity(set_of(named)))
     context = replace(context, premises=tuple(dict.fromkeys((*context.premises, *given))))
     nested = Shape.of(context.premises, read).nested
     if system is not None:
@@ -112,6 +130,8 @@ def _read(given: str | Item, parse: Callable[[str, Vocabulary], Item], vocabular
     """Text is parsed. What is parsed already must agree with the vocabulary."""
     if isinstance(given, Formula | Term) and isinstance(given, Formula) == (parse is parse_formula):
         for variable in variables_of(given):
+            if variable.is_letter and variable.name not in vocabulary.variables:
+                vocabulary.undeclared.add(variable)
             if vocabulary.variables.setdefault(variable.name, variable) is not variable:
                 raise InputError("redeclared", f"`{variable.name}` already has another meaning")
         return cast(Item, given)

@@ -8,7 +8,7 @@ from typing import TypeAlias, cast
 
 from cilogic.elaborate.tactics import Tactics
 from cilogic.kernel import Context, Proof
-from cilogic.logic.formulas import Formula, Implies, conjunction, conjuncts
+from cilogic.logic.formulas import And, Formula, Implies, conjunction, conjuncts
 
 Justification: TypeAlias = Callable[[Tactics], int]  # adds the steps for one formula, and returns its line
 Facts: TypeAlias = Mapping[Formula, Justification]
@@ -57,7 +57,11 @@ def discharge(tactics: Tactics, proof: Proof, hypotheses: tuple[Formula, ...]) -
         support.update(dict.fromkeys(lines[line] for line in step.cited if line in lines))
         if step.rule not in ("Prop", "MP"):
             *cited, conclusion = [cast("Formula", proof.steps[line].statement) for line in (*step.cited, index)]
-            implication = Implies(conjunction(cited), conclusion)
+            # A cited conjunction stays whole, so that a `positive(...)` can still be seen to be one.
+            is_nested = any(isinstance(part, And) for part in cited)
+            implication = conclusion
+            for antecedent in reversed(cited) if is_nested else [conjunction(cited)]:
+                implication = Implies(antecedent, implication)
             support[tactics.once(implication, step.rule, multipliers=step.multipliers)] = None
     if len(proof.steps) - 1 in lines:
         support[lines[len(proof.steps) - 1]] = None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from cilogic.kernel.core import independence, inequalities, premises, probability, propositional
 from cilogic.kernel.core.rule import Rule
-from cilogic.kernel.extensions import definition, graphoid, knowledge, polynomial, products
+from cilogic.kernel.extensions import definition, graphoid, information, knowledge, polynomial, products
 from cilogic.kernel.tables import factors, steps
 
 
@@ -31,6 +31,8 @@ _EXTENSIONS = {
     "WU": Rule(graphoid.weak_union, _needs("WU"), formulas=1, as_implication=True),
     "CON": Rule(graphoid.contraction, _needs("CON"), formulas=2, as_implication=True),
     "TRIV": Rule(graphoid.triviality, _needs("TRIV")),
+    "INFO": Rule(information.info, _needs("INFO"), formulas=None, takes_multipliers=True),
+    "INT": Rule(information.intersection, _needs("INT"), formulas=None),
     "PROD": Rule(products.prod, _needs("PROD"), formulas=3, as_implication=True),
     "Poly": Rule(polynomial.poly, _needs("Poly"), formulas=None, takes_multipliers=True),
     "CIdef": Rule(definition.cidef, _needs("CIdef"), formulas=None),

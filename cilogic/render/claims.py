@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 from cilogic import systems
 from cilogic.errors import InternalError
 from cilogic.kernel import Proof
-from cilogic.logic.formulas import Comparison, Formula, Independence, Is, Number, Term, conjuncts
-from cilogic.logic.scopes import Scope
-from cilogic.logic.traversal import walk
-from cilogic.logic.variables import Variable, members, union
+from cilogic.logic.formulas import Comparison, Formula, Independence, Number, Term, conjuncts
+from cilogic.logic.traversal import variables_of, walk
+from cilogic.logic.variables import members, set_of, union
+from cilogic.provers.independence.domains import tied_by, with_named_values
 from cilogic.render.document import Json, Passage
 from cilogic.render.notation import abridged, folded
 from cilogic.render.phrases import counted, decimal_first, is_long, joined, readable_text
@@ -29,8 +29,6 @@ SHOWN_STEPS = 60  # a page
 _CHECKED = "checked by the kernel"
 _SHOWN_PREMISES = 20
 _LONGEST_BRIEF = 200  # characters
-# These never look at a variable's values, so a proof by them alone stays one whatever the domains are.
-_BLIND_TO_DOMAINS = frozenset({"Premise", "Prop", "MP", "SYM", "DEC", "WU", "CON", "TRIV"})
 
 
 class Claim:
@@ -73,7 +71,7 @@ class Claim:
         """If it has `I` in it: `any` if the proofs hold whatever values the variables have, and else `declared`."""
         if not any(isinstance(node, Independence) for node in walk(*self._formulas())):
             return None
-        return "any" if all(map(_is_blind_to_domains, self.proofs)) else "declared"
+        return "declared" if any(map(tied_by, self.proofs)) else "any"
 
     def lines(self, spelt_out: bool = False) -> list[str]:
         """With `spelt_out` each premise is stated, and otherwise only named."""
@@ -141,15 +139,12 @@ class Claim:
         """A name that stands only inside `I` does not show how many values it has, yet the proof may need that."""
         if self.domains != "declared":
             return ""
-        nodes = list(walk(*self._formulas()))
-        facts = [node for node in nodes if isinstance(node, Independence)]
-        inside = union(side for fact in facts for side in (fact.left, fact.right, fact.given))
-        evident: set[Variable] = {node.variable for node in nodes if isinstance(node, Is)}
+        evident = with_named_values(*self._formulas())
         if self._context.network and self.uses_network:
-            evident.update(self._context.network.nodes)
+            evident |= set_of(self._context.network.nodes)
         if self._context.diagram and self.uses_network:
-            evident.update(self._context.diagram.nodes)
-        hidden = [variable for variable in members(inside) if variable not in evident]
+            evident |= set_of(self._context.diagram.nodes)
+        hidden = members(set_of(variables_of(*self._formulas())) & union(map(tied_by, self.proofs)) - evident)
         if not hidden:
             return ""
         names = joined([name_text(variable.name) for variable in hidden])
@@ -182,8 +177,8 @@ class Claim:
 class Values(Claim):
     """The first `count` conjuncts of a goal, one a line, with each number as a decimal first."""
 
-    def __init__(self, proof: Proof, count: int) -> None:
-        super().__init__(proof)
+    def __init__(self, proof: Proof, count: int, axioms: Collection[Formula] = ()) -> None:
+        super().__init__(proof, axioms=axioms)
         self._conjuncts = list(conjuncts(proof.goal))[:count]
 
     def statements(self) -> list[str]:
@@ -238,13 +233,6 @@ def theorem_claim(theorem: Theorem, script: Script) -> Claim | None:
 
 def tally(claims: Collection[Claim]) -> str:
     return f"{counted(len(claims), 'theorem')} {_CHECKED}"
-
-
-def _is_blind_to_domains(proof: Proof) -> bool:
-    if not proof.rules_used <= _BLIND_TO_DOMAINS:
-        return False
-    formulas = [step.statement for step in proof.steps if not isinstance(step.statement, Scope)]
-    return not any(isinstance(node, Is) for node in walk(*formulas))
 
 
 def _value_text(formula: Formula) -> str:

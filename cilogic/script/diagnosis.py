@@ -35,6 +35,8 @@ def explain(error: Rejection, written: ProofLine, rule: str | None, cited: list[
 
 
 def _independence_mistake(new: Independence, rule: str | None, known: list[Independence]) -> Rejection | None:
+    if rule in ("INFO", "INT"):  # these can do what the others cannot
+        return None
     shared = (new.left & new.right) - new.given
     if shared and not any(shared & fact.left & fact.right for fact in known):
         hint = "a variable on both sides is claimed to be determined; only those in the condition come for free"
@@ -54,7 +56,7 @@ def _independence_mistake(new: Independence, rule: str | None, known: list[Indep
             hint = "if C is A xor B, then A is independent of B and of C, but not of both together"
             return Rejection("composition", "composition is not a rule: two independences do not combine", hint=hint)
         if first.given == new.given | second.right and second.given == new.given | first.right:
-            hint = "if A, B and C are one coin, each makes the other two independent"
+            hint = "if A, B and C are one coin, each makes the other two independent; with `positive`, use INT"
             return Rejection(
                 "intersection", "intersection is not a rule: it fails where an atom is impossible", hint=hint
             )

@@ -122,6 +122,7 @@ class Theorem:
     question: Refute | Find | None = None  # in place of a goal; it never has a proof, so it is never a lemma
     allowed: tuple[str, ...] | None = None
     literal: bool = False  # no step may be left unsaid
+    positive: bool = False  # it says `positive`, which becomes its last premise
     points: Fraction | None = None
     partial: bool = False  # an unfinished proof earns some of them
     most_lines: int | None = None
@@ -156,6 +157,7 @@ class Script:
     vocabulary: Vocabulary = field(default_factory=Vocabulary)
     declared_system: System | None = None
     literal: bool = False  # as if each of its theorems said so
+    positive: bool = False  # likewise
     network: Network | None = None
     premises: list[Premise] = field(default_factory=list)
     assumed_at: dict[Formula, int] = field(default_factory=dict)  # the line of each of those

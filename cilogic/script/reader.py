@@ -15,6 +15,7 @@ from cilogic.logic.numbers import read_decimal
 from cilogic.logic.traversal import variables_of, walk
 from cilogic.logic.variables import Variable
 from cilogic.script.document import Find, Line, OwnNetwork, Premise, Range, Refute, Script, Theorem
+from cilogic.script.positive_statement import with_positivity
 from cilogic.script.resolver import Resolver
 from cilogic.script.variation import with_numbers
 from cilogic.syntax.layout import split_statements
@@ -22,7 +23,7 @@ from cilogic.syntax.names import NAME
 from cilogic.syntax.parser import parse_term
 from cilogic.syntax.script import parse_statement
 from cilogic.syntax.source import Source
-from cilogic.syntax.statements import Assertion, Declaration, Directive, ProofLine, Quantity, Statement
+from cilogic.syntax.statements import Arrows, Assertion, Declaration, Directive, ProofLine, Quantity, Statement
 from cilogic.syntax.vocabulary import Vocabulary
 from cilogic.systems import combine, system
 
@@ -105,7 +106,8 @@ class Reader:
         except InputError as error:
             script.errors.append(error.with_traceback(None))
         script.vocabulary.remembered.clear()
-        script.theorems = list(map(Resolver(script, script.imported_lemmas()).resolve, script.theorems))
+        theorems = [with_positivity(theorem, script) for theorem in script.theorems]
+        script.theorems = list(map(Resolver(script, script.imported_lemmas()).resolve, theorems))
         return script
 
     def read(self, source: Source) -> bool:
@@ -118,7 +120,7 @@ class Reader:
                 error.place = source.place()
             self._record(error.with_traceback(None), source)
             # Without its network, every later name would be an error too.
-            return source.keyword != "network" and self.error_count <= MAX_ERRORS
+            return source.keyword not in ("network", "graph") and self.error_count <= MAX_ERRORS
         return True
 
     def _record(self, error: CilogicError, source: Source) -> None:
@@ -166,6 +168,11 @@ class Reader:
                     self.script.vocabulary.declare(variable)
                 if not (self.draft and self.draft.outer):
                     self.declared += variables
+            case Arrows():
+                from cilogic.script.graph_statement import define_graph
+
+                self._set_network_aside()
+                define_graph(self.script, statement, source)
             case Directive(keyword, words):
                 self._directive(keyword, [word.text for word in words], source)
 
@@ -226,6 +233,8 @@ class Reader:
             self._close_theorem(ended=True)
         elif keyword in ("proof", "countermodel", "allow", "points", "at"):
             self._in_theorem(self._before_proof("at most" if keyword == "at" else keyword), keyword, words, source)
+        elif keyword == "positive":
+            self._assume_positive()
         elif keyword == "literal" and self.draft:
             self.draft.heading = replace(self.draft.heading, literal=True)
         elif keyword == "literal":
@@ -262,6 +271,17 @@ class Reader:
             draft.heading = replace(heading, points=read_decimal(worth["points"]), partial=bool(worth["partial"]))
         else:
             raise InputError("syntax", "`points` takes a number, such as 5 or 2.5, and perhaps the word `partial`")
+
+    def _assume_positive(self) -> None:
+        draft = self.draft
+        if (draft.heading.goal or draft.heading.question) if draft else self.script.theorems:
+            raise InputError(
+                "syntax", "`positive` belongs above the first theorem, or between a theorem's name and goal"
+            )
+        if draft:
+            draft.heading = replace(draft.heading, positive=True)
+        else:
+            self.script.positive = True
 
     def _vary(self, name: str, numbers: list[str]) -> None:
         vocabulary = self.script.vocabulary

@@ -13,7 +13,7 @@ from cilogic.logic.scopes import Scope
 from cilogic.logic.variables import EMPTY, LETTER_VALUES, Assignment, Variable, VariableSet, set_of
 from cilogic.syntax import independence as independences
 from cilogic.syntax.independence import Part
-from cilogic.syntax.statements import Assertion, ChainLink, Declaration, Directive, ProofLine, Quantity, Word
+from cilogic.syntax.statements import Arrows, Assertion, ChainLink, Declaration, Directive, ProofLine, Quantity, Word
 from cilogic.syntax.tokens import BuildError, Token
 
 MAX_POWER = 1000
@@ -155,6 +155,16 @@ def directive(keyword: Token[str], words: tuple[Word, ...] = ()) -> Directive:
 def variation(keyword: Token[str], name: tuple[Word, ...], values: tuple[Word, ...]) -> Directive:
     _distinct(values)
     return Directive(keyword.value, (*name, *values))
+
+
+def arrows(_: Token[str], *routes: Sequence[Token[Word] | Token[bool]]) -> Arrows:
+    """Between each two words of a route stands whether the arrow points forwards."""
+    nodes, edges = list[Word](), list[tuple[str, str]]()
+    for route in routes:
+        nodes += (named := words(*cast("Sequence[Token[Word]]", route[::2])))
+        for (one, other), arrow in zip(pairwise(named), route[1::2], strict=True):
+            edges.append((one.text, other.text) if arrow.value else (other.text, one.text))
+    return Arrows(tuple(nodes), tuple(edges))
 
 
 def declaration(_: Token[str], names: tuple[Word, ...], values: tuple[Word, ...] | None) -> Declaration:

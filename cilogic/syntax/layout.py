@@ -65,6 +65,8 @@ class _Outline:
         last, first, keyword = self.kinds[-1], below.kinds[0], self.first_line.keyword
         if self.unclosed:
             return True
+        if keyword == "graph":
+            return last in ("_COMMA", "_IMPLIES", "SIGN") or first in ("_COMMA", "_IMPLIES", "RELATION")
         if keyword in DIRECTIVES:  # a list of names
             return last == "_COMMA" and _ONLY_IN_FORMULAS.isdisjoint(below.kinds)
         if last in _INFIX or last in ("_COMMA", "_COLON"):

@@ -14,6 +14,7 @@ from typing import Literal, TypeAlias
 from cilogic.errors import CilogicError, InputError, LimitError, Place
 from cilogic.logic.formulas import DEFAULT_AGENT, Formula, Is, Not, Number, Term, disjunction, literal
 from cilogic.logic.numbers import read_decimal
+from cilogic.logic.positivity import positivity
 from cilogic.logic.variables import Variable, set_of
 from cilogic.syntax.names import CHANGE, CONSTANTS, NAME, NAME_CHARACTER, QUOTED, change_name, unquote
 from cilogic.syntax.source import Source, Span
@@ -45,7 +46,9 @@ _VALUE = re.compile(rf"({QUOTED})|[^\s,|&()\[\]#]{{1,1000}}")
 _INSIDE_VALUE = re.compile(rf"{NAME_CHARACTER}|\.[0-9]")
 _WORD = re.compile(NAME)
 _ONLY_TARGET = re.compile(r"\s*[|∣/)\]]")
-_PARENT_SET = re.compile(rf"\s*(?:({CHANGE.pattern}|{NAME})|({QUOTED}))\s*\)")
+_ONE_NAME = re.compile(rf"\s*(?:({CHANGE.pattern}|{NAME})|({QUOTED}))\s*")
+_PARENT_SET = re.compile(rf"{_ONE_NAME.pattern}\)")
+_LISTED_NAMES = re.compile(rf"{_ONE_NAME.pattern}(?:,{_ONE_NAME.pattern})*\)")
 _DIVISOR = re.compile(rf"[\s(]*(?:[-−.0-9]|(?P<name>{NAME})\s*(?P<call>[(\[\"])?)")
 
 _STRAYS = {
@@ -292,9 +295,18 @@ class Lexer:
             self.open_call("_INDEPENDENCE", None, "sets", end)
         elif name == "C":
             self.emit("_COMMON")
+        elif name == "positive":
+            self._positive(end)
         else:
             hint = "write P(...) for a likelihood, K1(...) or K_alice(...) for an agent's, I(...) for independence"
             raise _error(f"`{name}` is not an operator", hint)
+
+    def _positive(self, end: int) -> None:
+        if not (listed := _LISTED_NAMES.match(self.text, end)):
+            raise _error("`positive` takes variables, as in `positive(A, B, C)`")
+        names = [name[1] or unquote(name[2]) for name in _ONE_NAME.finditer(listed[0])]
+        self.position = listed.end()
+        self.emit("PROPOSITION", positivity(set_of(map(self.vocabulary.variable, names))))
 
     def _graph_set(self, name: str, end: int) -> None:
         match, network = _PARENT_SET.match(self.text, end), self.vocabulary.network

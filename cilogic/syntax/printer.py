@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from cilogic.logic.formulas import (
     DEFAULT_AGENT,
     And,
@@ -28,6 +30,7 @@ from cilogic.logic.formulas import (
     negative,
 )
 from cilogic.logic.numbers import number_text
+from cilogic.logic.positivity import positive_variables
 from cilogic.logic.scopes import Scope
 from cilogic.logic.variables import Variable, VariableSet, members
 from cilogic.syntax.names import name_text, value_text, variable_text
@@ -45,6 +48,8 @@ def show(node: Formula | Term | Scope, at_least: int = IFF) -> str:
         case Likelihood(event, given, agent):
             condition = "" if given is None else f" | {show(given)}"
             return f"{agent_text(agent)}({show(event)}{condition})"
+        case And() if variables := abbreviated_positive(node):
+            return f"positive({set_text(variables)[1:-1]})"
         case And(operands):
             text, level = " & ".join([show(operand, COMPARISON) for operand in operands]), AND
         case Number(value):
@@ -90,6 +95,19 @@ def show(node: Formula | Term | Scope, at_least: int = IFF) -> str:
         case _:
             raise TypeError(f"not a formula or a term: {node!r}")
     return f"({text})" if level < at_least else text
+
+
+def abbreviated_positive(node: Formula | Term) -> VariableSet | None:
+    """The variables, if it is printed as their `positive(...)`. That of one variable is as short spelt out."""
+    if isinstance(node, And) and isinstance(node.operands[0], Comparison) and node.operands[0].relation == ">":
+        return _positive(node)
+    return None
+
+
+@lru_cache(maxsize=16)
+def _positive(node: And) -> VariableSet | None:
+    variables = positive_variables(node.operands)
+    return variables if variables and len(variables) > 1 else None
 
 
 def agent_text(agent: str) -> str:

@@ -7,7 +7,7 @@ from typing import cast
 
 from cilogic.errors import InputError, nearest
 from cilogic.syntax.lexer import Lexer
-from cilogic.syntax.names import QUOTED, unquote
+from cilogic.syntax.names import NAME, QUOTED, unquote
 from cilogic.syntax.parser import parse_part, parse_tokens
 from cilogic.syntax.slips import minding_slips
 from cilogic.syntax.source import Source, Span
@@ -15,13 +15,14 @@ from cilogic.syntax.statements import Assertion, ProofLine, Quantity, Statement,
 from cilogic.syntax.terminals import ASSERTIONS, HEAD, KEYWORDS, QUANTITIES, SPACE, SYMBOLS
 from cilogic.syntax.vocabulary import Vocabulary
 
-_ALONE = ("proof", "qed", "end", "countermodel", "literal")
+_ALONE = ("proof", "qed", "end", "countermodel", "literal", "positive")
 # What to say, with what hint, when the grammar refuses a statement with this keyword.
 _FORMS: dict[str, tuple[str, str | None]] = {
     "find": ("`find` takes a term and perhaps a tolerance, as in `find P(A | B) within 0.001`", None),
     "answer": ("`answer` takes one number, such as 0.25 or 3/7, or a range, such as [0.3, 0.6]", None),
     "points": ("`points` takes a number, such as 5 or 2.5", None),
     "vary": ("`vary` takes a name and its numbers, as in `vary prior in {0.01, 0.02}`", None),
+    "graph": ("`graph` takes arrows and commas, as in `graph A -> B, B -> C, D`", None),
     "import": ("`import` takes a file name", "quote it if it has spaces"),
     "network": ("a script has one network", "quote a file name that has spaces"),
     **{keyword: (f"`{keyword}` takes one or more names", None) for keyword in ("system", "param", "allow")},
@@ -33,6 +34,9 @@ _EQUALS = re.compile(r"\s*[:=≈]")  # people write `answer: 0.3` and `answer = 
 _NEXT_LINK = re.compile(rf"{SPACE}(?:[=<>≤≥⩽⩾≠]|!=)")
 _TABLE = re.compile(r"\s*table\s+P\s*\(")
 _WORD = re.compile(rf"{SPACE}(?:(?P<quoted>{QUOTED})|(?P<word>[^\s,;:{{}}()\"#\x00-\x1f\x7f-\x9f]+)|(?P<mark>.)|\Z)")
+_IN_GRAPH = re.compile(
+    rf"{SPACE}(?:(?P<quoted>{QUOTED})|(?P<word>{NAME})|(?P<backwards><[-−–](?!>)|[←⟵])|(?P<mark>[-−–=]>|.)|\Z)"
+)
 
 
 def parse_statement(source: Source, vocabulary: Vocabulary, in_block: bool = False) -> Statement:
@@ -80,6 +84,9 @@ class _StatementLexer(Lexer):
         self.emit(keyword.upper(), keyword)
         if keyword in QUANTITIES:
             self._skip(_EQUALS)
+        elif keyword == "graph":
+            self._read_arrows()
+            return None
         elif keyword not in ASSERTIONS:
             self._read_words(keyword)
             return None
@@ -115,6 +122,17 @@ class _StatementLexer(Lexer):
         span = Span(*match.span(match.lastgroup or 0))
         self.start, self.position = span.start, match.end()
         self.emit("WORD", Word(match["word"] or unquote(match["quoted"]), span))
+
+    def _read_arrows(self) -> None:
+        self._skip(_COLON)
+        while (match := _IN_GRAPH.match(self.text, self.position)) and (kind := match.lastgroup):
+            self.start, self.position = match.span(kind)
+            if kind in ("word", "quoted"):
+                self._emit_word(match)
+            elif kind == "backwards" or SYMBOLS.get(match[kind], ("",))[0] == "_IMPLIES":
+                self.emit("ARROW", kind != "backwards")
+            else:  # the grammar refuses all but a comma
+                self.emit("_COMMA" if match[kind] in ",;" else "_CLOSE")
 
     def _read_words(self, keyword: str) -> None:
         """Names, labels and file names, which the vocabulary does not resolve."""

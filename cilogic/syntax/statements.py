@@ -27,6 +27,13 @@ class Declaration(NamedTuple):
     names: tuple[Word, ...]
 
 
+class Arrows(NamedTuple):
+    """`graph A -> B -> C, D`."""
+
+    nodes: tuple[Word, ...]  # as they are written, with repeats
+    edges: tuple[tuple[str, str], ...]  # a parent and its child
+
+
 class Assertion(NamedTuple):
     """`assume name: formula`, `show`, `refute` or `settle`; with the keyword `row`, a line of a block."""
 
@@ -65,4 +72,4 @@ class ProofLine(NamedTuple):
     links: tuple[ChainLink, ...] = ()  # of a chain with several reasons. `rule` and `citations` are then the first's
 
 
-Statement: TypeAlias = Directive | Declaration | Assertion | Quantity | ProofLine
+Statement: TypeAlias = Directive | Declaration | Arrows | Assertion | Quantity | ProofLine

@@ -46,13 +46,17 @@ INFIX_WORDS = {"and": "_AND", "or": "_OR", "v": "_OR", "in": "_IN", "by": "_BY",
 # Each keyword's terminal is the keyword in capitals.
 ASSERTIONS = ("assume", "show", "refute", "settle", "evidence")
 QUANTITIES = ("find", "answer")
-_ABOUT_THE_FILE = ("var", "system", "param", "network", "change", "end", "import", "vary")
+_ABOUT_THE_FILE = ("var", "system", "param", "network", "graph", "change", "end", "import", "vary")
 _ABOUT_A_THEOREM = ("theorem", "lemma", "question", "allow", "points", "at", "proof", "qed", "countermodel")
-DIRECTIVES = (*_ABOUT_THE_FILE, *_ABOUT_A_THEOREM, "literal")
+DIRECTIVES = (*_ABOUT_THE_FILE, *_ABOUT_A_THEOREM, "literal", "positive")
 KEYWORDS = (*DIRECTIVES, *ASSERTIONS, *QUANTITIES)
 
 SPACE = r"[\s\u200b\ufeff]*(?:#[^\n]*(?:\n[\s\u200b\ufeff]*|\Z))*"  # with comments
-_ONLY_BEFORE = {"at": r"(?=\s+most)", "literal": r"(?=[ \t.]*(?:[#\r\n]|\Z))"}  # elsewhere these may be letters
+_ONLY_BEFORE = {  # elsewhere these may be letters
+    "at": r"(?=\s+most)",
+    "graph": r"(?=:?\s+(?!(?:and|or)\b)[\w\"'“‘])",
+    **dict.fromkeys(["literal", "positive"], r"(?=[ \t.]*(?:[#\r\n]|\Z))"),
+}
 _KEYWORD = "|".join(keyword + _ONLY_BEFORE.get(keyword, "") for keyword in KEYWORDS)
 HEAD = re.compile(  # what a statement starts with
     rf"{SPACE}(?:\(?(?P<label>[0-9]+[a-z]?)(?:[):]|\.(?![0-9]))|(?P<keyword>(?ai:{_KEYWORD}))\b)"

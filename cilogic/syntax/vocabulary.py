@@ -42,6 +42,7 @@ class Vocabulary:
         self.variables: dict[str, Variable] = {}
         self.parameters: dict[str, Parameter] = {}
         self.closed = False
+        self.undeclared: set[Variable] = set()  # letters only because nothing says otherwise
         self.network: Network | None = None
         self.diagram: InfluenceDiagram | None = None  # if there is one, the network only has its names
         self.remembered: dict[str | Variable, Formula | Term] = {}  # what the lexer has read, by its text or letter
@@ -58,6 +59,7 @@ class Vocabulary:
         """The same names, to which more can be added."""
         other = copy(self)
         other.variables, other.parameters = dict(self.variables), dict(self.parameters)
+        other.undeclared = set(self.undeclared)
         other.remembered, other._doubted, other._vouched = {}, {}, set(self._vouched)
         return other
 
@@ -68,6 +70,7 @@ class Vocabulary:
         self.remembered.clear()  # `True` may now be a variable
         self.variables[name] = variable
         self._doubted.pop(name, None)
+        self.undeclared.discard(variable)
         self.closed = True
 
     def declare_parameter(self, name: str) -> Parameter:
@@ -104,7 +107,8 @@ class Vocabulary:
             raise InputError("unknown-name", f"`{name}` is not a declared variable", hint=hint)
         if use and _RUN_OF_LETTERS.fullmatch(name):
             self._doubted[name] = use
-        return self.variables.setdefault(name, Variable(name))
+        self.undeclared.add(variable := Variable(name))
+        return self.variables.setdefault(name, variable)
 
     def _as_value(self, name: str) -> str | None:
         owners = [variable for variable in self.variables.values() if name in variable.values]

@@ -20,6 +20,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         const="",
         help="in place of a query, every variable's distribution",
     )
+    parser.add_argument(
+        "--independences", action="store_true", help="in place of a query, those that the graph implies"
+    )
     explanation = 'soft evidence, such as "BP=0.8,0.15,0.05": a likelihood for each value; it may be repeated'
     parser.add_argument("--soft", metavar="LIKELIHOODS", action="append", help=explanation)
     parser.add_argument("-o", "--output", metavar="PROOF.cil", type=Path, help="save the proof")
@@ -35,6 +38,8 @@ def run(arguments: Namespace) -> Result:
     from cilogic.api.derive import derive, marginals
     from cilogic.cli.progress import progress_bar
 
+    if arguments.independences:
+        return _list_independences(arguments)
     if (arguments.query is None) == (arguments.marginals is None):
         hint = 'write, say, cilogic derive asia "P(lung=yes | xray=yes)"'
         raise InputError("usage", "give either a query or --marginals", hint=hint)
@@ -50,4 +55,14 @@ def run(arguments: Namespace) -> Result:
             progress=progress,
         )
     result.cross_check(MAX_STATES if arguments.cross_check else DEFAULT_STATES)
+    return with_trace(result.save_if_proved(arguments.output) if arguments.output else result, arguments)
+
+
+def _list_independences(arguments: Namespace) -> Result:
+    from cilogic.api.graphs import independences
+
+    if any(given is not None for given in (arguments.query, arguments.marginals, arguments.soft, arguments.system)):
+        raise InputError("usage", "--independences takes no query, no evidence and no system")
+    check_trace_file(arguments)
+    result = independences(arguments.network, expand=arguments.expand)
     return with_trace(result.save_if_proved(arguments.output) if arguments.output else result, arguments)

@@ -15,7 +15,7 @@ from cilogic.errors import InputError
 
 def add_arguments(parser: ArgumentParser) -> None:
     add, command = parser.add_argument, parser.get_default("command")
-    parser.set_defaults(goal=None, term=None, model=None)
+    parser.set_defaults(goal=None, term=None, model=None, any_domain=False)
     if command == "prove":
         add("goal", metavar="GOAL", help='such as "P(B) >= 0.6" or "I(A, B | C)"')
     elif command == "bounds":
@@ -25,6 +25,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--from", metavar="FILE", dest="source", action="append", help="a script's premises, or a network's Ax(B)")
     add("--system", metavar="NAME", help="prove in this system; by default, in the weakest that works")
     add("--timeout", metavar="SECONDS", type=float, default=DEFAULT_SECONDS, help="%(default)g by default")
+    add("--positive", action="store_true", help="assume that every assignment has a probability above 0")
+    if command == "prove":
+        add("--any-domain", action="store_true", help="undeclared names inside I(...) may have any number of values")
     if command != "bounds":
         add("--model", metavar="MODEL.toml", type=Path, help="save the model that is found, for `cilogic eval`")
     outputs = parser.add_mutually_exclusive_group()
@@ -42,7 +45,10 @@ def run(arguments: Namespace) -> Result:
     if arguments.model:
         model_path(arguments.model)
     given = {"premises": arguments.assume, "variables": arguments.var, "source": source, "system": arguments.system}
+    given["positive"] = arguments.positive
     if arguments.smtlib:
+        if arguments.any_domain:
+            raise InputError("usage", "--smtlib lists the worlds, so it cannot go with --any-domain")
         if arguments.model:
             raise InputError("usage", "--smtlib does not solve the problem, so there is no model for --model")
         if wants_trace(arguments):
@@ -53,8 +59,10 @@ def run(arguments: Namespace) -> Result:
     result: Answered
     if arguments.command == "bounds":
         result = bounds(arguments.term, **given)
+    elif arguments.command == "prove":
+        result = prove(arguments.goal, any_domain=arguments.any_domain, **given)
     else:
-        result = prove(arguments.goal, **given) if arguments.command == "prove" else sat(**given)
+        result = sat(**given)
     if arguments.output:
         result = result.save_if_proved(arguments.output)
     if arguments.model and isinstance(result, Decided):

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterator
 from functools import lru_cache, reduce
 from itertools import product
 from math import prod
+from typing import TypeAlias
 
 from cilogic.errors import LimitError
 from cilogic.kernel.core.context import Rejection, Step
@@ -26,9 +27,12 @@ from cilogic.logic.formulas import (
     literal,
 )
 from cilogic.logic.readings import values_of
-from cilogic.logic.variables import members
+from cilogic.logic.traversal import children, walk
+from cilogic.logic.variables import Variable, members
 
 MAX_EQUATIONS = 4096  # of one independence
+
+_Values: TypeAlias = frozenset[tuple[Variable, int]]
 
 
 def cidef(step: Step, cited: list[Formula], view: View) -> None:
@@ -41,10 +45,13 @@ def cidef(step: Step, cited: list[Formula], view: View) -> None:
 
 
 def _check_definition(claim: Formula) -> None:
-    known = set[Hashable]()
+    assumed: list[Formula] = []
     while isinstance(claim, Implies):
-        known.update(*map(_equations, conjuncts(claim.antecedent)))
+        assumed += conjuncts(claim.antecedent)
         claim = claim.consequent
+    # Only the equations about the values in the conclusion can matter, and a wide independence has very many others.
+    named = _named_values(claim)
+    known = set[Hashable]().union(*[_equations(part, named) for part in assumed])
     for part in conjuncts(claim):
         if isinstance(part, Independence) and not _equations(part) <= known:
             missing = next(equation for equation in equations(part) if not _equations(equation) <= known)
@@ -55,14 +62,15 @@ def _check_definition(claim: Formula) -> None:
             )
 
 
-def equations(fact: Independence) -> Iterator[Comparison]:
-    """`P(x & y & z)*P(z) = P(x & z)*P(y & z)` for all atoms x, y and z of the three sets."""
-    sets = [members(variables) for variables in (fact.left, fact.right, fact.given)]
-    if prod(len(variable.values) for variables in sets for variable in variables) > MAX_EQUATIONS:
+def equations(fact: Independence, named: _Values | None = None) -> Iterator[Comparison]:
+    """`P(x & y & z)*P(z) = P(x & z)*P(y & z)` for all atoms x, y and z of the three sets, or those of named values."""
+    sets = [
+        [_literals(each, named) for each in members(variables)] for variables in (fact.left, fact.right, fact.given)
+    ]
+    if prod(len(literals) for domains in sets for literals in domains) > MAX_EQUATIONS:
         message = f"the independence has more than {MAX_EQUATIONS:,} equations"
         raise LimitError("too-many-equations", message, hint="shrink its sets by DEC first")
-    atoms = [product(*[[literal(v, value) for value in range(len(v.values))] for v in variables]) for variables in sets]
-    for x, y, z in product(*atoms):
+    for x, y, z in product(*[product(*domains) for domains in sets]):
         sides = [
             formulas.product(Likelihood(conjunction(dict.fromkeys(event))) for event in events if event)
             for events in ((x + y + z, z), (x + z, y + z))
@@ -70,11 +78,24 @@ def equations(fact: Independence) -> Iterator[Comparison]:
         yield Comparison(sides[0], "=", sides[1])
 
 
+def _literals(variable: Variable, named: _Values | None) -> list[Formula]:
+    values = range(len(variable.values))
+    return [literal(variable, value) for value in values if named is None or (variable, value) in named]
+
+
+def _named_values(claim: Formula) -> _Values | None:
+    """The values in its likelihoods. None if it has an independence, which is about all values."""
+    if not all(isinstance(part, Comparison) for part in conjuncts(claim)):
+        return None
+    events = [event for node in walk(claim) if isinstance(node, Likelihood) for event in children(node)]
+    return frozenset(pair for event in events for pair in values_of(event) or ())
+
+
 @lru_cache(maxsize=4096)
-def _equations(formula: Formula) -> frozenset[Hashable]:
+def _equations(formula: Formula, named: _Values | None = None) -> frozenset[Hashable]:
     """What the formula says, as polynomials that are 0. Signs and the order of conjuncts make no difference."""
     if isinstance(formula, Independence):
-        return frozenset().union(*map(_equations, equations(formula)))
+        return frozenset().union(*map(_equations, equations(formula, named)))
     if not isinstance(formula, Comparison) or formula.relation != "=" or algebra.difference(formula).divisors:
         raise Rejection("cidef-form", "CIdef goes between an independence and equations without a divisor")
     terms = [

@@ -5,21 +5,27 @@ Every other statement of the closure follows from one of these by SYM, DEC and W
     from I(X, Y | Z) and I(X, W | Y ∪ Z), infer I(X, Y ∪ W | Z)
 
 `I(A, {B, D})` and `I(A, C | B)` give `I(A, {B, C})`, with DEC dropping D first. `I(A, C)` is not kept beside it.
+Where variables are positive, so is intersection: `I(A, B | C)` and `I(A, C | B)` give `I(A, {B, C})`.
 """
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from heapq import heapify, heappop, heappush
 from typing import NamedTuple
 
 from cilogic.elaborate.premises import Justification
 from cilogic.elaborate.tactics import Tactics
-from cilogic.logic.formulas import Independence
+from cilogic.logic.formulas import Formula, Independence
 from cilogic.provers.independence.triples import Triple, contract, reshape, trivial, unmask
 from cilogic.solvers.deadline import Deadline
 
 MAX_CANDIDATES = 1_000_000
+
+
+class Positive(NamedTuple):
+    variables: int
+    premise: Formula  # their `positive(...)`
 
 
 class _Derived(NamedTuple):
@@ -27,11 +33,14 @@ class _Derived(NamedTuple):
     breadth: int  # minus the size of its sides, so that the stronger of two equally cheap statements comes first
     triple: Triple
     sources: tuple[Triple, ...]  # two: their contraction; one: a statement that determines `left`; none: a premise
+    positive: Formula | None = None  # with this premise, the intersection of the two sources
 
 
 class Closure:
-    def __init__(self, premises: Mapping[Independence, Justification], universe: int) -> None:
-        self._premises = premises
+    def __init__(
+        self, premises: Mapping[Independence, Justification], universe: int, positive: Sequence[Positive] = ()
+    ) -> None:
+        self._premises, self._positive = premises, positive
         self._kept: list[_Derived] = []
         self._queue: list[_Derived] = []
         self._seen: set[Triple] = set()
@@ -43,6 +52,10 @@ class Closure:
     @property
     def triples(self) -> list[Triple]:
         return [derived.triple for derived in self._kept]
+
+    @property
+    def intersections(self) -> list[Triple]:
+        return [derived.triple for derived in self._kept if derived.positive]
 
     def reaches(self, wanted: Triple | None, deadline: Deadline, size: int | None = None) -> bool:
         """Grow until `wanted` follows, nothing more does, or there are `size` statements."""
@@ -57,10 +70,10 @@ class Closure:
                     return True
         return False
 
-    def _offer(self, cost: int, triple: Triple, *sources: Triple) -> None:
+    def _offer(self, cost: int, triple: Triple, *sources: Triple, positive: Formula | None = None) -> None:
         if not triple.is_trivial and triple not in self._seen:
             self._seen.update((triple, triple.swapped))
-            heappush(self._queue, _Derived(cost, -(triple.left | triple.right).bit_count(), triple, sources))
+            heappush(self._queue, _Derived(cost, -(triple.left | triple.right).bit_count(), triple, sources, positive))
 
     def _admit(self, derived: _Derived) -> None:
         self._kept.append(derived)
@@ -75,6 +88,15 @@ class Closure:
                     if one.left & two.left:
                         self._offer(derived.cost + other.cost + 1, _contraction(one, two), one, two)
                         self._offer(derived.cost + other.cost + 1, _contraction(two, one), two, one)
+                        if self._positive and one.right & two.given and two.right & one.given:
+                            self._intersect(derived.cost + other.cost + 1, one, two)
+
+    def _intersect(self, cost: int, one: Triple, two: Triple) -> None:
+        both = one.given | two.given
+        right = (one.right & two.given) | (two.right & one.given)
+        premise = next((each.premise for each in self._positive if not both & ~each.variables), None)
+        if premise is not None:
+            self._offer(cost, Triple(one.left & two.left & ~both, right, both & ~right), one, two, positive=premise)
 
     def derive(self, tactics: Tactics, wanted: Independence) -> int:
         """A statement that the closure has reached. Each step is cut down to what the next one needs."""
@@ -85,6 +107,8 @@ class Closure:
         if not derived.sources:
             premise = next(premise for premise in self._premises if Triple.of(premise).yields(target))
             return reshape(tactics, self._premises[premise](tactics), wanted)
+        if derived.positive:
+            return reshape(tactics, self._intersection(tactics, derived, derived.positive), wanted)
         target = target if derived.triple.covers(target) else target.swapped
         needed = target.right | target.given
         if len(derived.sources) == 1:
@@ -98,6 +122,12 @@ class Closure:
         parts = [(left, middle, given), (left, rest, given | middle)]
         lines = [self.derive(tactics, Independence(*map(unmask, part))) for part in parts]
         return reshape(tactics, contract(tactics, *lines), wanted)
+
+    def _intersection(self, tactics: Tactics, derived: _Derived, positive: Formula) -> int:
+        left, right, given = derived.triple
+        sides = [right & source.given for source in reversed(derived.sources)]
+        lines = [self.derive(tactics, Triple(left, side, given | (right & ~side)).formula) for side in sides]
+        return tactics.once(derived.triple.formula, "INT", *lines, tactics.once(positive, "Premise"))
 
 
 def _contraction(first: Triple, second: Triple) -> Triple:

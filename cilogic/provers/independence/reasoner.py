@@ -41,7 +41,7 @@ class Reasoner:
     @cached_property
     def graph_is_complete(self) -> bool:
         """Whether the graph separates all the premises, so that it separates all that follows from them."""
-        return not any(open_walk(self.graph, premise) for premise in self._triples)
+        return not any(map(self.open_in_graph, self._triples))
 
     @cached_property
     def _closure(self) -> Closure:
@@ -55,6 +55,9 @@ class Reasoner:
             self._closure.reaches(None, self._deadline, len(found) + _SHORT_SEARCH)
             found = self._closure.triples
         return [way for triple in found for way in (triple, triple.swapped)]
+
+    def open_in_graph(self, statement: Independence) -> bool:
+        return bool(open_walk(self.graph, statement))
 
     def direct(self, wanted: Independence) -> Justification | None:
         """A derivation from one premise or none."""
@@ -79,7 +82,7 @@ class Reasoner:
         if (found := self.direct(wanted)) or not self.is_semigraphoid:
             return found
         target = Triple.of(wanted)
-        separated = not open_walk(self.graph, wanted)
+        separated = not self.open_in_graph(wanted)
         if not separated and self.graph_is_complete:
             return None
         if self._closure.reaches(target, self._deadline, _SHORT_SEARCH if separated else None):

@@ -14,9 +14,9 @@ from itertools import chain, combinations_with_replacement, groupby, pairwise, p
 from operator import xor
 from typing import TypeAlias
 
-from cilogic.logic.formulas import Constant, Formula, Independence
+from cilogic.logic.formulas import Formula, Independence
 from cilogic.logic.measure import Measure
-from cilogic.logic.traversal import leaves, variables_of
+from cilogic.logic.traversal import variables_of
 from cilogic.logic.variables import Variable
 from cilogic.provers.independence.d_separation import open_walk
 from cilogic.provers.problem import Cause, GaveUp
@@ -29,17 +29,17 @@ Columns: TypeAlias = dict[int, Column]  # by the variable's index
 
 NONE_FOUND = GaveUp(Cause.INCOMPLETE, "no small model was found")
 MAX_COINS = 12
-# Points, and whether the variables are only copies and parities of fair coins. Few worlds come first.
-_FAMILIES = ((2, True), (3, False), (4, True), (4, False), (8, True), (5, False), (6, False), (16, True), (64, True))
 _CHOICES = 6_000  # columns to try in one family
 
 
 def find(required: Sequence[Formula], deadline: Deadline) -> Measure | None:
     """A model of Boolean combinations of independence statements. Those that constrain most should come first."""
     variables = variables_of(*required)
-    for points, parities in _FAMILIES:
-        options = partial(_parities if parities else _functions, points)
-        if (columns := _search(required, variables, options, deadline)) is not None:
+    families = [(2, _parities), (3, _functions), (4, _parities), (4, _functions), (8, _parities)]  # few worlds first
+    families += [(9, _sums_of_thirds)] if any(len(variable.values) > 2 for variable in variables) else []
+    families += [(5, _functions), (6, _functions), (16, _parities), (64, _parities)]
+    for points, options in families:
+        if (columns := _search(required, variables, partial(options, points), deadline)) is not None:
             return _measure(variables, columns, points)
     return None
 
@@ -113,10 +113,16 @@ def _parities(points: int, columns: Columns, size: int) -> Iterator[Column]:
     return (_parity(points, coins) for coins in range(min(points, (1 << used) + 1) if size > 1 else 1))
 
 
+def _sums_of_thirds(points: int, columns: Columns, size: int) -> Iterator[Column]:
+    """A constant, or one of the four sums modulo 3 of two three-sided dice, any two of which fix the others."""
+    sums = [(0, 0), (1, 0), (0, 1), (1, 1), (1, 2)] if size > 2 else [(0, 0)]
+    return (tuple((first * point + second * (point // 3)) % 3 for point in range(points)) for first, second in sums)
+
+
 def _functions(points: int, columns: Columns, size: int) -> Iterator[Column]:
     """Every function, up to the order of points that no earlier variable tells apart."""
     blocks = [len(list(block)) for _, block in groupby(zip(*columns.values(), strict=True))] or [points]
-    for parts in product(*[combinations_with_replacement(range(min(size, 3)), block) for block in blocks]):
+    for parts in product(*[combinations_with_replacement(range(min(size, 4)), block) for block in blocks]):
         if parts[0][0] == 0:  # the names of the values do not matter
             yield tuple(chain(*parts))
 
@@ -148,8 +154,3 @@ def _independent(left: list[Column], right: list[Column], given: list[Column]) -
         points.count(point) * zs.count(point[2]) == with_x.count(point[::2]) * with_y.count(point[1:])
         for point in set(points)
     )
-
-
-def is_pure(*formulas: Formula) -> bool:
-    """Whether the formulas speak of independence alone."""
-    return all(isinstance(leaf, Independence | Constant) for leaf in leaves(*formulas))

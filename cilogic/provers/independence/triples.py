@@ -51,6 +51,14 @@ class Triple(NamedTuple):
     def yields(self, other: Triple) -> bool:
         return self.covers(other) or self.covers(other.swapped)
 
+    def fails_for_copies(self, variables: int) -> bool:
+        """Whether it fails where these variables are one coin, and the others are constant."""
+        return bool(variables & self.left and variables & self.right and not variables & self.given)
+
+    def fails_for_parity(self, variables: int) -> bool:
+        """Whether it fails where all variables are fair coins, but for a bias in the parity of these."""
+        return bool(variables & self.left and variables & self.right and not variables & ~self.variables)
+
 
 def swapped(statement: Independence) -> Independence:
     return Independence(statement.right, statement.left, statement.given)

@@ -7,7 +7,8 @@ from cilogic.logic.formulas import Formula, Independence, Not, Term
 from cilogic.logic.traversal import variables_of
 from cilogic.provers import models
 from cilogic.provers.bound import Bound
-from cilogic.provers.independence import small_models
+from cilogic.provers.independence import positive_models, small_models
+from cilogic.provers.independence.domains import asserted_positive, is_pure
 from cilogic.provers.independence.reasoner import Reasoner
 from cilogic.provers.problem import GaveUp, Problem
 
@@ -16,8 +17,12 @@ _FEW_VARIABLES = 6  # on which a search for a smaller model is quick
 
 def decide(problem: Problem, goal: Formula) -> models.Model | GaveUp:
     premises = problem.context.premises
+    if positive := asserted_positive(premises):
+        others = tuple(premise for premise in premises if premise not in positive)
+        if is_pure(goal, *others):
+            return _with_positive(problem.with_premises(others), goal, list(positive))
     required = [Not(goal), *stated(premises)]
-    pure = [formula for formula in required if small_models.is_pure(formula)]
+    pure = [formula for formula in required if is_pure(formula)]
     if isinstance(goal, Independence):
         graph = Reasoner(stated_facts(premises), problem.context.system, tuple(required), problem.deadline).graph
         candidates = small_models.along_walk(graph, goal, variables_of(*premises, goal))
@@ -31,6 +36,17 @@ def decide(problem: Problem, goal: Formula) -> models.Model | GaveUp:
     from cilogic.provers.independence import pinning
 
     return pinning.decide(problem, goal, attempts=1)
+
+
+def _with_positive(problem: Problem, goal: Formula, positive: list[Formula]) -> models.Model | GaveUp:
+    premises = problem.context.premises
+    required = [Not(goal), *premises]
+    graph = Reasoner(stated_facts(premises), problem.context.system, tuple(required), problem.deadline).graph
+    for candidate in positive_models.candidates(required, variables_of(*premises, goal, *positive), graph, goal):
+        problem.deadline.check()
+        if models.satisfies(candidate, required):
+            return candidate
+    return small_models.NONE_FOUND
 
 
 def bound(problem: Problem, term: Term, upper: bool) -> Bound:

@@ -15,6 +15,7 @@ from cilogic.logic.variables import Variable, VariableSet, members
 from cilogic.provers.independence import d_separation
 from cilogic.provers.independence.triples import trivial
 from cilogic.solvers.graphs import Graph
+from cilogic.syntax.names import name_text
 from cilogic.systems import system
 
 
@@ -23,6 +24,12 @@ class OpenPath(NamedTuple):
 
     nodes: tuple[Variable, ...]
     forward: tuple[bool, ...]
+
+    def __str__(self) -> str:
+        first, *names = [name_text(variable.name) for variable in self.nodes]
+        return first + "".join(
+            f" {'->' if down else '<-'} {name}" for down, name in zip(self.forward, names, strict=True)
+        )
 
 
 def network_of(context: Context, variables: Collection[Variable] = ()) -> Network:

@@ -48,16 +48,23 @@ class Search:
         self._problem, self._context = problem, problem.context
         self._weakest, self._without = weakest, without
         self._gave_up: dict[Turn, GaveUp] = {}
+        self._resumed: set[Turn] = set()
 
     @blaming_the_prover()
     def decide(self, goal: Formula) -> Answer:
+        too_strong = None
         for turn, prover, problem in self._turns(goal):
+            # Once the goal is known to follow, only a search in the allowed system that ran out of time is resumed.
+            if too_strong and not (turn in self._resumed and self._context.system.includes(problem.context.system)):
+                continue
             answer = self._attempt(turn, problem.deadline, partial(prover.decide, problem, goal))
             if isinstance(answer, Proof):
-                return self._accepted(answer, goal) if self._allows(answer) else self._too_strong("it follows", answer)
-            if answer is not None:
+                if self._allows(answer):
+                    return self._accepted(answer, goal)
+                too_strong = self._too_strong("it follows", answer)
+            elif answer is not None:
                 return models.confirmed(answer, self._context, goal, Not(goal))
-        return self.gave_up()
+        return too_strong or self.gave_up()
 
     @blaming_the_prover()
     def bounds(self, term: Term, ends: Sequence[bool] = (False, True)) -> list[Bound] | Proof:
@@ -110,6 +117,7 @@ class Search:
             yield turn, prover, Problem(replace(self._context, system=system), Deadline(seconds))
             if is_first and self._gave_up[turn] == OUT_OF_TIME:
                 queue.append((turn, system, False))
+                self._resumed.add(turn)
 
     def _plan(self, subject: Formula | Term) -> list[tuple[Turn, System]]:
         """The turns that suit the question, each with the system that it is to work in."""
@@ -120,7 +128,7 @@ class Search:
         for turn in NESTED_TURNS if shape.nested else PLAIN_TURNS:
             if turn.method is self._without or not turn.takes(shape):
                 continue
-            own = systems.system(turn.system)
+            own = systems.system(turn.system) if turn.system else allowed
             if allowed.includes(own):
                 # A nested question's system says which structures count, so it is never weakened.
                 turns.setdefault((turn.method, own if self._weakest and not shape.nested else allowed), turn)

@@ -17,6 +17,9 @@ class Method(Enum):
     LINEAR = auto()
     INDEPENDENCE_RULES = auto()
     INDEPENDENCE_WITNESSES = auto()
+    INFORMATION = auto()
+    FACTORING = auto()
+    RELEVANCE = auto()  # the premises that share nothing with the question are set apart
     PINNING = auto()
     NETWORK = auto()  # the context's, or else one that the premises amount to
     CREDAL = auto()
@@ -47,6 +50,18 @@ def load(method: Method, others: Prover, has_network: bool) -> Prover:
             from cilogic.provers.independence import witnesses
 
             return Prover(witnesses.decide, witnesses.bound)
+        case Method.INFORMATION:
+            from cilogic.provers.independence import information
+
+            return Prover(information.decide)
+        case Method.FACTORING:
+            from cilogic.provers.independence import factoring
+
+            return Prover(factoring.decide)
+        case Method.RELEVANCE:
+            from cilogic.provers.schedule import relevance
+
+            return Prover(partial(relevance.decide, others=others), partial(relevance.bound, others=others))
         case Method.PINNING:
             from cilogic.provers.independence import pinning
 
@@ -91,7 +106,7 @@ def load(method: Method, others: Prover, has_network: bool) -> Prover:
 
 class Turn(NamedTuple):
     method: Method
-    system: str  # the weakest in which it works
+    system: str | None  # the weakest in which it works; None if it only passes questions on
     share: float  # of the time left. One that runs out gets a second turn when the others have had theirs
     takes: Callable[[Shape], bool] = lambda shape: True
 
@@ -106,6 +121,15 @@ def _uses_independence(shape: Shape) -> bool:
 
 def _mixes_independence(shape: Shape) -> bool:
     return _uses_independence(shape) and shape.likelihoods
+
+
+def _asks_independence(shape: Shape) -> bool:
+    return shape.independence and shape.pure_subject
+
+
+def _may_split(shape: Shape) -> bool:
+    """The linear prover splits its own questions."""
+    return shape.variables > _FEW and (shape.independence or not shape.linear)
 
 
 def _may_be_network(shape: Shape) -> bool:
@@ -125,6 +149,10 @@ NESTED_TURNS = (
 # Of the rows that take a question with one method and system, only the first counts. The more variables there are,
 # the earlier come the provers that use structure; on a few, the general ones give shorter proofs and fail quickly.
 PLAIN_TURNS = (
+    Turn(Method.RELEVANCE, None, 0.9, _may_split),
+    Turn(Method.INDEPENDENCE_WITNESSES, "meas", 0.1, lambda shape: shape.positive),
+    Turn(Method.INFORMATION, "information", 0.5, lambda shape: shape.positive),
+    Turn(Method.FACTORING, "poly", 0.1, lambda shape: shape.independence and not shape.linear_subject),
     Turn(Method.NETWORK, "graphoid", 0.5, lambda shape: _may_be_network(shape) and shape.variables > _MANY),
     Turn(Method.CREDAL, "credal", 0.9, lambda shape: _mixes_independence(shape) and shape.variables > _FEW),
     Turn(Method.CREDAL_FIRST_TURN, "credal", 0.1, lambda shape: _mixes_independence(shape) and shape.variables <= _FEW),
@@ -134,7 +162,9 @@ PLAIN_TURNS = (
     Turn(Method.INDEPENDENCE_RULES, "bn", 0.05, _uses_independence),
     Turn(Method.NETWORK, "bn", 0.1, lambda shape: _may_be_network(shape) and shape.variables <= _FEW),
     Turn(Method.NETWORK, "graphoid", 0.1, _may_be_network),
+    Turn(Method.INDEPENDENCE_RULES, "graphoid", 0.015, lambda shape: shape.independence and not shape.likelihoods),
     Turn(Method.INDEPENDENCE_RULES, "graphoid", 0.05, _uses_independence),
+    Turn(Method.INFORMATION, "information", 0.5, _asks_independence),
     Turn(Method.CREDAL, "credal", 0.5, _mixes_independence),
     Turn(Method.INDEPENDENCE_WITNESSES, "meas", 0.1, _uses_independence),
     Turn(Method.PINNING, "meas", 0.1, lambda shape: _mixes_independence(shape) and shape.variables > _FEW),

@@ -5,8 +5,9 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from cilogic.logic import algebra
-from cilogic.logic.formulas import TRUE, ZERO, Comparison, Formula, Independence, Parameter, Term
+from cilogic.logic.formulas import TRUE, ZERO, Comparison, Formula, Independence, Parameter, Term, conjuncts
 from cilogic.logic.traversal import Syntax, variables_of, walk
+from cilogic.provers.independence.domains import asserted_positive, is_pure
 from cilogic.systems import is_nested
 
 
@@ -17,10 +18,15 @@ class Shape(NamedTuple):
     linear_subject: bool  # the goal or the term
     linear: bool  # the premises too
     variables: int
+    pure_subject: bool  # it is a Boolean combination of independences, or `false`
+    positive: bool  # the premises are such combinations too, but for at least one `positive(...)`
 
     @staticmethod
     def of(premises: tuple[Formula, ...], subject: Formula | Term | None) -> Shape:
         subject = Comparison(subject, ">=", ZERO) if isinstance(subject, Term) else subject or TRUE
+        positive = asserted_positive(premises)
+        others = [premise for premise in premises if premise not in positive]
+        premises = (*others, *[conjuncts(premise)[0] for premise in positive])  # its many conjuncts are all alike
         nodes = list(walk(subject, *premises))
         linear_subject = all(map(_is_linear, walk(subject)))
         return Shape(
@@ -30,6 +36,8 @@ class Shape(NamedTuple):
             linear_subject,
             linear_subject and all(map(_is_linear, nodes)),
             len(variables_of(subject, *premises)),
+            is_pure(subject),
+            bool(positive) and is_pure(subject, *others),
         )
 
 

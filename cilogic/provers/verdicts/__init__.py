@@ -15,7 +15,7 @@ from cilogic.logic.measure import Measure
 from cilogic.provers import models
 from cilogic.provers.bound import Bound
 from cilogic.provers.models import Model
-from cilogic.provers.problem import Answer, GaveUp, Problem
+from cilogic.provers.problem import Answer, Cause, GaveUp, Problem
 from cilogic.provers.schedule import Search, decide, decide_aside
 from cilogic.provers.verdicts import bare_events
 from cilogic.provers.verdicts.conditions import denial, needs_of, ruled_out, unmet
@@ -24,6 +24,7 @@ from cilogic.syntax.printer import show
 from cilogic.wording import option
 
 _POLISH_SECONDS = 2.0  # for a side question, once the main one is answered
+_MINIMIZING_ATTEMPTS = 8  # the time for a whole conflict, in that of one slow attempt
 _DOUBT = "it was not settled whether the premises are consistent"
 
 
@@ -179,17 +180,25 @@ class Judge:
         return Finding("undefined", {"undefined": found[0].proof}, ruling_out=found[0].premises)
 
     def _inconsistent(self, proof: Proof) -> Finding:
-        """Drop one premise after another for as long as the rest still conflict."""
+        """Drop one premise after another for as long as the rest still conflict.
+
+        Without one of its rows a network is a far harder question, so no attempt gets much longer than the proof took.
+        """
         needed: set[Formula] = set()
-        minimal = True
+        minimal, deadline = True, self._problem.deadline
+        patience = max(_POLISH_SECONDS, 2 * (deadline.seconds - deadline.remaining))
+        deadline = Deadline(min(deadline.remaining, _MINIMIZING_ATTEMPTS * patience))
         while candidates := [premise for premise in proof.premises_used if premise not in needed]:
             rest = self._free.with_premises(premise for premise in proof.premises_used if premise != candidates[0])
-            answer = decide_aside(replace(rest, deadline=rest.deadline.share(0.5)), FALSE)
+            attempt = Deadline(min(patience, deadline.remaining / 2))
+            answer = decide_aside(replace(rest, deadline=attempt), FALSE)
             if isinstance(answer, Proof):
                 proof = answer
             else:
                 needed.add(candidates[0])
                 minimal &= not isinstance(answer, GaveUp)
+                if isinstance(answer, GaveUp) and answer.kind is Cause.TIME:
+                    break
         context = self._context
         if not (self._forced and context.system.includes(proof.needs)):
             context = replace(context, system=proof.context.system)

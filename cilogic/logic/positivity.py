@@ -1,0 +1,44 @@
+"""`positive(X, Y)`, which abbreviates `P(x & y) > 0` for all values x and y."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import product
+from math import prod
+
+from cilogic.errors import LimitError
+from cilogic.logic.formulas import ZERO, Comparison, Formula, Likelihood, conjunction, literal
+from cilogic.logic.readings import values_of
+from cilogic.logic.variables import VariableSet, members, set_of
+
+MAX_ASSIGNMENTS = 8192
+
+
+def count_assignments(variables: VariableSet) -> int:
+    return prod(len(variable.values) for variable in variables)
+
+
+def positivity(variables: VariableSet) -> Formula:
+    if count_assignments(variables) > MAX_ASSIGNMENTS:
+        message = f"`positive` would be about more than {MAX_ASSIGNMENTS:,} assignments"
+        hint = "assume it of the variables that need it, as in `positive(A, B, C)`"
+        raise LimitError("too-many-assignments", message, hint=hint)
+    domains = [[literal(each, value) for value in range(len(each.values))] for each in members(variables)]
+    return conjunction(Comparison(Likelihood(conjunction(values)), ">", ZERO) for values in product(*domains))
+
+
+def positive_variables(parts: Sequence[Formula]) -> VariableSet | None:
+    """The variables, if these formulas are just the conjuncts of their `positive(...)`, in any order."""
+    variables, assignments = None, set()
+    for part in parts:
+        if not isinstance(part, Comparison) or not isinstance(part.left, Likelihood):
+            return None
+        values = values_of(part.left.event)
+        if values is None or part != Comparison(Likelihood(part.left.event), ">", ZERO):
+            return None
+        assigned = set_of(variable for variable, _ in values)
+        if len(values) != len(assigned) or variables not in (None, assigned):
+            return None
+        variables = assigned
+        assignments.add(frozenset(values))
+    return variables if variables is not None and len(assignments) == count_assignments(variables) else None

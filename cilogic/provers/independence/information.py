@@ -1,0 +1,82 @@
+"""The prover of `information`: intersection where variables are positive, and then Shannon's inequalities.
+
+It reads every comparison other than `positive` as an opaque proposition, so its proofs hold for any finite domains.
+"""
+
+from __future__ import annotations
+
+from functools import partial
+
+from cilogic.elaborate.premises import Facts, Justification, discharge, stated_facts
+from cilogic.elaborate.tactics import Tactics
+from cilogic.kernel import Proof
+from cilogic.logic.formulas import Formula, Implies, Independence, Not, conjunction
+from cilogic.logic.traversal import variables_of
+from cilogic.logic.variables import set_of
+from cilogic.provers.independence.closure import Closure, Positive
+from cilogic.provers.independence.domains import asserted_positive
+from cilogic.provers.independence.reasoner import Reasoner
+from cilogic.provers.independence.shannon import find_identity
+from cilogic.provers.independence.triples import Triple
+from cilogic.provers.problem import NOT_MINE, Cause, GaveUp, Problem
+from cilogic.provers.refute import ClauseWriter, NewLemmas, Refutation, Refuter
+from cilogic.solvers.boolean import Literals
+
+_UNDERIVED = GaveUp(Cause.INCOMPLETE, "Shannon's inequalities do not give it")
+_CLOSURE_SIZE = 200  # statements among which intersection is sought
+
+
+def decide(problem: Problem, goal: Formula) -> Proof | GaveUp:
+    context = problem.context
+    positive = asserted_positive(context.premises)
+    facts = stated_facts(each for each in context.premises if each not in positive)
+    theory = _Theory(problem, [Positive(variables.mask, premise) for premise, variables in positive.items()])
+    if isinstance(goal, Independence) and all(isinstance(fact, Independence) for fact in facts):
+        if not (justify := theory.derivation(facts, goal)):
+            return _UNDERIVED
+        tactics = Tactics(context)
+        return tactics.conclude(goal, justify(tactics))
+    found = Refuter(problem.deadline).find(theory, [Not(goal), *facts])
+    if isinstance(found, Refutation):
+        return ClauseWriter(context, goal, problem.deadline).prove(found, facts)
+    return found
+
+
+class _Theory:
+    """Its lemmas say that some independences imply one that the Boolean search has made false."""
+
+    def __init__(self, problem: Problem, positive: list[Positive]) -> None:
+        self._problem, self._positive = problem, positive
+
+    def settle(self, literals: Literals) -> NewLemmas | GaveUp:
+        held = [each for each in literals if isinstance(each, Independence)]
+        denied = [each.operand for each in literals if isinstance(each, Not) and isinstance(each.operand, Independence)]
+        for wanted in denied:
+            if justify := self.derivation(stated_facts(held), wanted):
+                supposing = Tactics(self._problem.assuming(*held).context)
+                proof = supposing.conclude(wanted, justify(supposing))
+                used = tuple(each for each in proof.premises_used if each in held)
+                lemma = Implies(conjunction(used), wanted)
+                return NewLemmas({lemma: partial(discharge, proof=proof, hypotheses=used)})
+        return _UNDERIVED if denied else NOT_MINE
+
+    def derivation(self, facts: Facts, wanted: Independence) -> Justification | None:
+        deadline = self._problem.deadline
+        reasoner = Reasoner(facts, self._problem.context.system, (wanted,), deadline)
+        if not reasoner.open_in_graph(wanted):
+            return reasoner.derivation(wanted)
+        if reasoner.graph_is_complete:
+            return None
+        known = dict(reasoner.premises)
+        if self._positive:
+            closure = Closure(reasoner.premises, set_of(variables_of(wanted, *known)).mask, self._positive)
+            if closure.reaches(Triple.of(wanted), deadline, len(known) + _CLOSURE_SIZE):
+                return partial(closure.derive, wanted=wanted)
+            for triple in closure.intersections:
+                known.setdefault(triple.formula, partial(closure.derive, wanted=triple.formula))
+        identity = find_identity(list(known), wanted, deadline)
+        if identity:
+            return partial(identity.write, facts=dict(known.items()))
+        if self._positive and closure.reaches(Triple.of(wanted), deadline):
+            return partial(closure.derive, wanted=wanted)
+        return None

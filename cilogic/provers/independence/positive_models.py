@@ -1,0 +1,52 @@
+"""Models of independence statements in which every assignment is possible.
+
+Each starts from the uniform distribution and favours some parities. If X, Y and Z are fair coins and an even number of
+heads is three times as likely as an odd one, the pairs are independent, and `I(X, {Y, Z})` fails.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
+from itertools import combinations, pairwise, product
+from math import prod
+
+from cilogic.logic.formulas import Formula, Independence
+from cilogic.logic.measure import Measure
+from cilogic.logic.positivity import MAX_ASSIGNMENTS, count_assignments
+from cilogic.logic.variables import Variable, set_of
+from cilogic.provers.independence.d_separation import open_walk
+from cilogic.provers.independence.triples import Triple
+from cilogic.solvers.events import truth
+from cilogic.solvers.graphs import Graph
+
+
+def candidates(
+    required: Sequence[Formula], variables: Sequence[Variable], graph: Graph, goal: Formula
+) -> Iterator[Measure]:
+    """Guesses at a model of Boolean combinations of independences. The goal is to fail, and the graph to be obeyed."""
+    if count_assignments(set_of(variables)) > MAX_ASSIGNMENTS:
+        return
+    for size in range(len(variables) + 1):
+        for chosen in combinations(variables, size):
+            if all(_holds(formula, set_of(chosen).mask) for formula in required):
+                yield _favouring(variables, [chosen] if chosen else [])
+    if isinstance(goal, Independence) and (walk := open_walk(graph, goal)):
+        families = {node: {node} for node, _ in walk}
+        for (one, _), (other, downwards) in pairwise(walk):
+            families[other if downwards else one] |= {one, other}
+        yield _favouring(variables, [family for family in families.values() if len(family) > 1])
+
+
+def _holds(formula: Formula, parity: int) -> bool | None:
+    return truth(formula, lambda leaf: isinstance(leaf, Independence) and not Triple.of(leaf).fails_for_parity(parity))
+
+
+def _favouring(variables: Sequence[Variable], parities: Sequence[Iterable[Variable]]) -> Measure:
+    """A variable's first value counts as +1, its second as -1, and any other as 0."""
+    worlds = list(product(*[range(len(variable.values)) for variable in variables]))
+    places = [[variables.index(variable) for variable in parity] for parity in parities]
+    signs = {0: 1, 1: -1}
+    weights = [prod(2 + prod(signs.get(world[at], 0) for at in parity) for parity in places) for world in worlds]
+    total = sum(weights)
+    return Measure(tuple(variables), tuple(worlds), tuple(Fraction(weight, total) for weight in weights))

@@ -1,0 +1,214 @@
+"""INFO and INT: their traps, and the prover on named and on random implications."""
+
+import sys
+from itertools import combinations, permutations
+from random import Random
+
+import pytest
+
+import cilogic
+from cilogic.errors import LimitError
+from cilogic.kernel import Context, Derivation, Rejection
+from cilogic.solvers import lp
+from cilogic.syntax.parser import parse_formula, parse_term
+from cilogic.systems import system
+from tests.independence.instances import beyond_semigraphoid, elementary, statement
+from tests.prove.problems import listed, prove, sat
+
+C5 = "I(A, B | C); I(A, C | D); I(A, D | B)"
+INTERSECTION = "I(X, Y | Z); I(X, Z | Y)"
+THREE_VALUED = [f"{name} in {{a, b, c}}" for name in "XYZ"]
+
+
+def refusal(premises, line):
+    """The code with which the kernel refuses a step that cites every premise, or None if it accepts it."""
+    goal, _, reason = line.partition(" by ")
+    rule, _, weights = reason.partition(" with ")
+    known = tuple(map(parse_formula, listed(premises)))
+    derivation = Derivation(Context(system("poly+modal"), known))
+    cited = [derivation.add(premise, "Premise") for premise in known]
+    multipliers = tuple(map(parse_term, weights.split(","))) if weights else None
+    try:
+        derivation.add(parse_formula(goal), rule, *cited, multipliers=multipliers)
+    except Rejection as error:
+        return error.code
+    return None
+
+
+@pytest.mark.parametrize(
+    ("premises", "line", "code"),
+    [
+        (C5, "I(A, B | D) & I(A, C | B) & I(A, D | C) by INFO", None),
+        (C5, "I(A, B | D) by INFO", "info-sum"),
+        (C5, "I(A, B) & I(A, C | B) & I(A, D | C) by INFO", "info-sum"),
+        ("I(A, {B, C})", "I(A, B) & I(A, C | B) by INFO with 2, 2, 2", None),
+        ("I(A, {B, C})", "I(A, B) & I(A, C | B) by INFO with 2, 2, 1", "info-sum"),
+        ("I(A, {B, C})", "I(A, B) & I(A, C | B) by INFO with 1, 1", "multiplier-count"),
+        ("I(A, {B, C})", "I(A, B) & I(A, C | B) by INFO with P(A), P(A), P(A)", "multiplier-sign"),
+        ("I(A, B)", "I(A, {B, C}) & I(A, C | B) by INFO with 1, 1, -1", "multiplier-sign"),
+        ("I(A, B)", "I(A, B) & I(A, C) by INFO with 1, 1, 0", "multiplier-sign"),
+        ("I(A, B)", "I(A, B) & P(A) = 1 by INFO", "not-independence"),
+        ("I(A, B) or I(A, C)", "I(A, B) by INFO", "not-independence"),
+        ("", "I(A, B | A) by INFO", None),
+        ("", "I(A, A) by INFO", "info-sum"),
+        ("", "I(A, B) -> I(B, A) by INFO", None),
+        (f"{INTERSECTION}; positive(Y, Z)", "I(X, {Y, Z}) by INT", None),
+        (f"{INTERSECTION}; positive(X, Y, Z, W)", "I(X, {Y, Z}) by INT", None),
+        (INTERSECTION, "I(X, {Y, Z}) by INT", "int-positive"),
+        (f"{INTERSECTION}; positive(X, Y)", "I(X, {Y, Z}) by INT", "int-positive"),
+        (f"{INTERSECTION}; positive(Y); positive(Z)", "I(X, {Y, Z}) by INT", "int-positive"),
+        (f"{INTERSECTION}; positive(Y, Z)", "I(X, {Y, Z, W}) by INT", "int-conclusion"),
+        (f"{INTERSECTION}; positive(Y, Z)", "I(X, {Y, Z}) & I(X, W) by INT", "int-conclusion"),
+        ("I(X, Y | Z); positive(Y, Z)", "I(X, {Y, Z}) by INT", "int-premises"),
+        ("I(X, Y | Z); I(W, Z | Y); positive(Y, Z)", "I(X, {Y, Z}) by INT", "int-premises"),
+        ("I(X, Y); I(X, Z); positive(Y, Z)", "I(X, {Y, Z}) by INT", "int-premises"),
+        ("I(X, Y | Y); I(X, Y | Y); positive(X, Y)", "I(X, Y | Y) by INT", "int-premises"),
+        ("I(X, Y | {Z, W}); I(X, Z | {Y, W}); positive(Y, Z)", "I(X, {Y, Z} | W) by INT", "int-positive"),
+    ],
+)
+def test_single_steps(premises, line, code):
+    assert refusal(premises, line) == code
+
+
+@pytest.mark.parametrize(
+    ("last", "code"),
+    [
+        ("P(~Z & ~Y) > 0", None),
+        ("P(~Y & ~Z) >= 0", "int-positive"),
+        ("P(~Y & ~Z) > -1", "int-positive"),
+        ("P(~Y & ~Z | W) > 0", "int-positive"),
+        ("K1(~Y & ~Z) > 0", "int-positive"),
+        ("P(Z & Y) > 0", "int-positive"),
+        ("P(~Y) > 0", "int-positive"),
+        ("P(Y & ~Y & Z) > 0", "int-positive"),
+        ("P(~Y or ~Z) > 0", "int-positive"),
+        ("~Y & ~Z", "int-positive"),
+    ],
+)
+def test_every_assignment_must_be_possible(last, code):
+    premises = f"{INTERSECTION}; P(Y & Z) > 0; P(Y & ~Z) > 0; P(~Y & Z) > 0; {last}"
+    assert refusal(premises, "I(X, {Y, Z}) by INT") == code
+
+
+def test_studenys_rule_is_proved_saved_and_traced():
+    result = prove("I(A, B | D)", C5)
+    assert (result.verdict, result.system, result.domains) == ("proved", "information", "any")
+    assert cilogic.check(text=result.script()).verdict == "valid"
+    sums = "I(A; B | C) + I(A; C | D) + I(A; D | B) = I(A; B | D) + I(A; C | B) + I(A; D | C)"
+    assert sums in str(result) and sums in " ".join(cilogic.trace(result).text().split())
+    weaker = prove("I(A, B | D)", C5, system="graphoid")
+    assert weaker.verdict == "unknown" and "needs system information" in weaker.reason
+
+
+@pytest.mark.parametrize(
+    ("goal", "premises"),
+    [
+        (C5.replace(";", " &") + " -> I(A, B | D) & I(C, A | B)", ""),
+        ("I(A, B | D)", "I(A, B | C); I(A, C | D); I(A, D | B) or I(A, {B, C, D})"),
+        ("I(A, B | D)", f"{C5}; P(A) = 0.3"),
+        ("I(X, Y | Z) & I(X, Z | Y) -> I(X, Y)", "positive(X, Y, Z)"),
+        ("I(A, B | D)", "I(A, B | C); I(A, C | D); I(A, D | {B, E}); I(A, E | {B, D}); positive(A, B, C, D, E)"),
+    ],
+)
+def test_boolean_combinations_and_both_rules_together(goal, premises):
+    result = prove(goal, premises, any_domain=True)
+    assert (result.verdict, result.domains) == ("proved", "any")
+
+
+def test_a_conflict_among_independences():
+    assert sat(f"{C5}; ~I(A, B | D)").verdict == "inconsistent"
+
+
+@pytest.mark.parametrize(("size", "seed"), [(5, 0), (6, 1), (7, 2), (8, 3)])
+def test_random_implications(size, seed):
+    goal, premises = beyond_semigraphoid(Random(seed), size)
+    result = prove(goal, ";".join(premises))
+    assert (result.verdict, result.domains) == ("proved", "any")
+    assert cilogic.check(text=result.script()).verdict == "valid"
+
+
+def test_a_class_sized_implication_needs_no_highs(monkeypatch):
+    monkeypatch.setattr(lp, "find_spec", lambda name: None)
+    monkeypatch.setitem(sys.modules, "cilogic.solvers.lp.refinement", None)
+    goal, premises = beyond_semigraphoid(Random(4), 6)
+    assert prove(goal, ";".join(premises)).system == "information"
+
+
+def test_intersection_needs_positivity(command):
+    assert prove("I(X, {Y, Z})", INTERSECTION, variables=THREE_VALUED).verdict == "refuted"
+    result = prove("I(X, {Y, Z})", INTERSECTION, variables=THREE_VALUED, positive=True)
+    assert (result.verdict, result.domains, result.proof.rules_used) == ("proved", "any", {"Premise", "INT"})
+    assert "positive(X, Y, Z)" in result.script() and cilogic.check(text=result.script()).verdict == "valid"
+    answer = command(
+        "prove", "I(X, Y)", "-a", "I(X, Y | Z)", "-a", "I(X, Z | Y)", "--positive", "--any-domain", "--json"
+    )
+    assert (answer.status, answer.json["domains"]) == (0, "any")
+
+
+def graphoid_closure(known, names):
+    """By the rules for single variables, in which contraction and intersection are one line each."""
+    known, size = set(known), 0
+    while size != len(known):
+        size = len(known)
+        for x, y, z in permutations(names, 3):
+            rest = sorted(set(names) - {x, y, z})
+            for given in (set(some) for count in range(len(rest) + 1) for some in combinations(rest, count)):
+                first, second = elementary(x, y, given), elementary(x, z, given | {y})
+                if second in known and (first in known or elementary(x, y, given | {z}) in known):
+                    known |= {first, elementary(x, z, given), elementary(x, y, given | {z})}
+    return known
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_all_that_the_graphoid_rules_give_is_proved(seed):
+    random, names = Random(seed), "ABCDE"
+    pairs = [random.sample(names, 2) for _ in range(5)]
+    stated = {elementary(x, y, set(names) - {x, y}) for x, y in pairs}
+    derived = sorted(map(statement, graphoid_closure(stated, names) - stated))
+    assert derived
+    for goal in derived:
+        assert prove(goal, ";".join(sorted(map(statement, stated))), positive=True).verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    ("goal", "premises", "variables"),
+    [
+        ("I(X, {Y, Z})", "I(X, Y); I(X, Z)", []),
+        ("I(X, {Y, Z})", "I(X, Y); I(X, Z)", THREE_VALUED),
+        ("I(X, Z)", "I(X, Z | Y)", THREE_VALUED),
+        ("I(A, E)", "I(C, A | B); I(D, {A, B} | C); I(E, {A, B, C} | D)", []),
+    ],
+)
+def test_countermodels_are_positive_too(goal, premises, variables):
+    result = prove(goal, premises, variables=variables, positive=True)
+    assert result.verdict == "refuted" and all(row["p"] > 0 for row in result.model)
+
+
+def test_positivity_has_a_limit():
+    with pytest.raises(LimitError, match="8,192"):
+        prove(f"I(A, {{{', '.join(f'B{at}' for at in range(13))}}})", positive=True)
+
+
+def test_weak_transitivity_fails_for_more_values(command, tmp_path):
+    goal, premises = "I(X, Z) or I(Z, Y)", "I(X, Y); I(X, Y | Z)"
+    assert prove(goal, premises).domains == "declared"
+    result = prove(goal, premises, any_domain=True)
+    assert result.verdict == "refuted" and len({row["world"]["Z"] for row in result.model}) == 3
+    result.save_model(tmp_path / "model.toml")
+    assert cilogic.evaluate(tmp_path / "model.toml", f"I(X, Y) & I(X, Y | Z) & ~({goal})", "0").verdict == "true"
+    # Z is a letter if it is declared, or if a formula names its values.
+    declared = prove(goal, premises, variables="X, Y, Z", any_domain=True)
+    assert (declared.verdict, declared.domains) == ("proved", "declared")
+
+
+def test_a_proof_for_two_values_is_not_one_for_any(monkeypatch):
+    from cilogic.provers.verdicts import any_domain
+
+    monkeypatch.setattr(any_domain, "_DOMAINS", ())
+    result = prove("I(X, Z) or I(Z, Y)", "I(X, Y); I(X, Y | Z)", any_domain=True)
+    assert (result.verdict, result.proofs) == ("unknown", {}) and "for two values" in result.reason
+
+
+def test_a_variable_that_is_only_dropped_may_have_any_domain():
+    result = prove("P(A | B) = 0.3", "I(A, {B, Z}); P(A) = 0.3", any_domain=True)
+    assert result.verdict == "proved" and "two-valued" not in str(result)
