@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from cilogic.kernel import Proof
 
 _EXIT_STATUS = {"invalid": 1, "refuted": 1, "false": 1, "undefined": 1, "inconsistent": 1, "error": 2, "unknown": 3}
-_LONGEST_UNFOLDED = 300  # steps; a notebook keeps every output, so a longer proof shows only its lines
+_LONGEST_REPR = 12_000  # characters; a notebook keeps this too
 
 
 class Result(ABC):
@@ -89,7 +89,10 @@ class Result(ABC):
         return _text(self.output(), self.messages())
 
     def __repr__(self) -> str:
-        return str(self)
+        text = str(self)
+        if len(text) <= _LONGEST_REPR:
+            return text
+        return _text(text[:_LONGEST_REPR] + "…", "`print` shows all of it", *self.document().remarks)
 
     def __bool__(self) -> bool:
         return self.exit_status == 0
@@ -98,8 +101,7 @@ class Result(ABC):
         """What Jupyter shows."""
         from cilogic.render.notebook import notebook_html
 
-        detail = Detail.RULES if self.steps <= _LONGEST_UNFOLDED else Detail.LINES
-        return notebook_html(self.traced(detail), self.document())
+        return notebook_html(self.document(), self.traced, self.steps)
 
 
 class Done(Result):

@@ -19,6 +19,7 @@ from cilogic.render.claims import Claim
 from cilogic.render.document import Block, Detail, Document, Json
 from cilogic.render.messages import error_json, error_text
 from cilogic.render.pictures import MAX_NODES, MAX_STATES, Picture, network_picture
+from cilogic.render.sheets import is_handout
 from cilogic.render.terminal import terminal_text
 from cilogic.script.document import Script
 
@@ -34,11 +35,17 @@ _TABLES_IN_TERMINAL = 40  # steps; a longer proof's tables would scroll its outl
 
 
 class Trace(Result):
-    """Its verdict is that of what it traces. `detail` is `outline`, `lines`, `tables` or `rules`."""
+    """Its verdict is that of what it traces, or `handout` for a blank sheet.
+
+    `detail` is `outline`, `lines`, `tables` or `rules`.
+    """
 
     def __init__(self, source: Traceable, detail: str | None = None) -> None:
         self.source, self.detail, self._result = source, _detail(detail), _as_result(source)
         self.verdict, self.notices, self._notes = self._result.verdict, self._result.notices, self._result._notes
+        self._errors = self._result.errors if isinstance(self._result, Checked) else None
+        if isinstance(self._result, Checked) and is_handout(self._result.scripts):
+            self.verdict, self._errors = "handout", []
         self.file: Path | None = None
         self._documents: dict[Detail, Document] = {}
 
@@ -92,21 +99,20 @@ class Trace(Result):
         return terminal_text(replace(self.traced(level), notices=()), level)
 
     def _repr_html_(self) -> str:
-        from cilogic.render.notebook import notebook_html
+        from cilogic.render.notebook import framed_html
 
-        return notebook_html(self.traced(self._level(None, Detail.RULES)), self._result.document())
+        return framed_html(self.traced(self._level(None, Detail.RULES)), self._result.document())
 
     def _fields(self) -> Json:
         fields: Json = {"trace_file": str(self.file)} if self.file else {"trace": self.text()}
-        if isinstance(self._result, Checked):
-            fields["errors"] = list(map(error_json, self._result.errors))
+        if self._errors is not None:
+            fields["errors"] = list(map(error_json, self._errors))
         return fields
 
     def _answer(self) -> list[Block]:
         if self.file is None:
             return self._result._answer()
-        errors = self._result.errors if isinstance(self._result, Checked) else []
-        return [*map(error_text, errors), f"{self.verdict}: wrote {self.file}"]
+        return [*map(error_text, self._errors or ()), f"{self.verdict}: wrote {self.file}"]
 
     def _level(self, detail: str | None, default: Detail) -> Detail:
         return next(level for level in (_detail(detail), self.detail, default) if level is not None)

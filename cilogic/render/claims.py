@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from fractions import Fraction
 from pathlib import PurePath
 from typing import TYPE_CHECKING
@@ -189,18 +189,21 @@ class Range(Claim):
     """A lower and an upper bound on one term as a chain, such as `0.3 < P(A) <= 1`. Either may be missing."""
 
     def statements(self) -> list[str]:
+        return [self.chain(readable_text)]
+
+    def chain(self, numeral: Callable[[Fraction], str]) -> str:
         bounds = [_stated_bound(proof) for proof in self.proofs]
         (term,) = {term for term, _, _ in bounds}
         values = {relation: value for _, relation, value in bounds}
         if "<=" in values and values["<="] == values.get(">="):
-            return [f"{show(term)} = {readable_text(values['<='])}"]
+            return f"{show(term)} = {numeral(values['<='])}"
         chain = show(term)
         for relation, value in values.items():
             if relation in (">", ">="):
-                chain = f"{readable_text(value)} {relation.replace('>', '<')} {chain}"
+                chain = f"{numeral(value)} {relation.replace('>', '<')} {chain}"
             else:
-                chain = f"{chain} {relation} {readable_text(value)}"
-        return [chain]
+                chain = f"{chain} {relation} {numeral(value)}"
+        return chain
 
 
 def _stated_bound(proof: Proof) -> tuple[Term, str, Fraction]:

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
+from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 if TYPE_CHECKING:
     from cilogic.render.pictures import Picture
 
 Json: TypeAlias = dict[str, Any]
+
+UNFINISHED = ("gap", "no-proof", "no-answer", "no-theorems", "goal-mismatch")  # errors of work that is not wrong
 
 _LONGEST_SUMMARY = 200  # lines
 _LONGEST_LINE = 2000  # characters
@@ -52,6 +55,13 @@ class Passage(NamedTuple):
 Block: TypeAlias = str | Passage
 
 
+class Remark(NamedTuple):
+    """A paragraph of a trace, and a formula that is displayed below it."""
+
+    words: str
+    formula: str = ""
+
+
 @dataclass(slots=True)
 class Roles:
     """The names of the variables that a row is about, for the picture."""
@@ -69,6 +79,8 @@ class TraceRow:
     rule: str = ""
     cited: list[Citation] = field(default_factory=list)
     words: str = ""
+    prose: Sequence[str] = ()  # its author's comments, which stand above it
+    working: Sequence[str] = ()  # formulas that show its arithmetic
     status: str = "accepted"  # or rejected, gap, unchecked
     error: str = ""
     unread: str = ""  # the text of a line that has no statement, because it could not be read
@@ -104,6 +116,12 @@ class Section:
         return text(self.title) + subject + (f", {text(self.how)}" if how and self.how else "")
 
     @property
+    def result(self) -> str:
+        """What it comes to, with the arithmetic if it has any."""
+        last = self.rows[-1]
+        return last.working[-1] if last.working and not last.is_table else last.statement
+
+    @property
     def is_faulty(self) -> bool:
         return any(row.mark for row in self.rows)
 
@@ -120,15 +138,19 @@ class Part:
 
     name: str
     goal: str
-    status: str  # proved, not proved, or for a question: confirmed, not confirmed
+    status: str  # proved, not proved, unfinished, exercise, or for a question: confirmed, not confirmed
     summary: str
     premises: list[TraceRow] = field(default_factory=list)
     sections: list[Section] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)  # those that belong to no row
+    verb: str = "show"  # what is to be done with the goal
+    introduction: list[Remark] = field(default_factory=list)  # above the premises
+    plan: list[Remark] = field(default_factory=list)  # between the goal and the proof
+    models: list[tuple[str, Grid]] = field(default_factory=list)
 
     @property
     def outcome(self) -> str:
-        return f"{self.status}{'' if self.status == 'proved' else ':'} {self.summary}"
+        return f"{self.status}{'' if self.status == 'proved' else ':'} {self.summary}".rstrip(": ")
 
     @property
     def outline(self) -> list[Section]:
@@ -147,6 +169,8 @@ class Document:
     # The rest is for traces.
     title: str = "A trace"
     subject: str = ""  # the formula or the term that was asked about, which stands for the title
+    introduction: Sequence[Remark] = ()
+    bars: Mapping[str, Mapping[str, Fraction]] = field(default_factory=dict)  # each variable's distribution
     parts: Sequence[Part] = ()
     errors: Sequence[str] = ()  # those that belong to no theorem
     picture: Picture | None = None
@@ -155,14 +179,21 @@ class Document:
 
     @property
     def summary(self) -> str:
-        """The question and the answer as a trace opens with them: short, and without listings and tables."""
-        lines = list(self.question)
+        """The answer and the question as a trace opens with them: short, and without listings and tables."""
+        lines: list[str] = []
         for block in self.answer:
             lines += block.lines if isinstance(block, Passage) else [block]
+        lines += ["", *self.question] if self.question else []
         shown = [line[:_LONGEST_LINE] + "…" if len(line) > _LONGEST_LINE else line for line in lines[:_LONGEST_SUMMARY]]
         if len(lines) > len(shown):
             shown.append(f"and {len(lines) - len(shown):,} more lines")
         return "\n".join(shown)
+
+    @property
+    def grounds(self) -> str:
+        """The summary without its statements about single values."""
+        lines = [line for block in self.answer for line in (block.lines if isinstance(block, Passage) else [block])]
+        return "\n".join([self.title, *lines[sum(map(len, self.bars.values())) :]])
 
     @property
     def remarks(self) -> list[str]:
@@ -185,4 +216,4 @@ def tone(verdict: str) -> str:
     """Only a plain success is `good`."""
     if verdict in ("proved", "valid", "confirmed", "satisfiable", "true"):
         return "good"
-    return "neutral" if verdict in ("unknown", "value", "estimate") else "bad"
+    return "neutral" if verdict in ("unknown", "value", "estimate", "unfinished", "exercise", "handout") else "bad"

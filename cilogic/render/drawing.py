@@ -9,7 +9,9 @@ from cilogic.render.messages import terminal_safe
 from cilogic.render.pictures import LINE_HEIGHT, Box, Edge, Picture
 
 AGENT_COLOURS = ("#1f63b5", "#c2410c", "#15803d", "#8b3fc6", "#a16207", "#be185d")
-_EDGE_COLOUR = "#6b7686"
+_EDGE_COLOURS = {"": "#6b7686", "open": "#c2410c", "blocked": "#1f63b5"}
+_STROKES = {"": '"1.3"', "open": '"3"', "blocked": '"2.2" stroke-dasharray="6 4"'}
+_BLOCKING = "#b91c1c"
 _ITALIC = ' font-style="italic"'
 _NOT_XML = re.compile("[\ufffe\uffff]")
 
@@ -19,7 +21,7 @@ def html_text(text: str) -> str:
 
 
 def colour(edge: Edge) -> str:
-    return _EDGE_COLOUR if edge.agent is None else AGENT_COLOURS[edge.agent % len(AGENT_COLOURS)]
+    return _EDGE_COLOURS[edge.kind] if edge.agent is None else AGENT_COLOURS[edge.agent % len(AGENT_COLOURS)]
 
 
 def svg(picture: Picture) -> str:
@@ -43,7 +45,9 @@ def svg(picture: Picture) -> str:
 
 def _edge(edge: Edge) -> str:
     start, *rest = [f"{x:.1f} {y:.1f}" for x, y in edge.points]
-    path = f'<path d="M{start}C{" ".join(rest)}" fill="none" stroke="{colour(edge)}" stroke-width="1.3"/>'
+    path = (
+        f'<path d="M{start}C{" ".join(rest)}" fill="none" stroke="{colour(edge)}" stroke-width={_STROKES[edge.kind]}/>'
+    )
     if not edge.directed:
         return path
     # No <marker>: its id would clash when one page holds several pictures.
@@ -56,6 +60,7 @@ def _edge(edge: Edge) -> str:
 def _box(box: Box) -> str:
     fill = "#dde3ec" if box.kind in ("observed", "actual") else "#fff"
     stroke, ink = ("#c5cbd4", "#8a93a0") if box.kind == "unused" else ("#3d4858", "#1b2330")
+    stroke, thickness = (_BLOCKING, 3) if box.blocks else (stroke, 1.2)
     top = box.y - box.height / 2
     texts = "".join(
         f'<text x="{box.x:.1f}" y="{top + 2.5 + LINE_HEIGHT * number:.1f}" fill="{ink}"'
@@ -64,7 +69,7 @@ def _box(box: Box) -> str:
     )
     return (
         f'<g data-name="{html_text(box.name)}"><title>{html_text(box.name)}</title>'
-        f'<rect {_extent(box)} rx="11" fill="{fill}" stroke="{stroke}" stroke-width="1.2"/>{texts}</g>'
+        f'<rect {_extent(box)} rx="11" fill="{fill}" stroke="{stroke}" stroke-width="{thickness}"/>{texts}</g>'
     )
 
 
@@ -77,9 +82,12 @@ def dot(picture: Picture) -> str:
     lines = ["digraph {", "  node [shape=box, style=rounded];"]
     for index, box in enumerate(picture.boxes):
         style = ', style="rounded,filled"' if box.kind in ("observed", "actual") else ""
+        style += f', color="{_BLOCKING}", penwidth=3' if box.blocks else ""
         lines.append(f"  n{index} [label={_quoted([box.name, *box.lines[1:]])}{style}];")
     for edge in picture.edges:
         options = [f"label={_quoted([edge.label])}", f'color="{colour(edge)}"'] if edge.label else []
+        if edge.kind:
+            options += [f'color="{colour(edge)}"', "style=bold" if edge.kind == "open" else "style=dashed"]
         if not edge.directed:
             options.append("dir=none")
         lines.append(f"  n{edge.source} -> n{edge.target}" + (f" [{', '.join(options)}];" if options else ";"))

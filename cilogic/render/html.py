@@ -12,7 +12,15 @@ from cilogic.render import template
 from cilogic.render.document import Document, Roles, tone
 from cilogic.render.drawing import html_text, svg
 from cilogic.render.messages import terminal_safe
-from cilogic.render.notation import LONGEST_EXACT_CELL, LONGEST_EXACT_NUMBER, SYMBOLS, abridged, short_number, tokens
+from cilogic.render.notation import (
+    LONGEST_EXACT_CELL,
+    LONGEST_EXACT_NUMBER,
+    SYMBOLS,
+    abridged,
+    cut_decimal,
+    short_number,
+    tokens,
+)
 from cilogic.render.unfolding import printed
 from cilogic.systems import rule_descriptions
 
@@ -45,6 +53,11 @@ def html_page(document: Document) -> str:
         style=Markup(template("trace.css")),
         script=Markup(template("trace.js")),
     )
+
+
+def html_figures(document: Document) -> str:
+    """Its bars and its tables alone, to stand in another's page."""
+    return _template("figures.html").render(document=document).strip()
 
 
 @lru_cache(maxsize=4096)
@@ -84,5 +97,7 @@ def _template(name: str) -> Template:
         "brief": lambda text: abridged(text, 150),
         "cell": lambda text: formula_html(printed(text), LONGEST_EXACT_CELL),
         "tone": tone,
+        "percent": lambda likelihood: f"{float(likelihood):.1%}",
+        "decimal": lambda likelihood: cut_decimal(likelihood, 4),
     }
     return environment.get_template(name)

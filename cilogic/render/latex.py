@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from cilogic.render import template
-from cilogic.render.document import Detail, Document, Grid, Part, TraceRow, tone
+from cilogic.render.document import Detail, Document, Grid, Part, Remark, TraceRow, tone
 from cilogic.render.drawing import colour
 from cilogic.render.messages import terminal_safe
 from cilogic.render.notation import abridged, cell_text, greek, latex_of
@@ -39,10 +39,10 @@ def latex_text(document: Document, detail: Detail) -> str:
         lines.append(rf"\verdict{{{_colour(document.verdict)}}}{{{document.verdict}}}\par")
     lines += [_quoted(text) for text in (document.summary, *document.errors) if text]
     lines += [rf"\aside{{{_text(remark)}}}\par" for remark in document.remarks]
+    lines += _remarks(document.introduction)
     if document.picture and max(document.picture.bounds[2:]) <= _LARGEST_PICTURE:
         lines += _picture(document.picture)
-    for title, grid in document.models:
-        lines += [rf"\subsection*{{{_text(title)}}}", *_grid(grid, 0)]
+    lines += _models(document.models)
     for part in document.parts:
         lines += _part(part, detail)
     lines += _rules(document)
@@ -52,12 +52,17 @@ def latex_text(document: Document, detail: Detail) -> str:
 
 def _part(part: Part, detail: Detail) -> Iterator[str]:
     yield rf"\subsection*{{{_text(part.name)}}}"
+    yield from _remarks(part.introduction)
     for row in part.premises:
         yield rf"\claim{{Assume {_text(row.label)}}}{{{_formula(row.statement)}}}"
     if part.goal:
-        yield rf"\claim{{Show}}{{{_formula(part.goal)}}}"
+        yield rf"\claim{{{part.verb.capitalize()}}}{{{_formula(part.goal)}}}"
     yield rf"\smallskip\verdict{{{_colour(part.status)}}}{{{part.status}}} \aside{{{_text(part.summary)}}}\par\medskip"
     yield from map(_quoted, part.errors)
+    yield from _models(part.models)
+    yield from _remarks(part.plan)
+    if part.status == "exercise":
+        yield r"\answerspace"
     if part.outline:
         yield r"\subsubsection*{Outline}"
         for number, section in enumerate(part.outline, 1):
@@ -69,8 +74,22 @@ def _part(part: Part, detail: Detail) -> Iterator[str]:
             yield from _rows(section.rows, detail, 0)
 
 
+def _models(models: Iterable[tuple[str, Grid]]) -> Iterator[str]:
+    for title, grid in models:
+        yield from (rf"\subsubsection*{{{_text(title)}}}", *_grid(grid, 0))
+
+
+def _remarks(remarks: Iterable[Remark]) -> Iterator[str]:
+    for words, formula in remarks:
+        if words:
+            yield rf"\prose{{{_text(words)}}}"
+        if formula:
+            yield rf"\displayed{{{_formula(formula)}}}"
+
+
 def _rows(rows: Sequence[TraceRow], detail: Detail, depth: int) -> Iterator[str]:
     for row in rows:
+        yield from _remarks(map(Remark, row.prose))
         if row.heading:
             yield rf"\remark{{{depth}}}{{for {_formula(row.heading)}:}}"
         statement = _text(row.unread) or (r"\aside{table} " if row.is_table else "") + _formula(row.statement)
@@ -81,6 +100,8 @@ def _rows(rows: Sequence[TraceRow], detail: Detail, depth: int) -> Iterator[str]
             yield rf"{{\color{{no}}{_quoted(row.error, '30pt')}}}"
         if row.grid and detail >= Detail.TABLES:
             yield from _grid(row.grid, depth)
+        for line in row.working:
+            yield rf"\working{{{depth}}}{{{'for example, ' if row.is_table else ''}}}{{{_formula(line)}}}"
         if row.inner_note and detail >= Detail.RULES:
             yield rf"\remark{{{depth}}}{{{_text(row.inner_note)}{':' if row.inner else ''}}}"
             yield from (r"{\small", *_rows(row.inner, detail, depth + 1), "}")
@@ -122,12 +143,14 @@ def _picture(picture: Picture) -> Iterator[str]:
         faint = "unused" in (picture.boxes[edge.source].kind, picture.boxes[edge.target].kind)
         yield rf"\definecolor{{edge}}{{HTML}}{{{colour(edge)[1:].upper()}}}"
         shade, tip = "!35" if faint else "", ", -stealth" if edge.directed else ""
-        yield rf"\draw[edge{shade}, semithick{tip}] {start}{curves};"
+        stroke = {"open": "ultra thick", "blocked": "very thick, dashed"}.get(edge.kind, "semithick")
+        yield rf"\draw[edge{shade}, {stroke}{tip}] {start}{curves};"
         if edge.label:
             where = f"({edge.label_box.x:.1f},{edge.label_box.y:.1f})"
             yield rf"\node[edge, fill=white, inner sep=1pt, scale=0.9] at {where} {{{_text(edge.label)}}};"
     for box in picture.boxes:
         style = {"": "fill=white", "unused": "black!40, fill=white"}.get(box.kind, "fill=black!12")
+        style += ", draw=no, ultra thick" if box.blocks else ""
         size = f"minimum width={box.width * 0.62:.1f}pt, minimum height={box.height * 0.62:.1f}pt"
         label = r"\\".join(map(_text, box.lines))
         options = f"draw, rounded corners=6pt, align=center, inner sep=1pt, {style}, {size}"

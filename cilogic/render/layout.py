@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import combinations, pairwise
+from math import sqrt
 
 _SWEEPS = 12
 _GAP = 14.0
+_WIDEST_LAYER = 420.0
+_LAYER_SHARE = 50.0  # a large graph is about as wide as it is high
 _BEND_WIDTH = 2.0
 
 
@@ -18,7 +22,7 @@ def layered(
 
     An edge that crosses a layer bends there, at a point that is numbered after the nodes.
     """
-    depth = _depths(parents)
+    depth = _depths(parents, widths)
     sizes, routes = list(widths), []
     for child, own in enumerate(parents):
         for parent in own:
@@ -77,18 +81,27 @@ def around_circle(count: int, edges: Sequence[tuple[int, int]]) -> list[int]:
     return places
 
 
-def _depths(parents: Sequence[Sequence[int]]) -> list[int]:
-    """Below all its parents, and then as near to its children as shortens the edges."""
+def _depths(parents: Sequence[Sequence[int]], widths: Sequence[float]) -> list[int]:
+    """Below all its parents, and then as near to its children as shortens the edges.
+
+    Nodes move up out of a layer that is too wide, so that the picture can stand beside a proof at its full size.
+    """
     depth: list[int] = []
     children: list[list[int]] = [[] for _ in parents]
     for node, own in enumerate(parents):
         depth.append(max((depth[parent] + 1 for parent in own), default=0))
         for parent in own:
             children[parent].append(node)
-    for node in reversed(range(len(parents))):
-        if len(children[node]) > len(parents[node]):
-            depth[node] = min(depth[child] for child in children[node]) - 1
-    return depth
+    widest = max(_WIDEST_LAYER, sqrt(sum(widths) * _LAYER_SHARE))
+    filled: dict[int, float] = defaultdict(float)
+    for node in sorted(range(len(parents)), key=lambda node: (not parents[node], -depth[node])):
+        lowest = min((depth[child] - 1 for child in children[node]), default=depth[node])
+        depth[node] = lowest if len(children[node]) > len(parents[node]) else min(lowest, depth[node])
+        while filled[depth[node]] and filled[depth[node]] + widths[node] > widest:
+            depth[node] -= 1
+        filled[depth[node]] += widths[node] + _GAP
+    levels = {level: position for position, level in enumerate(sorted(set(depth)))}
+    return [levels[level] for level in depth]
 
 
 def _spread(wanted: list[float], sizes: list[float]) -> list[float]:

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
-from cilogic.render.document import Detail, Document, Grid, Part, TraceRow
+from cilogic.render.document import Detail, Document, Grid, Part, Remark, TraceRow
 from cilogic.render.drawing import html_text
 from cilogic.render.messages import terminal_safe
 from cilogic.render.notation import abridged, cell_text
 
 _LONGEST_STATEMENT = 1000
-_MARKUP = re.compile(r"[\\`*_\[\]<>|&~$#!@=]|:(?=\S)|(?<=www)\.|^[-+]")
+_MARKUP = re.compile(r"[\\`*_\[\]<>|&~$#!@=]|:(?=\S)|(?<=www)\.|^[-+]|(?<=[0-9])[.)](?= )")
 
 
 def markdown_text(document: Document, detail: Detail) -> str:
@@ -20,6 +21,7 @@ def markdown_text(document: Document, detail: Detail) -> str:
         blocks.append(f"**{document.verdict}**")
     blocks += [_fenced(text) for text in (document.summary, *document.errors) if text]
     blocks += map(_text, document.remarks)
+    blocks += _remarks(document.introduction)
     for title, grid in document.models:
         blocks += [f"## {_text(title)}", *_grid(grid)]
     for part in document.parts:
@@ -29,12 +31,16 @@ def markdown_text(document: Document, detail: Detail) -> str:
 
 def _part(part: Part, detail: Detail) -> Iterator[str]:
     yield f"## {_text(part.name)}"
+    yield from _remarks(part.introduction)
     if part.premises:
         yield "\n".join(f"- Assume {_text(row.label)}: {_formula(row.statement)}" for row in part.premises)
     if part.goal:
-        yield f"Show {_formula(part.goal)}"
+        yield f"{part.verb.capitalize()} {_formula(part.goal)}"
     yield f"**{_text(part.outcome)}**"
     yield from map(_fenced, part.errors)
+    for title, grid in part.models:
+        yield from (f"{_text(title)}:", *_grid(grid))
+    yield from _remarks(part.plan)
     if part.outline:
         yield "### Outline"
         yield "\n".join(
@@ -45,7 +51,21 @@ def _part(part: Part, detail: Detail) -> Iterator[str]:
         if section.rows and (detail > Detail.OUTLINE or not section.title or section.is_faulty):
             if section.title:
                 yield f"### {number}. {section.phrase(_text, _formula, how=False)}"
-            yield from _rows(section.rows, detail)
+            starts = [at for at, row in enumerate(section.rows) if row.prose or not at]  # prose parts a table
+            for start, end in pairwise([*starts, len(section.rows)]):
+                yield from map(_text, section.rows[start].prose)
+                yield from _rows(section.rows[start:end], detail)
+
+
+def _remarks(remarks: Iterable[Remark]) -> Iterator[str]:
+    for words, formula in remarks:
+        yield from filter(None, [_text(words), _formula(formula)])
+
+
+def _in_words(row: TraceRow) -> str:
+    working = "; ".join(_formula(line, in_table=True) for line in row.working)
+    words = f"{_text(row.words)}{', as in' if row.is_table else ':'} " if working and row.words else _text(row.words)
+    return f"**{row.mark}** {words}".rstrip() if row.mark else words + working + ("." if working else "")
 
 
 def _rows(rows: Sequence[TraceRow], detail: Detail) -> Iterator[str]:
@@ -54,7 +74,7 @@ def _rows(rows: Sequence[TraceRow], detail: Detail) -> Iterator[str]:
             _text(row.label),
             _text(row.unread) or ("table " if row.is_table else "") + _formula(row.statement, in_table=True),
             _text(row.reason),
-            f"**{row.mark}** {_text(row.words)}".rstrip() if row.mark else _text(row.words),
+            _in_words(row),
         ]
         for row in rows
     ]

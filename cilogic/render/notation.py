@@ -24,7 +24,7 @@ _TOKEN = re.compile(
     r"|(?P<power>\^[0-9]+)"
     r"|(?P<number>[0-9]+(?:/[0-9]+|(?:\.[0-9]+)?…?(?:e[-+][0-9]+)?))"
     rf"|(?P<operator>(?:K_{_WORD}|K[0-9]+|[PIC]|ND)(?=[(\[]))"
-    rf"|(?P<symbol><->|->|[<>!]=|(?:or|true|false)(?!{NAME_CHARACTER}))"
+    rf"|(?P<symbol><->|->|<-(?= )|[<>!]=|(?:or|true|false)(?!{NAME_CHARACTER}))"
     rf"|(?P<name>{_WORD})"
     r"|(?P<other>.)",
     re.DOTALL,
@@ -38,6 +38,8 @@ SYMBOLS = {
     "or": ("∨", r"\vee"),
     "~": ("¬", r"\neg "),
     "->": ("→", r"\rightarrow"),
+    "<-": ("←", r"\leftarrow"),
+    "∑": ("∑", r"\sum"),
     "<->": ("↔", r"\leftrightarrow"),
     "<=": ("≤", r"\leq"),
     ">=": ("≥", r"\geq"),

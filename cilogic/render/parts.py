@@ -8,16 +8,21 @@ from typing import TYPE_CHECKING
 
 from cilogic.errors import CilogicError
 from cilogic.kernel import RULES, Context, Proof, Step
-from cilogic.logic.formulas import Formula, Independence
+from cilogic.logic.formulas import Comparison, Formula, Independence, Number, conjuncts
 from cilogic.logic.scopes import Scope
 from cilogic.logic.traversal import variables_of
 from cilogic.logic.variables import Assignment, members, set_of, union
-from cilogic.render.claims import Claim, theorem_claim
-from cilogic.render.document import Citation, Detail, Document, Part, Section, TraceRow
+from cilogic.render.arithmetic import numeral
+from cilogic.render.claims import Claim, Range, theorem_claim
+from cilogic.render.document import UNFINISHED, Citation, Detail, Document, Part, Section, TraceRow
 from cilogic.render.narration import Move, Statement, describe, roles, runs, title
 from cilogic.render.notation import abridged
+from cilogic.render.paths import with_paths
 from cilogic.render.phrases import counted
 from cilogic.render.pictures import Picture, network_picture
+from cilogic.render.products import opening
+from cilogic.render.prose import Prose
+from cilogic.render.sheets import asked, countermodel, is_handout, network_tables, setting, terms_of
 from cilogic.render.unfolding import Room, Unfolder, make_row, printed
 from cilogic.script.document import Line, Script, Theorem
 from cilogic.script.listing import Listing
@@ -36,12 +41,29 @@ _UNCHECKED = "it cites something that has an error"
 
 def with_proofs(document: Document, proofs: Mapping[str, Proof], detail: Detail) -> Document:
     """The document as a trace of these proofs."""
-    room, subject = Room(), abridged(document.subject, _LONGEST_TITLE)
+    room, subject = Room(), abridged(_heading(document, list(proofs.values())), _LONGEST_TITLE)
     parts = [_proof_part(name, proof, detail, room) for name, proof in proofs.items()]
     network = next((proof.context.network for proof in proofs.values() if proof.context.network), None)
     picture = _proof_picture(network, [proof.steps for proof in proofs.values()])
     title = subject or abridged(document.title, _LONGEST_TITLE)
-    return replace(document, title=title, subject=subject, parts=parts, picture=picture)
+    document = replace(document, title=title, subject=subject, parts=parts, picture=picture)
+    goals = [proof.goal for proof in proofs.values()]
+    if network and len(goals) == 1 and isinstance(goals[0], Independence) and not Claim(*proofs.values()).premises:
+        return with_paths(document, network, goals[0])
+    return document
+
+
+def _heading(document: Document, proofs: list[Proof]) -> str:
+    """A term is not what is proved, so beside that verdict stands what the proofs say of the term."""
+    facts = [part for proof in proofs for part in conjuncts(proof.goal) if isinstance(part, Comparison)]
+    about = [fact for fact in facts if document.subject in (show(fact.left), show(fact.right))]
+    if document.verdict != "proved" or not about:
+        return document.subject
+    if set(about) == {proof.goal for proof in proofs} and all(fact.relation != "=" for fact in about):
+        return Range(*proofs).chain(numeral)
+    if len(about) == 1 and isinstance(value := about[0].right, Number):
+        return f"{document.subject} {about[0].relation} {numeral(value.value)}"
+    return " & ".join(map(show, about))
 
 
 def with_scripts(
@@ -53,9 +75,15 @@ def with_scripts(
     placed = {error for theorem, _ in theorems for error in theorem.all_errors()}
     lemmas = {line.lemma: None for theorem, _ in theorems for line in theorem.lines or () if line.lemma}
     network = scripts[0].network if len(scripts) == 1 else None
+    proses, blank = {script: Prose(script) for script in scripts}, is_handout(scripts)
+    if blank:
+        document = replace(document, verdict="", illustrations=network_tables(network))
+    elif errors and all(error.code in UNFINISHED for error in errors):
+        document = replace(document, verdict="unfinished")
     return replace(
         document,
-        parts=[_theorem_part(theorem, script, detail, room) for theorem, script in theorems],
+        introduction=[remark for script in scripts for remark in (*proses[script].of_file(), *setting(script))],
+        parts=[_theorem_part(theorem, script, proses[script], blank, detail, room) for theorem, script in theorems],
         errors=[str(error) for error in errors if error not in placed],
         lemmas={lemma.name: _lemma_text(lemma) for lemma in lemmas},
         picture=_proof_picture(network, [theorem.steps for theorem, _ in theorems]),
@@ -81,6 +109,7 @@ def _proof_part(name: str, proof: Proof, detail: Detail, room: Room) -> Part:
         step, (label, key) = steps[index], names[index]
         moves.append(Move(step.statement, step.rule, [steps[line].statement for line in step.cited], step.note))
         rows[index] = make_row(key, label, step, [names[line] for line in step.cited], moves[-1].cited)
+        room.show_working(rows[index], step, moves[-1].cited)
     unfolder = Unfolder(proof.context, steps, detail, room)
     unfolder.replay(rows, names)
     proof = unfolder.derivation.finish(proof.goal)
@@ -88,26 +117,42 @@ def _proof_part(name: str, proof: Proof, detail: Detail, room: Room) -> Part:
     sections = _sections(list(rows.values()), moves, len(lines))
     cited = set(names.values())
     shown = [row for row in premises.values() if len(premises) <= _MOST_PREMISES or (row.label, row.key) in cited]
-    return _proved_part(name, Claim(proof), shown, sections)
+    return replace(_proved_part(name, Claim(proof), shown, sections), plan=opening(proof))
 
 
-def _theorem_part(theorem: Theorem, script: Script, detail: Detail, room: Room) -> Part:
-    """A theorem as its author wrote it: their labels and lemmas, and their errors."""
+def _theorem_part(theorem: Theorem, script: Script, prose: Prose, blank: bool, detail: Detail, room: Room) -> Part:
+    """A theorem as its author wrote it: their labels, comments and lemmas, and their errors."""
+    part, own = _outcome(theorem, script, prose, detail, room), script.within(theorem)
+    part.introduction = prose.of_theorem(theorem) + (setting(own) if theorem.own_network else [])
+    part.models = countermodel(theorem)
+    if blank and not theorem.attempted:
+        part.status, part.summary, part.errors = "exercise", terms_of(theorem), []
+    if blank and own.network is not script.network and not hasattr(own.network, "changes"):
+        part.models = network_tables(own.network)
+    return part
+
+
+def _outcome(theorem: Theorem, script: Script, prose: Prose, detail: Detail, room: Room) -> Part:
+    verb, goal = asked(theorem)
+    is_unfinished = {error.code in UNFINISHED for error in theorem.all_errors()} == {True}
     errors = list(map(str, theorem.errors))
     written = [*script.premises, *theorem.premises]
     premises = [_premise_row(name or "", formula, room) for name, formula in written]
     if theorem.question:
         status = "confirmed" if theorem.confirmed else "not confirmed"
         summary = question_text(theorem.question) if theorem.confirmed else counted(len(errors), "problem")
-        return Part(theorem.name, "", status, summary, premises, errors=errors)
-    lines = _Lines(theorem, script.context(theorem), detail, room)
+        if is_unfinished:
+            status, summary = "unfinished", "not answered yet"
+        return Part(theorem.name, printed(goal), status, summary, premises, errors=errors, verb=verb)
+    lines = _Lines(theorem, script.context(theorem), prose, detail, room)
     sections = lines.sections(premises, [premise.formula for premise in written])
     if claim := theorem_claim(theorem, script):
-        return _proved_part(theorem.name, claim, premises, sections)
+        return replace(_proved_part(theorem.name, claim, premises, sections), plan=opening(claim.proofs[0]))
+    if is_unfinished:
+        return Part(theorem.name, printed(goal), "unfinished", "not proved yet", premises, sections, errors)
     problems = len(theorem.all_errors())
     summary = counted(problems, "problem") if problems else "it rests on an error above"
-    goal = "" if theorem.goal is None else printed(show(theorem.goal))
-    return Part(theorem.name, goal, "not proved", summary, premises, sections, errors)
+    return Part(theorem.name, printed(goal), "not proved", summary, premises, sections, errors)
 
 
 def _lemma_text(lemma: Theorem) -> str:
@@ -146,8 +191,8 @@ def _evidence(scopes: Sequence[Scope]) -> Assignment:
 
 
 class _Lines:
-    def __init__(self, theorem: Theorem, context: Context, detail: Detail, room: Room) -> None:
-        self.lines, self.room, self.detail = theorem.lines or (), room, detail
+    def __init__(self, theorem: Theorem, context: Context, prose: Prose, detail: Detail, room: Room) -> None:
+        self.lines, self.prose, self.room, self.detail = theorem.lines or (), prose, room, detail
         self.steps: Sequence[Step] = theorem.steps
         self.unfolder = Unfolder(context, self.steps, detail, room)
         self.names: dict[int, Citation] = {}  # for each kernel step
@@ -166,6 +211,8 @@ class _Lines:
             name = Citation(line.written.label if line.written else line.source.label or "", next(self.room.keys))
             if _is_shown(position, len(self.lines)) or line.status != "accepted":
                 row, move = self._row(line, name)
+                row.prose = self.prose.at(line.source.line)
+                row.words = self.prose.beside(line.source.line) or row.words
                 rows.append(row)
                 moves.append(move)
             for index in line.steps:
@@ -196,7 +243,11 @@ class _Lines:
         if line.lemma:
             row.words = "an instance of an earlier theorem"
         if self.steps and line.steps:
+            last = self.steps[line.steps[-1]]  # it cites what a lemma or a routine step has added
+            self.room.show_working(row, last, [self.steps[index].statement for index in last.cited])
             self._unfold(row, line)
+        if not row.working:
+            self.room.show_working(row, step, statements)
         return row, Move(written.statement, step.rule, statements)
 
     def _unfold(self, row: TraceRow, line: Line) -> None:

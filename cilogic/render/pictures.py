@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Container, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 from math import comb, cos, hypot, pi, sin
@@ -30,6 +30,8 @@ MAX_STATE_EDGES = 60
 LINE_HEIGHT = 15
 _LONGEST_LABEL = 28
 _LAYER_HEIGHT = 64
+_CLOSE_LAYER_HEIGHT = 52
+_MANY_LAYERS = 8
 _MARGIN = 8
 _DETOURS = (0, 20, -20, 45, -45, 70, -70)
 _LABEL_PLACES = (0.36, 0.5, 0.64, 0.24, 0.76)  # not the middle first, since that is where chords cross
@@ -45,6 +47,7 @@ class Box(NamedTuple):
     width: float
     height: float
     kind: str = ""  # observed, unused or actual
+    blocks: bool = False  # a path
 
 
 class Edge(NamedTuple):
@@ -55,6 +58,7 @@ class Edge(NamedTuple):
     agent: int | None = None
     directed: bool = True
     along: float = 0.5  # where its label stands
+    kind: str = ""  # open or blocked, on a path that is
 
     @property
     def label_box(self) -> Box:
@@ -69,6 +73,14 @@ class Picture:
     edges: list[Edge]
     caption: str = ""
 
+    def mark(self, kind: str, links: Container[frozenset[str]], blockers: Container[str]) -> None:
+        """Draw some paths, given by the names at the ends of their edges, as open or blocked."""
+        ends = [frozenset((self.boxes[edge.source].name, self.boxes[edge.target].name)) for edge in self.edges]
+        self.edges = [
+            edge._replace(kind=kind) if at in links else edge for edge, at in zip(self.edges, ends, strict=True)
+        ]
+        self.boxes = [box._replace(blocks=box.name in blockers) for box in self.boxes]
+
     @property
     def bounds(self) -> tuple[float, float, float, float]:
         """Left, top, width and height."""
@@ -80,26 +92,31 @@ class Picture:
 
 
 def network_picture(
-    network: Network, evidence: Mapping[Variable, int] | None = None, used: Collection[Variable] = ()
+    network: Network,
+    evidence: Mapping[Variable, int | None] | None = None,
+    used: Collection[Variable] = (),
+    user: str = "the proof",
 ) -> Picture | None:
     """None if it is too large to draw. Nodes that are not `used` are faint, or in a large network left out."""
     evidence, shown = evidence or {}, list(network.nodes)
     notes = ["Shaded nodes are observed."] if evidence else []
     if 0 < len(used) < len(shown):
         if len(shown) > 60:
-            notes.append(f"Only the {len(used):,} of its {len(shown):,} nodes that the proof uses are drawn.")
+            notes.append(f"Only the {len(used):,} of its {len(shown):,} nodes that play a part in {user} are drawn.")
             shown = [variable for variable in shown if variable in used]
         else:
-            notes.append("Faint nodes play no part in the proof.")
+            notes.append(f"Faint nodes play no part in {user}.")
     position = {variable: index for index, variable in enumerate(shown)}
     parents = [[position[other] for other in network.nodes[node].parents if other in position] for node in shown]
     if len(shown) > MAX_NODES or sum(map(len, parents)) > MAX_EDGES:
         return None
-    labels = [[node.name, *([f"= {node.values[evidence[node]]}"] if node in evidence else [])] for node in shown]
+    values = {node: [f"= {node.values[value]}"] for node, value in evidence.items() if value is not None}
+    labels = [[node.name, *values.get(node, ())] for node in shown]
     kinds = ["observed" if node in evidence else "unused" if used and node not in used else "" for node in shown]
     boxes = [_box(node.name, lines, kind) for node, lines, kind in zip(shown, labels, kinds, strict=True)]
     places, routes = layered(parents, [box.width for box in boxes])
-    points = [(x, layer * _LAYER_HEIGHT) for x, layer in places]
+    height = _LAYER_HEIGHT if max(layer for _, layer in places) < _MANY_LAYERS else _CLOSE_LAYER_HEIGHT
+    points = [(x, layer * height) for x, layer in places]
     boxes = [box._replace(x=x, y=y) for box, (x, y) in zip(boxes, points, strict=False)]
     edges = [Edge(route[0], route[-1], _route(boxes, route, [points[at] for at in route])) for route in routes]
     return Picture("The network", boxes, edges, " ".join(notes))

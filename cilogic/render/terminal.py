@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from textwrap import wrap
 
-from cilogic.render.document import Detail, Document, Grid, Part, TraceRow
+from cilogic.render.document import Detail, Document, Grid, Part, Remark, TraceRow
 from cilogic.render.messages import terminal_safe
 from cilogic.render.notation import abridged, cell_text
 from cilogic.render.text import grid_lines
 
 _ALIGNED_WIDTH = 52
+_PROSE_WIDTH = 100
 _LONGEST_STATEMENT = 400
 
 
 def terminal_text(document: Document, detail: Detail) -> str:
     opening = [document.summary, *document.remarks] if document.summary else document.remarks
     blocks = [opening] if opening else []
+    blocks += [list(_remarks(document.introduction, ""))] if document.introduction else []
     blocks += [[f"{title}:", *_grid(grid, "  ")] for title, grid in document.models]
     blocks += [[f"error: {error}"] for error in document.errors]
     blocks += [list(_part(part, detail)) for part in document.parts]
@@ -26,11 +29,17 @@ def terminal_text(document: Document, detail: Detail) -> str:
 
 
 def _part(part: Part, detail: Detail) -> Iterator[str]:
-    yield f"{part.name}: {abridged(part.goal, _LONGEST_STATEMENT)}".rstrip(": ")
+    verb = "" if part.verb == "show" and part.status != "exercise" else f"{part.verb} "
+    yield f"{part.name}: {verb}{abridged(part.goal, _LONGEST_STATEMENT)}".rstrip(": ")
     yield f"  {part.outcome}"
+    yield from _remarks(part.introduction, "  ")
     yield from (f"  error: {error}" for error in part.errors)
     for row in part.premises:
         yield f"  assume {row.label + ': ' if row.label else ''}{abridged(row.statement, _LONGEST_STATEMENT)}"
+    for title, grid in part.models:
+        yield from (f"  {title}:", *_grid(grid, "    "))
+    if part.plan:
+        yield from ("", *_remarks(part.plan, ""))
     if part.outline:
         yield from ("", "Outline")
         digits = len(str(len(part.outline)))
@@ -44,6 +53,13 @@ def _part(part: Part, detail: Detail) -> Iterator[str]:
             yield from _rows(section.rows, detail, "  ")
 
 
+def _remarks(remarks: Iterable[Remark], indent: str) -> Iterator[str]:
+    for words, formula in remarks:
+        yield from wrap(words, _PROSE_WIDTH, initial_indent=indent, subsequent_indent=indent, break_long_words=False)
+        if formula:
+            yield f"{indent}  {formula}"
+
+
 def _rows(rows: Sequence[TraceRow], detail: Detail, indent: str) -> Iterator[str]:
     statements = list(map(_statement, rows))
     label_width = max((len(row.label) for row in rows), default=0)
@@ -51,6 +67,7 @@ def _rows(rows: Sequence[TraceRow], detail: Detail, indent: str) -> Iterator[str
     reason_width = max((len(row.reason) for row in rows if len(row.reason) <= 20), default=0)
     below = indent + " " * (label_width + 2)
     for row, statement in zip(rows, statements, strict=True):
+        yield from _remarks(map(Remark, row.prose), below)
         if row.heading:
             yield f"{indent}for {abridged(row.heading, _LONGEST_STATEMENT)}:"
         head = f"{indent}{row.label:>{label_width}}{'.' if row.label else ' '} "
@@ -63,6 +80,8 @@ def _rows(rows: Sequence[TraceRow], detail: Detail, indent: str) -> Iterator[str
             yield f"{below}^ {row.mark.upper()}: {row.error}".rstrip(": ").replace("\n", f"\n{below}  ")
         if row.grid and detail >= Detail.TABLES:
             yield from _grid(row.grid, below + "  ")
+        for line in row.working:
+            yield f"{below}  {'for example, ' if row.is_table else ''}{abridged(line, _LONGEST_STATEMENT)}"
         if row.inner_note and detail >= Detail.RULES:
             yield f"{below}{row.inner_note}{':' if row.inner else ''}"
             yield from _rows(row.inner, detail, below + "  ")

@@ -6,8 +6,8 @@ from cilogic.render.document import Document, Grid, Passage
 
 
 def answer_text(document: Document) -> str:
-    """The question and the answer, without the notes."""
-    lines = [*document.question, ""] if document.question else []
+    """The answer, and then the question as it was read, without the notes."""
+    lines: list[str] = []
     for block in document.answer:
         if not isinstance(block, Passage):
             lines.append(block)
@@ -15,7 +15,7 @@ def answer_text(document: Document) -> str:
             lines += [*block.lines, *(f"  {line}" for line in grid_lines(block.grid))]
         else:
             lines += ["\n".join(block.lines) + (":" if block.listing else ""), *block.listing]
-    return "\n".join(lines)
+    return "\n".join([*lines, "", *document.question] if document.question else lines)
 
 
 def grid_lines(grid: Grid, ruled: bool = False) -> list[str]:

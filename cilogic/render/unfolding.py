@@ -16,11 +16,13 @@ from cilogic.kernel import RULES, Context, Derivation, Step
 from cilogic.logic.formulas import ZERO
 from cilogic.logic.scopes import Scope
 from cilogic.logic.variables import Assignment, members
+from cilogic.render.arithmetic import working
 from cilogic.render.document import Citation, Detail, TraceRow
 from cilogic.render.grids import table_grid
 from cilogic.render.narration import Move, Statement, describe, roles
 from cilogic.render.notation import abridged
 from cilogic.render.phrases import counted
+from cilogic.render.products import table_working
 from cilogic.script.listing import statement_text
 from cilogic.wording import how_to_expand
 
@@ -32,6 +34,8 @@ _SMALL_TABLE = 8  # entries
 _MOST_SUMMANDS = 32
 _MOST_CITATIONS = 12
 _MOST_INNER_STEPS = 400
+_MOST_WORKINGS = 600
+_NO_ARITHMETIC = ("MP", "Prop", "entry", "IND")
 
 
 class Room:
@@ -40,6 +44,15 @@ class Room:
     def __init__(self) -> None:
         self.left = 1_000_000
         self.keys = map("r{}".format, count())
+        self._workings = _MOST_WORKINGS
+
+    def show_working(self, row: TraceRow, step: Step, cited: Sequence[Statement | None]) -> None:
+        """Give a line its arithmetic, which then speaks for it."""
+        if cited and self._workings > 0 and step.rule not in _NO_ARITHMETIC:
+            self._workings -= 1
+            row.working = [printed(line) for line in working(step.statement, cited)]
+            if row.working and row.rule in ("Ineq", "Poly") and not step.note:
+                row.words = ""
 
 
 def make_row(
@@ -88,6 +101,9 @@ class Unfolder:
         step = self.steps[index]
         if row.is_table and self.context.network and self.detail >= Detail.TABLES:
             row.grid = table_grid(self.derivation.table(index), 16 if self.is_short else 8)
+            tables = [self.derivation.table(at) for at in step.cited if isinstance(self.steps[at].statement, Scope)]
+            if tables and len(self.steps) <= _LONG_PROOF:
+                row.working = table_working(self.derivation.table(index), tables, step.rule == "divide")
         if self.detail < Detail.RULES:
             return
         if row.is_table or step.rule == "entry":
@@ -182,6 +198,7 @@ class Unfolder:
             cited = [(steps[other].statement, names.get(other) or known[other]) for other in step.cited]
             label = f"{parent.label}.{len(rows) + 1}"
             row = make_row(next(self.room.keys), label, step, [name for _, name in cited], [fact for fact, _ in cited])
+            self.room.show_working(row, step, [fact for fact, _ in cited])
             rows[line], names[line] = row, Citation(label, row.key)
             self.room.left -= len(row.statement) + 100
             if nested and len(self.steps) <= _LONG_PROOF:

@@ -168,6 +168,7 @@ class Script:
     inputs: list[Path] = field(default_factory=list)  # every file read, so that none is overwritten
     cautions: list[str] = field(default_factory=list)  # where it says less than it seems to
     varied: dict[str, tuple[str, ...]] = field(default_factory=dict)  # the numbers that each `vary` lists, as written
+    text: str = ""  # all of it, for its comments
 
     @property
     def system(self) -> System:

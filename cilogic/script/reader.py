@@ -97,6 +97,7 @@ class Reader:
 
     def read_all(self, text: str) -> Script:
         script = self.script
+        script.text = text
         is_whole = all(map(self.read, split_statements(text, script.file)))
         if is_whole and self.block and self.block.keyword == "network":
             script.errors.append(InputError("syntax", "this network has no `end`", self.block.place()))

@@ -28,7 +28,7 @@ def test_a_weak_proof_is_never_printed_as_strict():
     result = cilogic.bounds("P(A)", ["P(A) <= 1/2", "P(A) < 1/2 or P(B)^41 = 0.37^41"], timeout=10)
     assert result.ends[1].proof.goal == parse_formula("P(A) <= 1/2")
     assert result.to_json()["upper_attained"] is not False
-    answer = str(result).partition("bound P(A)")[2]
+    answer = str(result).partition("assume h1")[0]
     assert "P(A) <= 1/2" in answer and "P(A) < " not in answer and "none attains" not in answer
 
 

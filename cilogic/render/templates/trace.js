@@ -39,6 +39,18 @@ function point({ target }) {
   if (row) all("a[data-to]", row).flatMap(targets).forEach((cited) => light(visible(cited), "cited"));
   const marks = target.closest("[data-marks]")?.dataset.marks;
   if (marks) JSON.parse(marks).forEach((list, role) => list.forEach((box) => light(boxes[box], ["event", "given", "other"][role])));
+  if (marks) bringIntoView(JSON.parse(marks).flat().map((box) => boxes[box]));
+}
+
+// Scroll a picture that is larger than its frame to the marked nodes or, if they do not all fit, to the first.
+function bringIntoView(marked) {
+  const drawing = document.querySelector(".drawing");
+  const frame = drawing.getBoundingClientRect();
+  for (const box of marked.reverse()) {
+    const { left, right, top, bottom } = box.getBoundingClientRect();
+    drawing.scrollLeft += Math.min(0, left - frame.left - 8) + Math.max(0, right - frame.left - drawing.clientWidth + 8);
+    drawing.scrollTop += Math.min(0, top - frame.top - 8) + Math.max(0, bottom - frame.top - drawing.clientHeight + 8);
+  }
 }
 
 function press(event) {
