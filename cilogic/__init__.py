@@ -9,10 +9,13 @@ from cilogic.errors import CilogicError, InputError, InternalError, LimitError
 
 if TYPE_CHECKING:
     from cilogic.api.check import check, expand
+    from cilogic.api.decide import decide
     from cilogic.api.derive import derive, marginals
+    from cilogic.api.diagrams import load_diagram
     from cilogic.api.fixing import fix, renumber
     from cilogic.api.grade import grade
     from cilogic.api.graphs import independences
+    from cilogic.api.mpe import mpe
     from cilogic.api.networks import load_network
     from cilogic.api.prove import bounds, prove, sat
     from cilogic.api.structures import (
@@ -37,6 +40,7 @@ __all__ = [
     "LimitError",
     "bounds",
     "check",
+    "decide",
     "derive",
     "evaluate",
     "expand",
@@ -47,9 +51,11 @@ __all__ = [
     "independences",
     "knowledge",
     "kripke",
+    "load_diagram",
     "load_network",
     "load_structure",
     "marginals",
+    "mpe",
     "network_structure",
     "parse_formula",
     "prove",
@@ -62,6 +68,9 @@ __all__ = [
 # Each name is imported on first use, so that a command pays only for the libraries that it needs.
 _HOMES = {
     "cilogic.api.check": ("check", "expand"),
+    "cilogic.api.decide": ("decide",),
+    "cilogic.api.diagrams": ("load_diagram",),
+    "cilogic.api.mpe": ("mpe",),
     "cilogic.api.derive": ("derive", "marginals"),
     "cilogic.api.fixing": ("fix", "renumber"),
     "cilogic.api.grade": ("grade",),

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 COMMANDS = {
     "derive": "derive a likelihood or an independence from a Bayesian network",
+    "mpe": "find the likeliest assignment to a network's variables",
+    "decide": "find the best strategy of an influence diagram",
     "check": "check proof scripts",
     "expand": "rewrite a script as a strict proof",
     "renumber": "number the lines of each proof from 1",

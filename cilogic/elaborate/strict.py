@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from cilogic.elaborate.tables import without_tables
 from cilogic.elaborate.tactics import Tactics, needed_steps
-from cilogic.errors import InputError
 from cilogic.kernel import RULES, Proof, Step
 from cilogic.logic.formulas import Implies, conjunction
 from cilogic.logic.scopes import Scope
@@ -17,8 +16,6 @@ _LONGEST_CHAIN = 12
 
 def strict_proof(proof: Proof) -> Proof:
     """The same theorem without abbreviations or tables, checked strictly."""
-    if whole := sorted(rule for rule in proof.rules_used if RULES[rule].cites_in_order):
-        raise InputError("no-expansion", f"{whole[0]} is no abbreviation, so a proof by it has no strict form")
     if any(RULES[rule].makes_table for rule in proof.rules_used):
         proof = without_tables(proof)
     tactics = Tactics(replace(proof.context, strict=True))
@@ -30,7 +27,7 @@ def strict_proof(proof: Proof) -> Proof:
 
 def unfold(tactics: Tactics, step: Step, cited: list[int]) -> int:
     """A step such as `g by Ineq f₁, f₂` as the axiom `f₁ -> (f₂ -> g)`, and an MP for each citation."""
-    if RULES[step.rule].formulas is not None or isinstance(step.statement, Scope):
+    if not RULES[step.rule].abbreviates_mp or isinstance(step.statement, Scope):
         return tactics.repeat(step, cited)
     while len(cited) > _LONGEST_CHAIN:
         groups = [cited[start : start + _LONGEST_CHAIN // 2] for start in range(0, len(cited), _LONGEST_CHAIN // 2)]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from cilogic.kernel.core import independence, inequalities, premises, probability, propositional
 from cilogic.kernel.core.rule import Rule
+from cilogic.kernel.decisions import explanations, strategies
 from cilogic.kernel.extensions import definition, graphoid, information, knowledge, polynomial, products
 from cilogic.kernel.tables import factors, steps
 
@@ -37,6 +38,8 @@ _EXTENSIONS = {
     "Poly": Rule(polynomial.poly, _needs("Poly"), formulas=None, takes_multipliers=True),
     "CIdef": Rule(definition.cidef, _needs("CIdef"), formulas=None),
     "Intro": Rule(knowledge.introspection, _needs("Intro")),
+    "MEU": Rule(strategies.meu, _needs("MEU"), formulas=None, reads="network", cites_in_order=True),
+    "MPE": Rule(explanations.mpe, _needs("MPE"), formulas=None, reads="network", cites_in_order=True),
 }
 
 _MEAS = _needs("Prop QU1 QU2 QU3 Ineq MP QUGen")

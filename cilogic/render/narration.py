@@ -40,6 +40,8 @@ _WORDS = {
     "PROD": "by independence, multiply two inequalities",
     "CIdef": "the definition of independence",
     "Intro": "an agent is certain of its own likelihoods",
+    "MEU": "backward induction, in the order cited",
+    "MPE": "sums and maxima, in the order cited",
     "entry": "read an entry of the table",
     "fix": "keep the entries with these values",
     "chain": "multiply, by the chain rule",
@@ -57,6 +59,8 @@ _MEANS = {
     **dict.fromkeys(["IND", "CIdef"], "using an independence"),
     "PROD": "multiplying inequalities",
     "Intro": "using introspection",
+    "MEU": "backward induction",
+    "MPE": "taking sums and maxima",
     "entry": "reading a table",
 }
 

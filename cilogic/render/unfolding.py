@@ -158,7 +158,7 @@ class Unfolder:
             isinstance(step.statement, Scope)
             or not cited
             or step.rule not in RULES
-            or RULES[step.rule].formulas is not None
+            or not RULES[step.rule].abbreviates_mp
         ):
             return
         summary = f"One instance of {step.rule} and {counted(len(cited), 'MP')}"

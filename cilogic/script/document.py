@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from cilogic.logic.network import Network
 
 # Every rule that holds in all structures. Introspection does not, so a script must ask for it.
-DEFAULT_SYSTEM = "poly+modal"
+DEFAULT_SYSTEM = "decision+modal"
 
 
 class Premise(NamedTuple):
@@ -203,7 +203,9 @@ class Script:
     def context(self, theorem: Theorem | None = None, strict: bool = False) -> Context:
         premises = [premise.formula for premise in self.premises_of(theorem)]
         seen = self.within(theorem)
-        return Context(self.system, (*premises, *seen.interval_axioms), seen.network, strict)
+        return Context(
+            self.system, (*premises, *seen.interval_axioms), seen.network, strict, diagram=seen.vocabulary.diagram
+        )
 
     def imported(self) -> list[Script]:
         """Every script that it imports, directly or not, each after those that it imports itself."""

@@ -28,7 +28,9 @@ from cilogic.syntax.vocabulary import Vocabulary
 from cilogic.systems import combine, system
 
 if TYPE_CHECKING:
+    from cilogic.logic.influence import Utility
     from cilogic.logic.network import Network
+    from cilogic.syntax.diagram_rows import Decision
 
 MAX_ERRORS = 200
 
@@ -93,6 +95,7 @@ class Reader:
         self.premise_names: set[tuple[_Draft | Script, str | None]] = set()
         self.block: Source | None = None  # the `network` or `countermodel` that opened a block of rows
         self.rows: list[tuple[Formula, Source]] = []
+        self.diagram_rows: list[tuple[Decision | Utility, Source]] = []
         self.error_count = 0
 
     def read_all(self, text: str) -> Script:
@@ -115,7 +118,8 @@ class Reader:
         """Take one statement, and say whether it is worth reading on."""
         source = with_numbers(source, self.numbers)
         try:
-            self._take(parse_statement(source, self.script.vocabulary, self.block is not None), source)
+            if not self._take_diagram_row(source):
+                self._take(parse_statement(source, self.script.vocabulary, self.block is not None), source)
         except CilogicError as error:
             if error.place.line is None and error.place.file is None:
                 error.place = source.place()
@@ -123,6 +127,15 @@ class Reader:
             # Without its network, every later name would be an error too.
             return source.keyword not in ("network", "graph") and self.error_count <= MAX_ERRORS
         return True
+
+    def _take_diagram_row(self, source: Source) -> bool:
+        if not self.block or self.block.keyword != "network":
+            return False
+        from cilogic.syntax.diagram_rows import parse_diagram_row
+
+        if row := parse_diagram_row(source, self.script.vocabulary):
+            self.diagram_rows.append((row, source))
+        return row is not None
 
     def _record(self, error: CilogicError, source: Source) -> None:
         self.error_count += 1
@@ -346,12 +359,17 @@ class Reader:
             self.block, self.rows = source, []
 
     def _close_network(self) -> None:
+        from cilogic.script.diagram_block import define_diagram
         from cilogic.script.network_block import define_network
 
         block, self.block = self.block, None
         if block is None:
             raise InputError("syntax", "this `end` closes no network", hint="a proof ends with `qed`")
-        define_network(self.script, self.rows, block)
+        others, self.diagram_rows = self.diagram_rows, []
+        if others:
+            define_diagram(self.script, self.rows, others, block)
+        else:
+            define_network(self.script, self.rows, block)
 
     def _open_theorem(self, name: str, source: Source) -> None:
         self._close_theorem()

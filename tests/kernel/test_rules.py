@@ -180,7 +180,8 @@ def test_the_examples_in_the_axiom_files(rule):
 
 def test_bn_is_exactly_the_papers_ten_rules():
     assert system("bn").rules == {"Prop", "QU1", "QU2", "QU3", "Ineq", "MP", "QUGen", "SYM", "DEC", "IND"}
-    assert system_names() == ["meas", "bn", "graphoid", "credal", "information", "poly", "modal", "knowledge"]
+    plain = ["meas", "bn", "graphoid", "credal", "information", "poly", "decision"]
+    assert system_names() == [*plain, "modal", "knowledge"]
 
 
 def test_the_rules_command(command):

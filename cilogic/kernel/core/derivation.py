@@ -195,7 +195,7 @@ class Derivation:
     def _require_citations(self, step: Step, rule: Rule, tables: int, formulas: int) -> None:
         if tables != rule.tables or rule.formulas not in (formulas, None):
             raise Rejection("citation-count", f"{step.rule} cites {rule.cites()}")
-        if self._context.strict and (tables or rule.makes_table or (rule.formulas is None and formulas)):
+        if self._context.strict and (tables or rule.makes_table or (rule.abbreviates_mp and formulas)):
             what = f"{step.rule} with citations" if rule.formulas is None else "a table step"
             raise Rejection("not-strict", f"a strict proof cannot use {what}", hint="expand the proof first")
 

@@ -28,6 +28,10 @@ class Rule(NamedTuple):
     takes_factors: bool = False  # no other rule may state or cite one
     cites_in_order: bool = False  # its citations say how to compute, so they abbreviate no MP
 
+    @property
+    def abbreviates_mp(self) -> bool:
+        return self.formulas is None and not self.cites_in_order
+
     def cites(self) -> str:
         if self.formulas is None:
             return f"{self.tables} tables and any formulas" if self.tables else "formulas only"

@@ -136,7 +136,7 @@ def induction(diagram: InfluenceDiagram, evidence: Values, order: tuple[Variable
 
 
 def _utility_factors(diagram: InfluenceDiagram) -> tuple[list[Factor], int]:
-    """One factor for each decision and for each set of variables that utilities mention, and their denominator."""
+    """A factor for each set of variables that utilities mention, and their denominator. Every decision is in one."""
     import numpy as np
 
     from cilogic.logic.network import common_scale
@@ -144,7 +144,8 @@ def _utility_factors(diagram: InfluenceDiagram) -> tuple[list[Factor], int]:
     unit = common_scale({amount.denominator for amount, _ in diagram.utilities}, 1)
     tables: dict[frozenset[Variable], tuple[list[Variable], Entries]] = {}
     room = MAX_SITUATIONS
-    for amount, event in (*[(Fraction(0), Is(decision, 0)) for decision in diagram.knows], *diagram.utilities):
+    unvalued = [(Fraction(0), Is(decision, 0)) for decision in diagram.knows if decision not in diagram.valued]
+    for amount, event in (*diagram.utilities, *unvalued):
         pairs = values_of(event)
         is_atom = pairs is not None and len(values := dict(pairs)) == len(pairs)
         variables = list(values) if is_atom else variables_of(event)

@@ -1,0 +1,152 @@
+"""Each guard of MEU and MPE, with the false or empty claim that it stops beside a sound twin."""
+
+from fractions import Fraction
+
+import pytest
+
+import cilogic
+from cilogic.errors import LimitError
+from cilogic.kernel import Context, Derivation, Rejection
+from cilogic.kernel.decisions import elimination
+from cilogic.kernel.decisions.explanations import likeliest
+from cilogic.logic.influence import InfluenceDiagram, Utility
+from cilogic.syntax.vocabulary import Vocabulary
+from cilogic.systems import system
+
+# D sees S, which tells something of H. It causes W. Matching H is worth 10, and W costs 1.
+DIAGRAM = cilogic.load_diagram(
+    text="""network
+      P(H) = 0.5
+      P(S | H) = 0.8
+      P(S | ~H) = 0.2
+      P(W | D) = 0.5
+      P(W | ~D) = 0
+      P(Never) = 0
+      decision D knowing S
+      utility 10 if D <-> H
+      utility -1 if W
+    end"""
+)
+NAMES = DIAGRAM.network.by_name
+BEST = ("P(D | S) = 1", "P(~D | ~S) = 1")
+
+
+def formula(text):
+    return cilogic.parse_formula(text, Vocabulary(network=DIAGRAM.network))
+
+
+def utility(given=""):
+    condition = f" | {given}" if given else ""
+    return f"10*P(D <-> H{condition}) - P(W{condition})"
+
+
+def outcome(context, goal, rule, cited):
+    derivation = Derivation(context)
+    try:
+        lines = [derivation.add(each, "Premise" if each in context.premises else "Ax") for each in cited]
+        derivation.add(goal, rule, *lines)
+    except Rejection as rejection:
+        return rejection.code
+    assert derivation.finish(goal).uses_network
+    return "accepted"
+
+
+@pytest.mark.parametrize(
+    ("claim", "order", "rows", "expected"),
+    [
+        (f"{utility()} <= 7.75", "H W D S", (), "accepted"),
+        (f"{utility()} <= 8", "W H D S Never", (), "accepted"),
+        ("-P(W) + 10*P(D <-> H) <= 7.75", "H W D S", (), "accepted"),
+        (f"{utility()} <= 7.7", "H W D S", (), "meu-value"),
+        (f"{utility()} < 7.75", "H W D S", (), "meu-form"),
+        (f"{utility()} >= 7.75", "H W D S", (), "meu-form"),
+        (f"{utility()} <= 7.75 & P(H) = 1", "H W D S", (), "meu-form"),
+        ("10*P(D <-> H) <= 7.75", "H W D S", (), "meu-term"),
+        ("10*K1(D <-> H) - K1(W) <= 7.75", "H W D S", (), "meu-term"),
+        # Summing S out first would hide it from D, and give too low a bound.
+        (f"{utility()} <= 5", "H W S D", (), "meu-order"),
+        # Leaving H in shows it to D. That bound is true, but no strategy attains it.
+        (f"{utility()} <= 9.75", "W D H S", (), "accepted"),
+        (f"{utility()} = 9.75", "W D H S", BEST, "meu-not-best"),
+        (f"{utility()} = 9.75", "W D H S", ("P(D | H) = 1", "P(~D | ~H) = 1"), "meu-row"),
+        (f"{utility()} <= 100", "H D W S", (), "meu-effect"),
+        (f"{utility()} <= 100", "H W D", (), "order-incomplete"),
+        (f"{utility()} <= 100", "H D S", (), "order-incomplete"),
+        (f"{utility()} <= 100", "H W H D S", (), "order-citation"),
+        (f"{utility()} = 7.75", "H W D S", BEST, "accepted"),
+        (f"{utility()} = 8", "H W D S", BEST, "meu-value"),
+        (f"{utility()} = 7.75", "H W D S", BEST[:1], "meu-not-best"),
+        (f"{utility()} = 7.75", "H W D S", (*BEST, "P(~D | S) = 1"), "meu-rows-clash"),
+        (f"{utility()} = 7.75", "H W D S", ("P(D | S) = 0.9", BEST[1]), "meu-row"),
+        (f"{utility()} = 7.75", "H W D S", ("P(D | S) <= 1", BEST[1]), "meu-row"),
+        (f"{utility()} = 7.75", "H W D S", ("K1(D | S) = 1", BEST[1]), "meu-row"),
+        (f"{utility()} = 7.75", "H W D S", ("P(D or H | S) = 1", BEST[1]), "meu-row"),
+        (f"{utility()} = 7.75", "H W D S", ("P(P(D) > 0 | S) = 1", BEST[1]), "meu-row"),
+        (f"{utility()} = 7.75", "H W D S", ("P(D | ~S & S) = 1", BEST[1]), "not-an-assignment"),
+        (f"{utility('S')} = 7.5 & P(S) > 0", "H W D S", ("P(D) = 1",), "accepted"),
+        (f"{utility('S')} = 7.5 & P(S) > 0.9", "H W D S", ("P(D) = 1",), "meu-term"),
+        (f"{utility('S or H')} <= 100", "H W D S", (), "not-an-assignment"),
+        # A strategy can make its own effect, or its own choice, a sign of good news.
+        (f"{utility('~W')} <= 100", "H W D S", (), "meu-effect"),
+        (f"{utility('D')} <= 4.5", "H W D S", (), "meu-evidence"),
+        (f"{utility('Never')} = 0 & P(Never) > 0", "H W D S Never", BEST, "impossible-evidence"),
+    ],
+)
+def test_meu(claim, order, rows, expected):
+    premises = tuple(map(formula, rows))
+    cited = [*(DIAGRAM.markov_axiom(NAMES[name]) for name in order.split()), *premises]
+    assert outcome(Context(system("decision"), premises, diagram=DIAGRAM), formula(claim), "MEU", cited) == expected
+
+
+def test_a_decision_has_a_markov_axiom_and_no_table():
+    context = Context(system("decision"), diagram=DIAGRAM)
+    assert outcome(context, formula("I(D, {H, S, Never} | S)"), "Ax", []) == "accepted"
+    assert outcome(context, formula("I(D, {H, S, Never})"), "Ax", []) == "ax-markov"
+    assert outcome(context, formula("I(D, {H, S, Never, W} | S)"), "Ax", []) == "ax-markov"
+    assert outcome(context, formula("P(D) = 0.5"), "Ax", []) == "no-network"
+    assert outcome(Context(system("decision")), formula(f"{utility()} <= 8"), "MEU", []) == "no-diagram"
+
+
+def test_only_whole_markov_axioms_are_cited():
+    cited = [formula("I(H, S)"), *(DIAGRAM.markov_axiom(NAMES[name]) for name in "WDS")]
+    context = Context(system("decision"), (cited[0],), diagram=DIAGRAM)
+    assert outcome(context, formula(f"{utility()} <= 8"), "MEU", cited) == "order-citation"
+
+
+def test_a_diagram_has_utilities_of_events_over_its_own_nodes():
+    for event, code in ((formula("P(H) > 0"), "no-utility"), (cilogic.parse_formula("Other"), "missing-table")):
+        with pytest.raises(cilogic.InputError) as refusal:
+            InfluenceDiagram(DIAGRAM.network, DIAGRAM.knows, [Utility(Fraction(1), event)])
+        assert refusal.value.code == code
+
+
+def explained(assignment, evidence, value, order):
+    network = DIAGRAM.network
+    pairs = [tuple((NAMES[name], at) for name, at in values.items()) for values in (assignment, evidence)]
+    cited = [network.markov_axiom(NAMES[name]) for name in order.split()]
+    return outcome(Context(system("decision"), (), network), likeliest(network, *pairs, Fraction(value)), "MPE", cited)
+
+
+@pytest.mark.parametrize(
+    ("assignment", "evidence", "value", "order", "expected"),
+    [
+        ({"H": 0}, {"S": 0}, "0.8", "S H", "accepted"),
+        ({"H": 1}, {"S": 0}, "0.2", "S H", "mpe-not-likeliest"),
+        ({"H": 1}, {"S": 0}, "0.8", "S H", "mpe-not-likeliest"),
+        ({"H": 0}, {"S": 0}, "0.4", "S H", "mpe-value"),
+        ({"S": 0}, {}, "0.5", "H S", "accepted"),
+        # A maximum inside a sum is only a bound.
+        ({"S": 0}, {}, "0.8", "S H", "mpe-not-likeliest"),
+        ({"S": 0}, {}, "0.8", "S", "order-incomplete"),
+        ({"S": 0}, {"S": 1}, "1", "H S", "mpe-form"),
+        ({"H": 0}, {"Never": 0}, "0", "H Never", "impossible-evidence"),
+    ],
+)
+def test_mpe(assignment, evidence, value, order, expected):
+    assert explained(assignment, evidence, value, order) == expected
+
+
+def test_the_kernel_keeps_its_own_limit(monkeypatch):
+    monkeypatch.setattr(elimination, "MAX_BYTES", 100)
+    with pytest.raises(LimitError):
+        explained({"H": 0, "S": 0}, {}, "0.4", "S H")
