@@ -43,6 +43,14 @@ def test_other_events_factor_too(goal, premises):
     assert result.verdict == "proved" and not result.proof.used_solver
 
 
+@pytest.mark.parametrize("claim", [product_rule, at_least_one])
+def test_without_one_premise_there_is_a_small_countermodel(claim):
+    events = [f"A{at}" for at in range(10)]
+    premises = [f"I(A{at}, {{{', '.join(events[:at])}}})" for at in range(1, 10) if at != 4]
+    result = prove(claim(events), ";".join(premises))
+    assert (result.verdict, len(result.model)) == ("refuted", 2)
+
+
 def test_pairwise_independence_does_not_factor():
     assert prove("P(A & B & C) = P(A)*P(B)*P(C)", "I(A, B); I(A, C); I(B, C)").verdict == "refuted"
 

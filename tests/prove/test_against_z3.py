@@ -107,15 +107,16 @@ def test_bounds(seed):
 
 @pytest.mark.parametrize("seed", range(2))
 def test_verdicts_with_independence(seed):
-    random, decided = Random(seed), 0
+    random, compared = Random(seed), 0
     for _ in range(15):
         premises = [independence(random), *[random.choice([independence, formula])(random) for _ in range(2)]]
-        result = prove(random.choice([independence, formula])(random), ";".join(premises), timeout=1)
+        result = prove(random.choice([independence, formula])(random), ";".join(premises))
+        assert result.verdict != "unknown", result
         answer = solved(smtlib(result.goal, result.premises))
-        if result.verdict in ("proved", "refuted", "inconsistent") and answer != "unknown":
+        if result.verdict != "undefined" and answer != "unknown":
             assert answer == ("sat" if result.verdict == "refuted" else "unsat"), result
-            decided += 1
-    assert decided >= 5
+            compared += 1
+    assert compared >= 12  # Z3 may give up, and `undefined` says nothing of the goal
 
 
 @pytest.mark.parametrize(

@@ -113,9 +113,9 @@ def random_graph(random, variables):
     }
 
 
-def measure(random, graph):
+def measure(random, graph, zeros=None):
     """The distribution of a random network on the graph, so that independences hold. Many entries are 0."""
-    network = with_random_tables(random, graph, zeros=random.choice((0.1, 0.4)))
+    network = with_random_tables(random, graph, zeros=random.choice((0.1, 0.4)) if zeros is None else zeros)
     worlds, weights = zip(*joint(network), strict=True)
     scale = prod(node.scale for node in network.nodes.values())
     row = tuple(int(weight * scale) for weight in weights)

@@ -11,16 +11,17 @@ import cilogic
 from cilogic.elaborate.tactics import needed_steps
 from cilogic.kernel import Context, Derivation, Step
 from cilogic.logic import formulas as f
+from cilogic.logic.positivity import positivity
 from cilogic.logic.scopes import Scope, scope_of
 from cilogic.logic.traversal import variables_of, walk
-from cilogic.logic.variables import Variable, members
+from cilogic.logic.variables import Variable, members, set_of
 from cilogic.script.loading import library
 from cilogic.syntax.parser import parse_formula, parse_term
 from cilogic.syntax.printer import show
 from cilogic.syntax.vocabulary import Vocabulary
 from cilogic.systems import rule_descriptions, system
 from tests.networks.examples import random_event
-from tests.soundness.judge import AGENTS, measure, random_graph, structure
+from tests.soundness.judge import AGENTS, Model, measure, random_graph, structure
 
 VARIABLES = [Variable("A"), Variable("B"), Variable("C", ("no", "yes")), Variable("Z", "012"), Variable("U", "u")]
 VOCABULARY = Vocabulary(VARIABLES)
@@ -128,6 +129,29 @@ def independence(write):
         write.rule(fact, "CON", part, write.rule(f.independence(left, rest, [first, *given]), "WU", line))
         write.rule(fact, "WU", line)
         write.line(f.independence(left, given, given), "TRIV")
+
+
+def information(write):
+    """The chain rule for mutual information, and intersection. A few models have no zeros."""
+    fact = write.independence()
+    (first, *rest), left, given = map(members, (fact.right, fact.left, fact.given))
+    parts = f.And(f.independence(left, [first], given), f.independence(left, rest, [first, *given]))
+    weights = write.random.choice((None, "1, 1, 1", "1/2, 1/2, 1/2"))
+    write.line(parts, "INFO", write.line(fact), multipliers=weights)
+    other = f.independence(*(write.random.sample(VARIABLES, 1) for _ in range(2)))
+    write.line(f"{show(other)} -> {show(f.Independence(other.right, other.left))}", "INFO")
+    x, y, w, *others = write.random.sample(VARIABLES[:4], 4)
+    z = write.random.sample(others, write.random.randrange(2))
+    write.models += [measure(write.random, {each: [] for each in VARIABLES}, zeros=0), copies(write.random, [x, y, w])]
+    cited = [write.line(f.independence([x], [one], [two, *z])) for one, two in ((y, w), (w, y))]
+    cited.append(write.line(positivity(set_of([y, w, *z]))))
+    write.line(f.independence([x], [y, w], z), "INT", *cited)
+
+
+def copies(random, variables):
+    """These variables are one coin, and the others are constant."""
+    worlds = [{each: value * (each in variables) for each in VARIABLES} for value in range(2)]
+    return Model(random, worlds, [((1, 1),) * len(AGENTS)] * 2)
 
 
 def products(write):
@@ -242,6 +266,7 @@ FAMILIES = {
     "axioms": _written(axioms, "meas", "modal", "knowledge"),
     "arithmetic": _written(arithmetic, "meas", "modal"),
     "independence": _written(independence, "bn", "graphoid", "bn+knowledge"),
+    "information": _written(information, "information"),
     "products": _written(products, "credal"),
     "polynomials": _written(polynomials, "poly", "poly+modal"),
     "introspection": _written(introspection, "knowledge", "bn+knowledge"),

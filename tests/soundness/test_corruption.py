@@ -6,7 +6,7 @@ from textwrap import dedent
 import pytest
 
 from cilogic.kernel.core import derivation, independence, inequalities
-from cilogic.kernel.extensions import graphoid, knowledge, polynomial, products
+from cilogic.kernel.extensions import graphoid, information, knowledge, polynomial, products
 from cilogic.kernel.tables import steps
 from tests.soundness.corruption import CASES_PER_SEED, run
 from tests.soundness.seeds import FAMILIES
@@ -27,6 +27,18 @@ PLANTED = {
         "cites_only_theorems and False",
     ),
     "a strict sum of weak parts": ("arithmetic", inequalities._is_absurd, '">" in used', "True"),
+    "INFO with unequal sums": (
+        "information",
+        information.info,
+        "excess and variables",
+        "excess > 0 and len(variables) > 3",
+    ),
+    "INT without positivity": (
+        "information",
+        information.intersection,
+        "not y | w | z <= (positive or EMPTY)",
+        "False",
+    ),
     "PROD on any variables": (
         "products",
         products.prod,

@@ -11,25 +11,28 @@ from cilogic.elaborate.premises import Facts, Justification, discharge, stated_f
 from cilogic.elaborate.tactics import Tactics
 from cilogic.kernel import Proof
 from cilogic.logic.formulas import Formula, Implies, Independence, Not, conjunction
-from cilogic.logic.traversal import variables_of
+from cilogic.logic.traversal import leaves, variables_of
 from cilogic.logic.variables import set_of
 from cilogic.provers.independence.closure import Closure, Positive
 from cilogic.provers.independence.domains import asserted_positive
 from cilogic.provers.independence.reasoner import Reasoner
-from cilogic.provers.independence.shannon import find_identity
+from cilogic.provers.independence.shannon import MAX_VARIABLES, find_identity
 from cilogic.provers.independence.triples import Triple
 from cilogic.provers.problem import NOT_MINE, Cause, GaveUp, Problem
 from cilogic.provers.refute import ClauseWriter, NewLemmas, Refutation, Refuter
 from cilogic.solvers.boolean import Literals
 
-_UNDERIVED = GaveUp(Cause.INCOMPLETE, "Shannon's inequalities do not give it")
-_CLOSURE_SIZE = 200  # statements among which intersection is sought
+_UNDERIVED = GaveUp(Cause.INCOMPLETE, f"Shannon's inequalities, on up to {MAX_VARIABLES} variables, do not give it")
+_SHORT_SEARCH = 60  # statements of the closure to try before the first linear program
 
 
 def decide(problem: Problem, goal: Formula) -> Proof | GaveUp:
     context = problem.context
     positive = asserted_positive(context.premises)
     facts = stated_facts(each for each in context.premises if each not in positive)
+    undecided = [goal, *[fact for fact in facts if not isinstance(fact, Independence)]]
+    if not any(isinstance(leaf, Independence) for leaf in leaves(*undecided)):
+        return NOT_MINE
     theory = _Theory(problem, [Positive(variables.mask, premise) for premise, variables in positive.items()])
     if isinstance(goal, Independence) and all(isinstance(fact, Independence) for fact in facts):
         if not (justify := theory.derivation(facts, goal)):
@@ -68,15 +71,13 @@ class _Theory:
         if reasoner.graph_is_complete:
             return None
         known = dict(reasoner.premises)
-        if self._positive:
-            closure = Closure(reasoner.premises, set_of(variables_of(wanted, *known)).mask, self._positive)
-            if closure.reaches(Triple.of(wanted), deadline, len(known) + _CLOSURE_SIZE):
+        closure = Closure(reasoner.premises, set_of(variables_of(wanted, *known)).mask, self._positive)
+        # Without intersection, the closure has nothing that the linear program would miss but a plainer proof.
+        for size in [len(known) + _SHORT_SEARCH, *([None] if self._positive else [])]:
+            if closure.reaches(Triple.of(wanted), deadline, size):
                 return partial(closure.derive, wanted=wanted)
             for triple in closure.intersections:
                 known.setdefault(triple.formula, partial(closure.derive, wanted=triple.formula))
-        identity = find_identity(list(known), wanted, deadline)
-        if identity:
-            return partial(identity.write, facts=dict(known.items()))
-        if self._positive and closure.reaches(Triple.of(wanted), deadline):
-            return partial(closure.derive, wanted=wanted)
+            if identity := find_identity(list(known), wanted, deadline):
+                return partial(identity.write, facts=dict(known.items()))
         return None

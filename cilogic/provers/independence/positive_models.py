@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
-from itertools import combinations, pairwise, product
+from itertools import pairwise, product
 from math import prod
 
 from cilogic.logic.formulas import Formula, Independence
@@ -16,8 +16,7 @@ from cilogic.logic.measure import Measure
 from cilogic.logic.positivity import MAX_ASSIGNMENTS, count_assignments
 from cilogic.logic.variables import Variable, set_of
 from cilogic.provers.independence.d_separation import open_walk
-from cilogic.provers.independence.triples import Triple
-from cilogic.solvers.events import truth
+from cilogic.provers.independence.small_models import allowed_parities
 from cilogic.solvers.graphs import Graph
 
 
@@ -27,19 +26,13 @@ def candidates(
     """Guesses at a model of Boolean combinations of independences. The goal is to fail, and the graph to be obeyed."""
     if count_assignments(set_of(variables)) > MAX_ASSIGNMENTS:
         return
-    for size in range(len(variables) + 1):
-        for chosen in combinations(variables, size):
-            if all(_holds(formula, set_of(chosen).mask) for formula in required):
-                yield _favouring(variables, [chosen] if chosen else [])
+    for chosen in allowed_parities(required, variables):
+        yield _favouring(variables, [chosen] if chosen else [])
     if isinstance(goal, Independence) and (walk := open_walk(graph, goal)):
         families = {node: {node} for node, _ in walk}
         for (one, _), (other, downwards) in pairwise(walk):
             families[other if downwards else one] |= {one, other}
         yield _favouring(variables, [family for family in families.values() if len(family) > 1])
-
-
-def _holds(formula: Formula, parity: int) -> bool | None:
-    return truth(formula, lambda leaf: isinstance(leaf, Independence) and not Triple.of(leaf).fails_for_parity(parity))
 
 
 def _favouring(variables: Sequence[Variable], parities: Sequence[Iterable[Variable]]) -> Measure:

@@ -18,7 +18,6 @@ from typing import NamedTuple
 
 from cilogic.elaborate.premises import Facts
 from cilogic.elaborate.tactics import Tactics
-from cilogic.errors import LimitError
 from cilogic.logic.formulas import Independence, conjunction, number
 from cilogic.logic.variables import members, union
 from cilogic.provers.independence.triples import Triple, unmask
@@ -53,13 +52,12 @@ def _term(fact: Independence, weight: Fraction) -> str:
 
 
 def find_identity(premises: Sequence[Independence], goal: Independence, deadline: Deadline) -> Identity | None:
-    """None if Shannon's inequalities do not give the goal."""
+    """None if Shannon's inequalities do not give the goal, or if there are too many variables to try."""
     triples, target = {each: Triple.of(each) for each in premises}, Triple.of(goal)
     triples = _relevant(triples, target)
     blocks = _blocks([target, *triples.values()])
     if len(blocks) > MAX_VARIABLES:
-        message = f"Shannon's inequalities are tried on at most {MAX_VARIABLES} variables"
-        raise LimitError("too-many-variables", message)
+        return None
     if any(  # a countermodel that is quicker to find than the program is to write
         target.fails_for_copies(coins) and not any(triple.fails_for_copies(coins) for triple in triples.values())
         for coins in _unions(blocks)

@@ -10,15 +10,17 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial, reduce
-from itertools import chain, combinations_with_replacement, groupby, pairwise, product
+from itertools import chain, combinations, combinations_with_replacement, groupby, islice, pairwise, product
 from operator import xor
 from typing import TypeAlias
 
-from cilogic.logic.formulas import Formula, Independence
+from cilogic.logic.formulas import Formula, Independence, Is, Not
 from cilogic.logic.measure import Measure
-from cilogic.logic.traversal import variables_of
-from cilogic.logic.variables import Variable
+from cilogic.logic.readings import value_of
+from cilogic.logic.traversal import Syntax, children, variables_of
+from cilogic.logic.variables import Variable, set_of
 from cilogic.provers.independence.d_separation import open_walk
+from cilogic.provers.independence.triples import Triple
 from cilogic.provers.problem import Cause, GaveUp
 from cilogic.solvers.deadline import Deadline
 from cilogic.solvers.events import truth
@@ -29,6 +31,7 @@ Columns: TypeAlias = dict[int, Column]  # by the variable's index
 
 NONE_FOUND = GaveUp(Cause.INCOMPLETE, "no small model was found")
 MAX_COINS = 12
+_MOST_SUBSETS, _MOST_PARITIES = 2**13, 40
 _CHOICES = 6_000  # columns to try in one family
 
 
@@ -62,6 +65,46 @@ def along_walk(graph: Graph, statement: Independence, variables: Sequence[Variab
     points = 1 << len(sources)
     columns = {variable.index: _parity(points, coins.get(variable, 0)) for variable in variables}
     yield _measure(variables, columns, points)
+
+
+def with_one_parity(premises: Sequence[Formula], goal: Formula) -> Iterator[Measure]:
+    """Models of independences: some variables are coins of even parity, and the others constant.
+
+    A product is 0 if one factor is, so the constants make all of the goal's literals true, or else all false.
+    """
+    variables = variables_of(goal, *premises)
+    named = dict(reversed([pair for pair in map(value_of, _literals(goal)) if pair]))
+    coins = [variable for variable in variables if len(variable.values) > 1]
+    for chosen in islice(allowed_parities(premises, coins), _MOST_PARITIES):
+        fair = max(1, len(chosen) - 1)
+        if fair > MAX_COINS:
+            return
+        for shift in (0, 1):
+            columns = {each.index: ((named.get(each, 0) + shift) % len(each.values),) * 2**fair for each in variables}
+            for place, variable in enumerate(chosen):
+                columns[variable.index] = _parity(2**fair, 1 << place if place < fair else 2**fair - 1)
+            yield _measure(variables, columns, 2**fair)
+
+
+def allowed_parities(required: Sequence[Formula], variables: Sequence[Variable]) -> Iterator[tuple[Variable, ...]]:
+    """The sets of variables, small ones first, whose parity may be biased while these formulas about `I` hold."""
+    subsets = chain.from_iterable(combinations(variables, size) for size in range(len(variables) + 1))
+    for chosen in islice(subsets, _MOST_SUBSETS):
+        valuation = partial(_survives_parity, set_of(chosen).mask)
+        if all(truth(formula, valuation) for formula in required):
+            yield chosen
+
+
+def _survives_parity(variables: int, statement: Formula) -> bool:
+    return isinstance(statement, Independence) and not Triple.of(statement).fails_for_parity(variables)
+
+
+def _literals(node: Syntax) -> Iterator[Formula]:
+    if isinstance(node, Is | Not) and value_of(node):
+        yield node
+    else:
+        for child in children(node):
+            yield from _literals(child)
 
 
 def _measure(variables: Sequence[Variable], columns: Columns, points: int) -> Measure:

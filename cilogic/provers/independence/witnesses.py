@@ -10,7 +10,7 @@ from cilogic.provers.bound import Bound
 from cilogic.provers.independence import positive_models, small_models
 from cilogic.provers.independence.domains import asserted_positive, is_pure
 from cilogic.provers.independence.reasoner import Reasoner
-from cilogic.provers.problem import GaveUp, Problem
+from cilogic.provers.problem import NOT_MINE, GaveUp, Problem
 
 _FEW_VARIABLES = 6  # on which a search for a smaller model is quick
 
@@ -36,6 +36,14 @@ def decide(problem: Problem, goal: Formula) -> models.Model | GaveUp:
     from cilogic.provers.independence import pinning
 
     return pinning.decide(problem, goal, attempts=1)
+
+
+def decide_by_parities(problem: Problem, goal: Formula) -> models.Model | GaveUp:
+    """For a goal with products, which the other searches here cannot take."""
+    premises = list(stated(problem.context.premises))
+    if not is_pure(*premises):
+        return NOT_MINE
+    return next(models.satisfying(small_models.with_one_parity(premises, goal), [Not(goal), *premises]), NOT_MINE)
 
 
 def _with_positive(problem: Problem, goal: Formula, positive: list[Formula]) -> models.Model | GaveUp:

@@ -19,6 +19,7 @@ class Method(Enum):
     INDEPENDENCE_WITNESSES = auto()
     INFORMATION = auto()
     FACTORING = auto()
+    PARITIES = auto()
     RELEVANCE = auto()  # the premises that share nothing with the question are set apart
     PINNING = auto()
     NETWORK = auto()  # the context's, or else one that the premises amount to
@@ -58,6 +59,10 @@ def load(method: Method, others: Prover, has_network: bool) -> Prover:
             from cilogic.provers.independence import factoring
 
             return Prover(factoring.decide)
+        case Method.PARITIES:
+            from cilogic.provers.independence import witnesses
+
+            return Prover(witnesses.decide_by_parities)
         case Method.RELEVANCE:
             from cilogic.provers.schedule import relevance
 
@@ -127,6 +132,10 @@ def _asks_independence(shape: Shape) -> bool:
     return shape.independence and shape.pure_subject
 
 
+def _may_factor(shape: Shape) -> bool:
+    return shape.independence and not shape.linear_subject
+
+
 def _may_split(shape: Shape) -> bool:
     """The linear prover splits its own questions."""
     return shape.variables > _FEW and (shape.independence or not shape.linear)
@@ -152,7 +161,8 @@ PLAIN_TURNS = (
     Turn(Method.RELEVANCE, None, 0.9, _may_split),
     Turn(Method.INDEPENDENCE_WITNESSES, "meas", 0.1, lambda shape: shape.positive),
     Turn(Method.INFORMATION, "information", 0.5, lambda shape: shape.positive),
-    Turn(Method.FACTORING, "poly", 0.1, lambda shape: shape.independence and not shape.linear_subject),
+    Turn(Method.FACTORING, "poly", 0.1, _may_factor),
+    Turn(Method.PARITIES, "meas", 0.05, lambda shape: _may_factor(shape) and shape.variables > _FEW),
     Turn(Method.NETWORK, "graphoid", 0.5, lambda shape: _may_be_network(shape) and shape.variables > _MANY),
     Turn(Method.CREDAL, "credal", 0.9, lambda shape: _mixes_independence(shape) and shape.variables > _FEW),
     Turn(Method.CREDAL_FIRST_TURN, "credal", 0.1, lambda shape: _mixes_independence(shape) and shape.variables <= _FEW),
