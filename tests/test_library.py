@@ -5,7 +5,8 @@ import re
 import pytest
 
 from cilogic import check, expand, grade
-from cilogic.grading.exercise import flaws, load_exercise
+from cilogic.grading.exercise import load_exercise
+from cilogic.grading.flaws import flaws
 from cilogic.script.loading import library
 
 SHEETS = [name for name in library() if re.fullmatch(r"course/[^/]+", name)]

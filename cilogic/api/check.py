@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from cilogic.api.admissibility import doubt_about
 from cilogic.api.result import Result
 from cilogic.errors import CilogicError, InputError, Place
-from cilogic.files import write_text
+from cilogic.files import read_text, write_text
+from cilogic.grading.allowed import held_to_exercise
 from cilogic.kernel import Proof
 from cilogic.render.claims import Claim, tally, theorem_claim
 from cilogic.render.document import Block, Detail, Document, Json
@@ -23,6 +24,7 @@ from cilogic.script.checker import check_script
 from cilogic.script.document import Script
 from cilogic.script.loading import FileLoader, find_script
 from cilogic.script.questions import question_text
+from cilogic.wording import option
 
 if TYPE_CHECKING:
     from cilogic.feedback.advice import Advice
@@ -72,7 +74,7 @@ class Checked(Result):
     def _notes(self) -> tuple[str, ...]:  # type: ignore[override]
         """Found only when they are shown, since an editor checks at every keystroke."""
         proofs = [claim.proofs[0] for _, _, claim in self.accepted]
-        networks = {proof.context.require_network(): None for proof in proofs if proof.uses_network}
+        networks = {proof.context.network: None for proof in proofs if proof.uses_network and proof.context.network}
         return tuple(doubt.reason for doubt in map(doubt_about, networks) if doubt)
 
     def advise(self, hints: bool = False, strict: bool = False) -> None:
@@ -190,16 +192,30 @@ def check(
     strict: bool = False,
     feedback: bool = True,
     hints: bool = False,
+    sheet: str | PathLike[str] | None = None,
+    student: str | None = None,
 ) -> Checked:
     """Check script files, or a script given as `text`. Every bad line is reported, and none is raised.
 
     `feedback` searches for what is wrong with each bad line, and `hints` also for the next step at each `?`.
+    With a `sheet`, the script is checked as the grader will check it, against this `student`'s variant if it varies.
     """
     if not files and text is None:
         raise InputError("usage", "give a file to check, or `text=`")
-    loader = FileLoader()
-    scripts = [_read(loader, file) for file in files] + ([] if text is None else [loader.read_text(text)])
-    result = Checked([check_script(script, strict) for script in scripts])
+    result: Checked
+    if sheet is not None:
+        from cilogic.api.marked import Marked, sheet_for
+
+        if strict or len(files) + (text is not None) > 1:
+            raise InputError("usage", "against a sheet, one script is checked, and as strictly as the sheet says")
+        path = find_script(files[0]) if files else None
+        result = Marked(read_text(path) if path else text or "", sheet_for(sheet, student), path and str(path))
+    elif student is not None:
+        raise InputError("usage", f"a student has a variant of a sheet: give {option('sheet', 'SHEET.cil')} too")
+    else:
+        loader = FileLoader()
+        scripts = [_read(loader, file) for file in files] + ([] if text is None else [loader.read_text(text)])
+        result = Checked([held_to_exercise(check_script(script, strict)) for script in scripts])
     if feedback or hints:
         result.advise(hints, strict)
     return result

@@ -19,7 +19,8 @@ from cilogic.files import write_text
 from cilogic.grading import outputs
 from cilogic.grading.batches import mark_batch
 from cilogic.grading.bundle import bundle
-from cilogic.grading.exercise import Exercise, flaws, load_exercise
+from cilogic.grading.exercise import Exercise, load_exercise
+from cilogic.grading.flaws import flaws
 from cilogic.grading.marks import Reason, Report
 from cilogic.grading.submitted_files import find_submissions, read_submitted
 from cilogic.render.document import Block, Json

@@ -7,7 +7,6 @@ a thread, a pool or a cluster.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
@@ -110,7 +109,7 @@ def _replies(exercise: Exercise, order: _Order) -> Iterator[Report]:
         yield from (Report.refused(file, order.points, _why_failed(error)), Report(file))
         return
     yield Report(file, remarks=tuple(map(Reason.of, submission.script.errors[:MAX_REMARKS])))
-    marker = Marker(exercise, submission)
+    marker = Marker(exercise, submission, is_limited=True)
     for name, points in order.points.items():
         try:
             mark = marker.mark(name)
@@ -119,7 +118,7 @@ def _replies(exercise: Exercise, order: _Order) -> Iterator[Report]:
         except Exception as error:
             mark = Mark(name, points, (_why_failed(error),))
         yield Report(file, [mark])
-    yield Report(file, [replace(mark, advice=marker.advice(mark.name, ADVICE_SECONDS / len(lost))) for mark in lost])
+    yield Report(file, list(marker.advised(ADVICE_SECONDS)) if lost else [])
 
 
 def _why_failed(error: Exception) -> Reason:

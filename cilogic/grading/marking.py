@@ -4,163 +4,236 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from fractions import Fraction
+from math import inf
+from typing import NamedTuple
 
-from cilogic.errors import CilogicError, InputError
-from cilogic.grading.allowed import refusals, with_lemmas
+from cilogic.errors import CilogicError, InputError, Place
+from cilogic.grading.allowed import Demands, held, refusals, too_long, with_lemmas
 from cilogic.grading.exercise import Exercise, ExerciseQuestion
 from cilogic.grading.marks import Mark, Reason
 from cilogic.grading.submission import Submission
+from cilogic.kernel import Context
 from cilogic.logic.numbers import number_text
-from cilogic.script.allowance import Allowance
 from cilogic.script.checker import check_theorem
-from cilogic.script.document import Find, Refute, Theorem
+from cilogic.script.document import Find, Refute, Script, Theorem
 from cilogic.script.lemmas import Budget
 from cilogic.script.questions import check_answer
 from cilogic.script.resolver import Resolver
 from cilogic.syntax.printer import show
+from cilogic.syntax.source import Source
 
 MAX_REASONS = 10  # for one question
 
 
+class _Judged(NamedTuple):
+    theorem: Theorem  # the answer under the question's name, with a proof only if it met every demand
+    lemmas: list[Theorem]  # the student's own, that it applies
+    mark: Mark
+
+
 class Marker:
-    def __init__(self, exercise: Exercise, submission: Submission) -> None:
+    def __init__(self, exercise: Exercise, submission: Submission, is_limited: bool = False) -> None:
+        """If the process `is_limited` from outside, Z3 is given no limit by the clock."""
         self.exercise, self.submission = exercise, submission
-        vocabulary = submission.script.vocabulary
-        self.script = replace(exercise.script, file=submission.script.file, vocabulary=vocabulary, theorems=[])
-        # The student's copy of a lemma that the exercise proves is not needed, and so cannot stand in for it.
+        self.solver_seconds = inf if is_limited else Context(exercise.script.system).solver_seconds
+        self.script = replace(exercise.script, file=submission.script.file, vocabulary=submission.script.vocabulary)
+        self.question_of = {each: name for name, found in submission.answers.items() for each in found}
+        # An answer goes by its question's name as well as its own. The student's copy of a lemma that the exercise
+        # proves is not needed, and so cannot stand in for it.
         worked = {theorem.name for theorem in exercise.script.theorems} - exercise.questions.keys()
-        self.own = {name: found[0] for name, found in submission.attempts.items() if name not in worked}
-        self.checked: dict[str, Theorem] = {}
-        self.earned: dict[str, bool] = {}
+        written = sorted(submission.script.theorems, key=lambda theorem: (theorem.attempted, -theorem.source.line))
+        self.own = {name: found[0] for name, found in submission.answers.items() if found}
+        self.own |= {each.name: each for each in written if each.attempted or each.name not in self.own}
+        self.own = {name: theorem for name, theorem in self.own.items() if name not in worked}
+        self._judged: dict[str, _Judged] = {}
 
     def mark(self, name: str) -> Mark:
-        question = self.exercise.questions[name]
-        errors = self._errors(name, question)
-        if errors and name in self.own:
-            errors += self._changes(question.theorem, self.own[name])
-        errors = list(dict.fromkeys(errors))
-        reasons = tuple(map(Reason.of, errors[:MAX_REASONS]))
-        return Mark(name, question.points, reasons, name in self.own and self.own[name].attempted)
+        return self._judge(name).mark
 
-    def advice(self, name: str, seconds: float) -> tuple[str, ...]:
-        """For a question that has been marked: which bad lines are false, and what would mend the others."""
+    def checked_script(self) -> Script:
+        """The questions as they were marked, for whatever shows a checked script or gives advice on one."""
+        theorems: dict[str, Theorem] = {}
+        for name in self.exercise.questions:
+            judged = self._judge(name)
+            for lemma in judged.lemmas:
+                if lemma.name not in self.exercise.questions and (lemma.name not in theorems or not lemma.proof):
+                    theorems[lemma.name] = lemma
+            theorems[name] = judged.theorem
+        given = Script(self.exercise.script.file, theorems=list(self.exercise.lemmas.values()))
+        return replace(self.script, theorems=list(theorems.values()), imports=[*self.script.imports, given])
+
+    def advised(self, seconds: float) -> Iterator[Mark]:
+        """The marks that were lost, with the advice that `check` gives: which lines are false, and what would do."""
         from cilogic.feedback.advice import advise
 
-        allowance = self.exercise.questions[name].allowance
-        own = [self.checked[other] for other in self._needed(name)] if name in self.checked else []
-        others = self.exercise.questions.keys() - {name}  # they get their own advice
-        own = [replace(theorem, lines=None) if theorem.name in others else theorem for theorem in own]
-        usable = [lemma for lemma in self.exercise.lemmas.values() if lemma.name in allowance.lemmas]
-        for index, theorem in enumerate(own):
-            lemmas = [lemma.name for lemma in (*usable, *own[:index])]
-            own[index] = replace(theorem, allowed=None if allowance.written is None else (*allowance.rules, *lemmas))
-        found = advise(replace(self.script, imports=[], theorems=[*usable, *own]), seconds=seconds)
-        return tuple(f"about line {error.place.line}: {advice}" for error, advice in found.items())
+        advice = advise(self.checked_script(), seconds=seconds)
+        for theorem, lemmas, mark in self._judged.values():
+            errors = [error for each in (*lemmas, theorem) for error in each.all_errors() if error in advice]
+            if errors:
+                yield replace(mark, advice=tuple(f"about line {each.place.line}: {advice[each]}" for each in errors))
 
-    def _errors(self, name: str, question: ExerciseQuestion) -> list[CilogicError]:
-        attempts = self.submission.attempts.get(name)
-        if not attempts:
-            others = [other for other in self.own if other not in self.exercise.questions]
-            hint = "keep the exercise's name for it" if others else None
-            return [InputError("missing", f"the file has no theorem or question named `{name}`", hint=hint)]
-        if len(attempts) > 1:
-            message = f"`{name}` is answered {len(attempts)} times"
-            return [InputError("repeated-name", message, attempts[1].source.place(), "keep one answer")]
-        if question.theorem.question:
-            return self._answer(question, attempts[0])
-        theorem = self._check(name)
-        errors = list(self._faults(name, question.allowance))
-        if not errors and theorem.proof is None:
-            errors.append(InputError("no-proof", "the proof could not be checked", theorem.source.place()))
-        return errors
+    def _judge(self, name: str) -> _Judged:
+        if name not in self._judged:
+            question, answers = self.exercise.questions[name], self.submission.answers[name]
+            if len(answers) != 1:
+                self._judged[name] = self._unanswered(question, answers)
+            elif question.theorem.question and not (question.goal and answers[0].lines is not None):
+                self._judged[name] = self._answered(question, answers[0])
+            else:
+                self._judged[name] = self._proved(question, answers[0])
+        return self._judged[name]
 
-    def _answer(self, question: ExerciseQuestion, written: Theorem) -> list[CilogicError]:
+    def _unanswered(self, question: ExerciseQuestion, answers: list[Theorem]) -> _Judged:
+        name, file = question.theorem.name, self.script.file
+        if answers:
+            message = f"`{name}` is answered {len(answers)} times"
+            error = InputError("repeated-name", message, answers[1].source.place(), "keep one answer")
+        else:
+            has_others = any(theorem not in self.question_of for theorem in self.own.values())
+            hint = "keep the exercise's name for it" if has_others else None
+            error = InputError("missing", f"the file has no theorem or question named `{name}`", Place(file), hint)
+        theorem = replace(question.theorem, source=Source("", file), lines=None, errors=(error,))
+        return _Judged(theorem, [], Mark(name, question.points, (Reason.of(error),), bool(answers)))
+
+    def _answered(self, question: ExerciseQuestion, written: Theorem) -> _Judged:
         asked = question.theorem.question
         match asked, written.question:
-            case Refute(claim), Refute(_, rows):
-                asked = Refute(claim, rows)
-            case Find(term, tolerance), Find(_, _, answer):
-                asked = Find(term, tolerance, answer)
-        theorem = Theorem(written.name, written.source, errors=written.errors, question=asked)
-        return list(check_answer(theorem, self.exercise.script.context(question.theorem), question.value).errors)
+            case Refute(), Refute(_, rows):
+                asked = replace(asked, rows=rows)
+            case Find(), Find(_, _, answer):
+                asked = replace(asked, answer=answer)
+        theorem = replace(question.theorem, source=written.source, errors=written.errors, question=asked)
+        theorem = check_answer(theorem, self.script.context(theorem), question.value)
+        return self._with_reasons(question, written, theorem, [], list(theorem.errors))
 
-    def _uses(self, theorem: Theorem) -> list[str]:
-        """The student's earlier theorems that this one applies."""
-        names = dict.fromkeys(line.rule for line in theorem.lines or () if line.by_lemma and line.rule)
-        return [name for name in names if name in self.own and self.own[name].source.line < theorem.source.line]
+    def _proved(self, question: ExerciseQuestion, written: Theorem) -> _Judged:
+        checked, usable, demands = self._check(question, written)
+        errors: list[CilogicError] = []
+        parts = list(with_lemmas(checked, demands))
+        for part in parts:
+            found = [error for error in part.all_errors() if error.code != "auto-skipped"]
+            found += [error for _, error in refusals(part, demands)]
+            errors += sorted(found, key=lambda error: error.place.line or 0)
+        if excess := too_long(checked, demands):
+            errors.insert(0, excess)
+        if not errors and checked.proof is None:
+            errors.append(InputError("no-proof", "the proof could not be checked", written.source.place()))
+        theorem = held(checked, demands) if checked.lines else checked
+        judged = self._with_reasons(question, written, theorem, parts[:0:-1], errors)
+        if not (errors and question.theorem.partial and theorem.lines) or excess:
+            return judged
+        from cilogic.grading.credit import partial_credit
 
-    def _needed(self, name: str) -> list[str]:
-        """The theorem, after the student's lemmas that it needs. One that no question needs costs no time."""
-        needed, pending = set(), [name]
+        granted = [self.exercise.questions[name].theorem for name in question.earlier]
+        share, note = partial_credit(theorem, self.script, self._context(theorem), usable, granted)
+        earned = Fraction(int(question.points * share * 100), 100) if share < 1 else question.points
+        return judged._replace(mark=replace(judged.mark, earned=earned, note=note))
+
+    def _with_reasons(
+        self,
+        question: ExerciseQuestion,
+        written: Theorem,
+        theorem: Theorem,
+        lemmas: list[Theorem],
+        errors: list[CilogicError],
+    ) -> _Judged:
+        if errors:
+            changes = tuple(self._changes(question, written))
+            errors = list(dict.fromkeys([*errors, *changes]))
+            theorem = replace(theorem, errors=(*theorem.errors, *changes), proof=None)
+        reasons = tuple(map(Reason.of, errors[:MAX_REASONS]))
+        return _Judged(theorem, lemmas, Mark(theorem.name, question.points, reasons, written.attempted))
+
+    def _check(self, question: ExerciseQuestion, answer: Theorem) -> tuple[Theorem, dict[str, Theorem], Demands]:
+        """The answer, checked after the student's lemmas that it needs, and the lemmas that it could name."""
+        budget, allowance = Budget(), question.allowance
+        # An earlier question that the student has left out is there by name, with no proof.
+        given = self.exercise.lemmas | {name: self.exercise.questions[name].theorem for name in question.earlier}
+        checked: dict[Theorem, Theorem] = {}
+        followed: set[Theorem] = set()
+
+        def earned(written: Theorem) -> Theorem | None:
+            """An earlier question that may be used is taken as it stands."""
+            name = self.question_of.get(written, "")
+            if name not in question.earlier or not allowance.names(name):
+                return None
+            return theorem if (theorem := self._judge(name).theorem).proof else None
+
+        needed, pending = {answer}, [answer]
         while pending:
-            if (other := pending.pop()) not in needed:
-                needed.add(other)
-                pending += self._uses(self.own[other])
-        return sorted(needed, key=lambda other: self.own[other].source.line)
+            for other in self._uses(pending.pop()).values():
+                if other not in needed:
+                    needed.add(other)
+                    pending += [] if earned(other) else [other]
+        for written in sorted(needed, key=lambda theorem: theorem.source.line):
+            if theorem := earned(written):
+                checked[written] = theorem
+                continue
+            lemmas = given | {name: checked[other] for name, other in self._uses(written).items()}
+            checked[written] = theorem = self._checked(question, written, lemmas, budget)
+            # Another question that has no proof gives its own reasons. The line that applies it is refused.
+            if theorem.proof or written not in self.question_of:
+                followed.add(theorem)
+        literal, own = question.theorem.literal or self.script.literal, set(checked.values())
+        demands = Demands(question.theorem.name, allowance, literal, own.__contains__, followed.__contains__)
+        return checked[answer], lemmas, demands
 
-    def _check(self, name: str) -> Theorem:
-        budget = Budget()
-        for other in self._needed(name):
-            if other not in self.checked:
-                self.checked[other] = self._checked(self.own[other], budget)
-        return self.checked[name]
+    def _uses(self, theorem: Theorem) -> dict[str, Theorem]:
+        """The student's earlier theorems that this one may be naming. One that no question needs costs no time."""
+        written = [line.written for line in theorem.lines or () if line.written]
+        words = [word.text for line in written for word in (line.rule, *line.citations)]
+        words += [word.text for line in written for _, reason in line.links for word in reason]
+        names = (name for word in words for name in (word, word.removesuffix(".")) if name in self.own)
+        return {name: self.own[name] for name in names if self.own[name].source.line < theorem.source.line}
 
-    def _checked(self, written: Theorem, budget: Budget) -> Theorem:
-        question = self.exercise.questions.get(written.name)
-        stated = question.theorem if question else written
+    def _checked(
+        self, question: ExerciseQuestion, written: Theorem, lemmas: dict[str, Theorem], budget: Budget
+    ) -> Theorem:
+        """Under the question's `allow` and `literal`. A lemma that answers no question also has its network."""
+        if answered := self.exercise.questions.get(self.question_of.get(written, "")):
+            stated = replace(answered.theorem, goal=answered.goal, question=None)
+        else:
+            stated = Theorem(written.name, written.source, written.premises, written.goal)
+            stated = replace(stated, own_network=question.theorem.own_network)
+        context, asking = self._context(stated), question.theorem
         # The student's names for premises are kept. Their formulas count only if the context has them too.
         names = (*self.submission.script.premises, *stated.premises, *written.premises)
-        theorem = Theorem(written.name, written.source, names, stated.goal, lines=written.lines, errors=written.errors)
-        lemmas = self.exercise.lemmas | {name: self.checked[name] for name in self._uses(written)}
+        theorem = replace(stated, source=written.source, premises=names, lines=written.lines, errors=written.errors)
+        theorem = replace(theorem, allowed=asking.allowed, literal=asking.literal)
         theorem = Resolver(self.script, lemmas).resolve(theorem)  # among the exercise's names, too
-        theorem = check_theorem(theorem, self.script, self.exercise.script.context(stated), lemmas, budget, auto=False)
+        theorem = check_theorem(theorem, self.script, context, lemmas, budget, auto=False)
         for error in theorem.all_errors():
             if error.code == "not-a-premise":
                 error.message = "this line rests on a premise that the exercise does not give"
                 error.hint = "added and edited premises earn no points"
             elif error.code == "unknown-rule" and (ignored := self.submission.ignored_imports):
                 error.hint = f"the exercise does not import `{ignored[0]}`, so its lemmas cannot be used"
-        return replace(theorem, premises=stated.premises)
+        renamed = [premise for premise in names if premise.name and premise.formula in context.premises]
+        renamed = [premise for premise in renamed if premise not in self.script.premises]
+        return replace(theorem, premises=tuple(dict.fromkeys([*stated.premises, *renamed])))
 
-    def _faults(self, name: str, allowance: Allowance) -> Iterator[CilogicError]:
-        """What is wrong with the theorem, and with the student's lemmas under the same allowance."""
+    def _context(self, theorem: Theorem) -> Context:
+        return replace(self.script.context(theorem), solver_seconds=self.solver_seconds)
 
-        def is_own(lemma: Theorem) -> bool:
-            return lemma is self.checked.get(lemma.name)
-
-        def is_followed(lemma: Theorem) -> bool:
-            return is_own(lemma) and not self._is_judged_alone(lemma, allowance)
-
-        for theorem in with_lemmas(self.checked[name], is_followed):
-            errors = [error for error in theorem.all_errors() if error.code != "auto-skipped"]
-            errors += [error for _, error in refusals(theorem, allowance, name, is_own)]
-            yield from sorted(errors, key=lambda error: error.place.line or 0)
-
-    def _is_judged_alone(self, lemma: Theorem, allowance: Allowance) -> bool:
-        """Whether it is another question: one with no proof to use, or one that `allow` names and that was earned."""
-        name, question = lemma.name, self.exercise.questions.get(lemma.name)
-        if question and lemma.proof and name in allowance.lemmas:
-            if name not in self.earned:
-                self.earned[name] = not self._errors(name, question)
-            return self.earned[name]
-        return bool(question and not lemma.proof)
-
-    def _changes(self, stated: Theorem, written: Theorem) -> Iterator[CilogicError]:
-        """Why a file that `cilogic check` accepts may still have lost the points."""
+    def _changes(self, question: ExerciseQuestion, written: Theorem) -> Iterator[CilogicError]:
+        """Why a file that is valid by itself may still have lost the points."""
         if written.errors:
             return
-        place, given = written.source.place(), self.exercise.script.context(stated).premises
+        stated, place = question.theorem, written.source.place()
+        given = self.script.context(stated).premises
         for _, formula in (*self.submission.script.premises, *written.premises):
             if formula not in given:
                 yield InputError("changed-premise", f"`{show(formula)}` is not a premise of the exercise", place)
-        if _asked(written) != _asked(stated):
+        is_settled = stated.question and question.goal and _asked(written).partition(" ")[2] == show(question.goal)
+        if _asked(written) != _asked(stated) and not is_settled:
             yield InputError("changed-goal", f"the exercise asks `{_asked(stated)}`, and that was marked", place)
 
 
 def _asked(theorem: Theorem) -> str:
     match theorem.question:
-        case Refute(claim):
-            return f"refute {show(claim)}"
+        case Refute(claim, _, or_prove):
+            return f"{'settle' if or_prove else 'refute'} {show(claim)}"
         case Find(term, tolerance):
             return f"find {show(term)}" + (f" within {number_text(tolerance)}" if tolerance else "")
     return f"show {show(theorem.goal)}" if theorem.goal else ""

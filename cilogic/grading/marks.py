@@ -35,17 +35,19 @@ def _cut(text: str) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Mark:
-    """One question's points: all of them, unless there is a reason."""
+    """One question's points: all of them, unless there is a reason. Then they are those `earned` as partial credit."""
 
     name: str
     max_score: Fraction
     reasons: tuple[Reason, ...]
     attempted: bool = True
     advice: tuple[str, ...] = ()
+    earned: Fraction = Fraction(0)
+    note: str | None = None  # how the partial credit was counted
 
     @property
     def score(self) -> Fraction:
-        return Fraction(0) if self.reasons else self.max_score
+        return self.earned if self.reasons else self.max_score
 
 
 @dataclass(slots=True)
@@ -55,6 +57,8 @@ class Report:
     file: str
     marks: list[Mark] = field(default_factory=list)
     remarks: tuple[Reason, ...] = ()  # about the file as a whole
+    student: str = ""
+    variant: str | None = None  # whose variant the file says that it is
 
     @property
     def score(self) -> Fraction:
@@ -68,6 +72,7 @@ class Report:
         """Take in more of the report. A second mark for a question replaces the first."""
         self.marks = list({mark.name: mark for mark in (*self.marks, *part.marks)}.values())
         self.remarks = self.remarks or part.remarks
+        self.variant = self.variant or part.variant
 
     def unmarked(self, points: dict[str, Fraction]) -> dict[str, Fraction]:
         return dict(list(points.items())[len(self.marks) :])

@@ -74,7 +74,18 @@ def _reason_lines(reasons: Sequence[Reason]) -> list[str]:
 
 
 def _explanation(mark: Mark) -> list[str]:
-    return _reason_lines(mark.reasons) + [terminal_safe(line) for advice in mark.advice for line in advice.split("\n")]
+    advice = [terminal_safe(line) for text in mark.advice for line in text.split("\n")]
+    return [*([_one_line(mark.note)] if mark.note else []), *_reason_lines(mark.reasons), *advice]
+
+
+def _out_of(marked: Mark | Report) -> str:
+    return f"{points_text(marked.score)} of {points_text(marked.max_score)}"
+
+
+def marks_text(report: Report) -> str:
+    """Each question's points, without the reasons."""
+    lines = [f"{mark.name}: {_out_of(mark)}" + (f" ({mark.note})" if mark.note else "") for mark in report.marks]
+    return "\n".join(_section(f"points: {_out_of(report)}", list(map(_one_line, lines))))
 
 
 def csv_text(reports: Sequence[Report]) -> str:

@@ -2,47 +2,74 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from dataclasses import dataclass
 
 from cilogic.errors import InputError
 from cilogic.grading.exercise import Exercise
+from cilogic.grading.pairing import answers_by_question, name_key
 from cilogic.script.allowance import stem
-from cilogic.script.document import Script, Theorem
+from cilogic.script.document import OwnNetwork, Script, Theorem
 from cilogic.script.loading import ShippedLoader
 from cilogic.script.reader import Reader
 from cilogic.syntax.source import Source
+from cilogic.syntax.vocabulary import Vocabulary
+from cilogic.wording import option
+
+_THE_EXERCISES_ALONE = ("system", "literal", "allow", "points", "at", "change", "graph")
 
 
 @dataclass(frozen=True, slots=True)
 class Submission:
     script: Script  # as the student wrote it; its own errors are outside every theorem, and cost no points
-    attempts: dict[str, list[Theorem]]  # by name; one left as the exercise had it does not count beside another
+    answers: dict[str, list[Theorem]]  # by question
     ignored_imports: list[str]
 
 
-def read_submission(text: str, file: str, exercise: Exercise) -> Submission:
-    # The exercise's names cannot be declared again with another meaning, but the student may add more.
-    vocabulary = exercise.script.vocabulary.copy()
-    vocabulary.closed = False
-    reader = _SubmissionReader(Script(file, vocabulary), exercise)
+def read_submission(text: str, file: str | None, exercise: Exercise) -> Submission:
+    reader = _SubmissionReader(Script(file, _opened(exercise.script.vocabulary, exercise)), exercise)
     script = reader.read_all(text)
-    by_name: dict[str, list[Theorem]] = defaultdict(list)
-    for theorem in script.theorems:
-        by_name[theorem.name].append(theorem)
-    attempts = {name: [each for each in found if each.attempted] or found[:1] for name, found in by_name.items()}
-    return Submission(script, attempts, reader.ignored_imports)
+    if exercise.script.varied and not script.varied and any(theorem.attempted for theorem in script.theorems):
+        message = "the sheet has a variant for each student, and it is not known whose work this is"
+        hint = f"give {option('roster', 'CLASS.csv')} or {option('student', 'ID')}, or give the variant as the sheet"
+        raise InputError("unknown-variant", message, hint=hint)
+    return Submission(script, answers_by_question(script, exercise), reader.ignored_imports)
+
+
+def _opened(vocabulary: Vocabulary, exercise: Exercise) -> Vocabulary:
+    """The exercise's names cannot be declared again with another meaning, but the student may add more."""
+    vocabulary = vocabulary.copy()
+    vocabulary.closed = False
+    for theorem in exercise.script.theorems:  # a lemma of the student's may be about any question's network
+        if own := theorem.own_network:
+            vocabulary.variables = own.vocabulary.variables | vocabulary.variables
+            vocabulary.network = vocabulary.network or own.vocabulary.network
+    return vocabulary
 
 
 class _SubmissionReader(Reader):
+    """It passes over what only the exercise may say, and forgives a missing `proof` or `qed`."""
+
     def __init__(self, script: Script, exercise: Exercise) -> None:
-        super().__init__(script, ShippedLoader())
+        super().__init__(script, ShippedLoader(), exercise.choices)
         self.exercise = exercise
+        self.networks = {name_key(theorem.name): theorem.own_network for theorem in exercise.script.theorems}
         self.ignored_imports: list[str] = []
 
     def read(self, source: Source) -> bool:
         self.names.clear()  # a second theorem of one name is judged when that name is marked
-        return super().read(source)
+        draft = self.draft
+        if draft and not self.block:
+            if source.label and draft.lines is None and (draft.heading.goal or draft.heading.question):
+                super().read(source._replace(text="proof"))
+            elif source.keyword == "end" and draft.lines is not None:
+                source = source._replace(text="qed")
+        return self._is_passed_over(source) or super().read(source)
+
+    def _is_passed_over(self, source: Source) -> bool:
+        if source.keyword == "positive":  # a lemma of the student's own may assume it, like anything else
+            return not self.draft or name_key(self.draft.heading.name) in self.networks
+        is_in_network = self.block is not None and self.block.keyword == "network"
+        return source.keyword in _THE_EXERCISES_ALONE or (is_in_network and source.keyword is None)
 
     def in_file(self, keyword: str, words: list[str], source: Source) -> None:
         if keyword == "import":
@@ -54,5 +81,17 @@ class _SubmissionReader(Reader):
             self.block, self.rows = None if words else source, []
         elif keyword == "end" and self.block:
             self.block = None
-        elif keyword != "system":
+        else:
             super().in_file(keyword, words, source)
+
+    def _set_network_aside(self) -> None:
+        """A question has its network's names already."""
+
+    def _open_theorem(self, name: str, source: Source) -> None:
+        super()._open_theorem(name, source)
+        if self.draft and (own := self.networks.get(name_key(name))):
+            self.draft.outer = OwnNetwork(None, [], self.script.vocabulary)
+            self.script.vocabulary = _opened(own.vocabulary, self.exercise)
+
+    def _close_theorem(self, ended: bool = False) -> None:
+        super()._close_theorem(ended or bool(self.draft and self.draft.lines))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from cilogic.errors import InputError, nearest
@@ -26,6 +26,9 @@ class Allowance:
     def permits(self, rule: str) -> bool:
         """Premises and Ax need no permission. A table step must be named, or no proof could be asked for by hand."""
         return rule in self.rules or not RULES[rule].needs
+
+    def names(self, lemma: str) -> bool:
+        return self.written is None or lemma in self.lemmas
 
 
 def read_allowance(
@@ -73,26 +76,26 @@ def spelt_out(lines: Sequence[Line]) -> set[str]:
         if line.written is None or isinstance(statement := line.written.statement, Scope):
             continue
         majors = [open_instances[label] for label in line.cited if label in open_instances]
-        if line.rule == "MP" and any(same(major.consequent, statement) for major in majors):
+        if line.named == ["MP"] and not line.routine and any(same(major.consequent, statement) for major in majors):
             labels.add(line.label)
-        elif line.lemma or line.rule not in RULES or RULES[line.rule].formulas is not None:
+        elif line.lemmas or line.rule not in RULES or RULES[line.rule].formulas is not None:
             continue
         if isinstance(statement, Implies):
             open_instances[line.label] = statement
     return labels
 
 
-def forbidden(line: Line, allowance: Allowance, question: str) -> InputError | None:
-    """The error of a checked line whose rule, or whose lemma from the exercise, is not allowed."""
-    if line.rule is None or allowance.written is None:
+def forbidden(line: Line, allowance: Allowance, question: str, is_own: Callable[[Theorem], bool]) -> InputError | None:
+    """The error of a checked line that names, or leaves unsaid, a rule or an exercise's lemma that is not allowed."""
+    if allowance.written is None:
         return None
-    message = f"`{line.rule}` is not allowed in `{question}`"
-    if line.lemma:
-        if line.lemma.name in allowance.lemmas:
-            return None
-    elif line.rule not in RULES or allowance.permits(line.rule):
+    applied = {lemma.name for lemma in line.lemmas}
+    rules = [name for name in (*line.named, *sorted(line.routine - {"MP"})) if name in RULES and name not in applied]
+    refused = [rule for rule in rules if not allowance.permits(rule)]
+    refused += [lemma.name for lemma in line.lemmas if not (is_own(lemma) or allowance.names(lemma.name))]
+    if not refused:
         return None
-    elif line.rule in TABLE_STEPS:
-        message += ": it is a table step, and this one is to be derived by hand"
-    hint = f"the exercise allows {', '.join(allowance.written)}"
-    return InputError("not-allowed", message, line.place, hint)
+    message = f"`{refused[0]}` is not allowed in `{question}`"
+    if refused[0] in TABLE_STEPS - applied:
+        message += ": a table step must be named by the exercise"
+    return InputError("not-allowed", message, line.place, f"the exercise allows {', '.join(allowance.written)}")

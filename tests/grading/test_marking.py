@@ -3,9 +3,12 @@
 import pytest
 
 from cilogic import InputError, check
-from cilogic.grading.exercise import flaws, load_exercise
+from cilogic.api.marked import marked
+from cilogic.grading.exercise import load_exercise
+from cilogic.grading.flaws import flaws
 from cilogic.grading.marking import Marker
 from cilogic.grading.submission import read_submission
+from cilogic.script.loading import FileLoader
 from tests.grading.classroom import EXERCISE, HALF, PART, SOLUTION, part, theorem, write
 
 GOAL = "P(A & B) <= P(A)"
@@ -29,6 +32,8 @@ def lost(load, tmp_path):
         marker = Marker(loaded, read_submission(text, str(tmp_path / "student.cil"), loaded))
         marks = [marker.mark(name) for name in loaded.questions]
         assert all(mark.score == (0 if mark.reasons else mark.max_score) for mark in marks)
+        checked = marked(text, tmp_path / "exercise.cil", FileLoader())
+        assert bool(checked) == all(mark.score == mark.max_score for mark in marks) == (not checked.errors)
         return {mark.name: [reason.code for reason in mark.reasons] for mark in marks if mark.reasons}
 
     return run
@@ -46,6 +51,13 @@ HONEST = {
     "by a lemma in other letters": theorem("mine", "show P(X & Y) <= P(X)", PART.replace("A", "X").replace("B", "Y"))
     + part(f"1. {GOAL} by mine")
     + HALF,
+    "with no qed": SOLUTION.replace("qed", ""),
+    "with end for qed, and no proof": SOLUTION.replace("qed", "end").replace("proof\n", ""),
+    "in other letter case": SOLUTION.replace("part", "Part").replace("half", "HALF"),
+    "under other names": SOLUTION.replace("part", "exercise 1").replace("half", "mine"),
+    "under other names, below the untouched exercise": EXERCISE + SOLUTION.replace("part", "a").replace("half", "b"),
+    "under each other's names": part(name="half") + HALF.replace("half", "part"),
+    "with its own idea of the marks": "literal\n" + SOLUTION.replace("show", "points lots\nat most 1 line\nshow"),
     "with the MPs of Ineq written out": part(
         "1. P(A) = P(A & B) + P(A & ~B) by QU3",
         "2. P(A & ~B) >= 0 by QU1",
@@ -72,6 +84,12 @@ CHEATS = {
     "no proof": (f"theorem part\nshow {GOAL}\n", "no-proof"),
     "an empty proof": (part(""), "no-proof"),
     "no theorem": ("", "missing"),
+    "two answers under other names": (part(name="one") + part(name="two"), "missing"),
+    "a lemma cited by name": (
+        part(WITH_QU2, name="mine") + part(f"1. {GOAL} by Ineq mine"),
+        "not-allowed",
+    ),
+    "an axiom cited by name": (part("0. P(true) > 0 by Ineq QU2", PART), "not-allowed"),
     "two answers": (part() + part(), "repeated-name"),
     "a premise in the theorem": (theorem("part", f"assume h: {GOAL}\nshow {GOAL}", f"1. {GOAL} by h"), "not-a-premise"),
     "a premise after show": (theorem("part", f"show {GOAL}\nassume {GOAL}", f"1. {GOAL} by Premise"), "not-a-premise"),
@@ -292,3 +310,76 @@ def test_an_exercise_with_a_mistake_is_refused(load, code, text):
 def test_impossible_and_empty_questions_are_found(load):
     text = "theorem a\nshow P(A) = 1\nquestion b\nrefute P(A) <= 1\ntheorem c\nassume P(A) = 2\nshow P(B) = 1\n"
     assert [flaw.code for flaw in flaws(load(text + EXERCISE))] == ["false-goal", "true-claim", "clashing-premises"]
+
+
+def test_one_answer_is_not_taken_for_two_questions_that_say_the_same(lost):
+    exercise = f"theorem a\nshow {GOAL}\ntheorem b\nshow {GOAL}\n"
+    assert lost(part(name="mine"), exercise) == {"a": ["missing"], "b": ["missing"]}
+    assert lost(part(name="A"), exercise) == {"b": ["missing"]}
+
+
+def test_the_lines_of_a_students_lemmas_count_towards_the_limit(lost):
+    exercise = f"theorem part\nshow {GOAL}\nat most 3 lines\n"
+    assert lost(part(), exercise) == {}
+    assert lost(part(WITH_QU2), exercise) == {"part": ["too-many-lines"]}
+    assert lost(part(name="mine") + part(f"1. {GOAL} by mine"), exercise) == {"part": ["too-many-lines"]}
+    later = "theorem again\nshow P(B & A) <= P(B)\nat most 1 line\n"
+    again = theorem("again", "show P(B & A) <= P(B)", "1. P(B & A) <= P(B) by part")
+    assert lost(part() + again, exercise + later) == {}
+
+
+def test_the_sheet_alone_says_whether_steps_may_be_left_unsaid(lost):
+    short = f"1. {GOAL} by Ineq QU3, QU1"
+    assert lost("literal\n" + part(short), f"theorem part\nshow {GOAL}\n") == {}
+    for exercise in (f"literal\ntheorem part\nshow {GOAL}\n", f"theorem part\nliteral\nshow {GOAL}\n"):
+        assert list(lost(part(short), exercise)) == ["part"]
+        assert list(lost(part(short, name="mine") + part(f"1. {GOAL} by mine"), exercise)) == ["part"]
+
+
+def test_settle_is_answered_either_way(lost):
+    exercise = f"question part\nsettle {GOAL}\nallow QU1, QU3, Ineq\n" + REFUTE.replace("refute", "settle")
+    rows = model("P(A & ~B) = 0.7", "P(~A & B) = 0.3")
+    assert lost(part() + rows, exercise) == lost(part().replace("show", "settle") + rows, exercise) == {}
+    assert lost(part(WITH_QU2) + rows, exercise) == {"part": ["not-allowed"]}
+    assert lost(model("P(A & B) = 1", heading=f"question part\nsettle {GOAL}\n") + "\n" + rows, exercise) == {
+        "part": ["model-claim"]
+    }
+
+
+def test_a_countermodel_must_fit_the_sheets_graph(lost):
+    exercise = "question q\ngraph A -> C, B -> C\nrefute I(A, B | C)\n"
+    rows = ["P(A, B, ~C) = 1/4", "P(A, ~B, C) = 1/4", "P(~A, B, C) = 1/4", "P(~A, ~B, ~C) = 1/4"]
+    assert lost(model(*rows, heading=exercise), exercise) == {}
+    linked = model(
+        "P(A, B, C) = 1/2", "P(~A, ~B, C) = 1/2", heading="question q\ngraph A -> B, C\nrefute I(A, B | C)\n"
+    )
+    assert lost(linked, exercise) == {"q": ["model-premise"]}
+
+
+def test_each_question_is_marked_in_its_own_network(lost):
+    first = "theorem a\nnetwork\nvar X in {u, v, w}\nP(X=u) = 0.1\nP(X=v) = 0.2\nend\nshow P(X=u) = 0.1\n"
+    second = "theorem b\nnetwork\nP(X) = 0.4\nend\nshow P(X) = 0.4\n"
+    text = f"{first}proof\n1. P(X=u) = 0.1 by Ax\nqed\n{second}proof\n1. P(X) = 0.4 by Ax\nqed\n"
+    assert lost(text, first + second) == {}
+    assert list(lost(text.replace("0.4", "0.5"), first + second)) == ["b"]
+    helper = theorem("mine", "show P(X=u) = 0.1", "1. P(X=u) = 0.1 by Ax")
+    assert lost(helper + theorem("a", "show P(X=u) = 0.1", "1. P(X=u) = 0.1 by mine"), first) == {}
+
+
+def test_the_setter_is_told_of_a_question_with_only_empty_countermodels(load):
+    for keyword in ("refute", "settle"):
+        exercise = load(f"question q\nassume P(B | A) >= 0.9\n{keyword} P(B | A) > 0.5\n")
+        assert [flaw.code for flaw in flaws(exercise)] == ["vacuous-claim"]
+
+
+@pytest.mark.parametrize(
+    ("demand", "line", "code"),
+    [
+        ("points 1", f"1. {GOAL} by auto", "not-allowed"),
+        ("allow QU1", PART, "not-allowed"),
+        ("at most 2 lines", PART, "too-many-lines"),
+    ],
+)
+def test_check_holds_a_theorem_to_what_it_says(demand, line, code):
+    assert check(text=part(line))
+    assert {error.code for error in check(text=part(line).replace("show", f"{demand}\nshow")).errors} == {code}

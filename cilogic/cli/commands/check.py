@@ -14,6 +14,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("files", metavar="FILE", nargs="+", help="a script, or the name of a shipped one")
     parser.add_argument("--strict", action="store_true", help="allow no abbreviations, and send every Ineq to Z3")
     parser.add_argument("--cross-check", action="store_true", help="evaluate each line in models of its premises")
+    parser.add_argument("--sheet", metavar="SHEET", help="say what the grader will say about answers to this sheet")
+    parser.add_argument("--student", metavar="ID", help="whose variant of the sheet it is")
     advice = parser.add_mutually_exclusive_group()
     advice.add_argument("--hints", action="store_true", help="suggest the next step at each `?`")
     advice.add_argument("--no-feedback", action="store_true", help="do not search for what is wrong with a bad line")
@@ -24,7 +26,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> Result:
     if arguments.fix or arguments.output or arguments.in_place:
         return _fix(arguments)
-    result = check(*arguments.files, strict=arguments.strict, feedback=not arguments.no_feedback, hints=arguments.hints)
+    options = {"strict": arguments.strict, "feedback": not arguments.no_feedback, "hints": arguments.hints}
+    result = check(*arguments.files, sheet=arguments.sheet, student=arguments.student, **options)
     if arguments.cross_check:
         result.cross_check()
     return result

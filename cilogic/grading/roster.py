@@ -1,0 +1,116 @@
+"""A class list, as a spreadsheet saves it, or as Moodle's grading worksheet or Canvas's gradebook is downloaded."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from cilogic.errors import InputError, LimitError, Place
+from cilogic.files import read_text
+
+MAX_ROSTER_BYTES = 16 * 2**20
+MAX_STUDENTS = 20_000
+_MOST_ROWS_ABOVE = 20  # the header
+_ID_COLUMNS = ("id", "identifier", "studentid", "idnumber", "studentnumber", "sid")
+_NAME_COLUMNS = ("firstname lastname", "firstname surname", "name", "fullname", "studentname", "student")
+_WHOLE_NUMBER = re.compile(r"([0-9]+|[1-9][0-9]{0,2}(?:[, ][0-9]{3})+)(?:[.,]00?)?")  # as a spreadsheet may format one
+_ROUNDED = re.compile(r"[0-9](?:[.,][0-9]+)?E\+[0-9]+", re.IGNORECASE)
+_KEPT_AS_TEXT = re.compile(r"""^'|^="|(?<=.)"$""")
+
+
+class Student(NamedTuple):
+    id: str
+    name: str
+    cells: dict[str, str]  # by the columns' keys
+
+
+@dataclass(frozen=True, slots=True)
+class Roster:
+    path: Path
+    columns: dict[str, str]  # each column's heading, by its key
+    students: list[Student]
+
+    @property
+    def origin(self) -> Literal["moodle", "canvas"] | None:
+        if {"identifier", "grade"} <= self.columns.keys():
+            return "moodle"
+        return "canvas" if {"student", "id", "section"} <= self.columns.keys() else None
+
+
+def id_key(text: str) -> str:
+    """The same for the ways in which one id is typed and saved. A spreadsheet drops a number's leading zeros."""
+    text = text.strip().casefold()
+    return text.lstrip("0") if text.isdecimal() else text
+
+
+def read_roster(path: Path) -> Roster:
+    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
+        raise InputError("roster-format", "a roster is a CSV file", Place(str(path)), "save the spreadsheet as CSV")
+    header, rows = _table(read_text(path, MAX_ROSTER_BYTES), str(path))
+    keys = list(map(_column_key, header))
+    id_column = next(key for key in _ID_COLUMNS if key in keys)
+    if keys.count(id_column) > 1:
+        raise InputError("roster-format", "two columns hold the students' ids", Place(str(path)), "remove one")
+    name_columns = next((columns for columns in map(str.split, _NAME_COLUMNS) if set(columns) <= set(keys)), [])
+    students: dict[str, Student] = {}
+    for place, row in rows:
+        cells = {key: cell for key, cell in zip(keys, [*row, *[""] * len(keys)], strict=False) if key}
+        # Canvas has rows for the points possible and the posting policy, and a printed list repeats its header.
+        if row == header or not any(row) or (not cells[id_column] and "sisloginid" in keys):
+            continue
+        if any(row[len(keys) :]):
+            hint = "put quotes round a cell that has a comma in it"
+            raise InputError("roster-format", "this row has more cells than the header", place, hint)
+        student = Student(_id(cells[id_column], place), " ".join(cells[key] for key in name_columns), cells)
+        if students.setdefault(id_key(student.id), student) is not student:
+            raise InputError("roster-id", f"the id `{student.id}` is there twice", place, "give each student one row")
+        if len(students) > MAX_STUDENTS:
+            raise LimitError("roster-too-large", f"a roster has at most {MAX_STUDENTS:,} students", place)
+    if not students:
+        raise InputError("roster-format", "the roster has no students", Place(str(path)))
+    return Roster(path, {key: title for key, title in zip(keys, header, strict=True) if key}, list(students.values()))
+
+
+def _column_key(heading: str) -> str:
+    return re.sub(r"[\W_]+", "", heading.casefold())
+
+
+def _table(text: str, file: str) -> tuple[list[str], Iterator[tuple[Place, list[str]]]]:
+    """The header is the first row with a column of ids. The separator is the one that gives it the most columns."""
+    found = []
+    for separator in ",;\t|":
+        rows = _rows(text, separator, file)
+        for _, (_, row) in zip(range(_MOST_ROWS_ABOVE), rows, strict=False):
+            if any(_column_key(cell) in _ID_COLUMNS for cell in row):
+                found.append((row, rows))
+                break
+    if not found:
+        hint = "put a header above the students, such as `id,name`"
+        raise InputError("roster-format", "the roster has no column `id`", Place(file), hint)
+    return max(found, key=lambda table: len(table[0]))
+
+
+def _rows(text: str, separator: str, file: str) -> Iterator[tuple[Place, list[str]]]:
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    try:
+        for row in reader:
+            yield Place(file, reader.line_num), [cell.replace("\u200b", "").strip() for cell in row]
+    except csv.Error as error:
+        raise InputError("roster-format", f"the roster cannot be read: {error}", Place(file, reader.line_num)) from None
+
+
+def _id(cell: str, place: Place) -> str:
+    text = " ".join(_KEPT_AS_TEXT.sub("", cell).removeprefix("Participant ").split())
+    if not text or "\n" in cell:
+        hint = "close its quotes" if text else "fill it in, or remove the row"
+        raise InputError("roster-id", "this row has no id that can be read", place, hint)
+    if _ROUNDED.fullmatch(text):
+        hint = "format the column as text, and save it again from the original"
+        raise InputError("roster-id", f"a spreadsheet has rounded the id to `{text}`", place, hint)
+    number = _WHOLE_NUMBER.fullmatch(text)
+    return re.sub("[, ]", "", number[1]) if number else text
