@@ -17,9 +17,11 @@ from cilogic.errors import InputError
 from cilogic.kernel import Proof
 from cilogic.logic.network import Network
 from cilogic.logic.numbers import decimal_text, fraction_text
-from cilogic.provers.networks.optimal import likeliest_assignments
+from cilogic.logic.variables import Assignment
+from cilogic.provers.networks.optimal import Explained, likeliest_assignments
 from cilogic.render.document import Block, Detail, Document, Json
-from cilogic.render.optimal import Likeliest
+from cilogic.render.optimal import Likeliest, retracing_grid
+from cilogic.render.pictures import network_picture
 
 _GUESSES = "`guess_X` is a guess at X, made without looking: an assignment is likeliest if no guess is right more often"
 
@@ -29,8 +31,9 @@ class Explanation(Found):
 
     verdict = "proved"
 
-    def __init__(self, proofs: list[Proof], source: NetworkSource, network: Network) -> None:
-        self._proofs, self._source, self.notices = proofs, source, network.notices
+    def __init__(self, found: Explained, source: NetworkSource, network: Network, evidence: Assignment) -> None:
+        self._proofs, self._weights = found
+        self._source, self._network, self._evidence, self.notices = source, network, evidence, network.notices
 
     @property
     def proofs(self) -> Mapping[str, Proof]:
@@ -72,7 +75,13 @@ class Explanation(Found):
 
     def traced(self, detail: Detail) -> Document:
         document = super().traced(detail)
-        return replace(document, notes=(*document.notes, _GUESSES))
+        used = self._network.ancestral([*self._evidence, *self._weights])
+        return replace(
+            document,
+            notes=(*document.notes, _GUESSES),
+            picture=network_picture(self._network, self._evidence, used),
+            illustrations=[retracing_grid(self._weights, self.value)],
+        )
 
     def _fields(self) -> Json:
         value = {"value": fraction_text(self.value), "decimal": decimal_text(self.value)}
@@ -96,6 +105,6 @@ def mpe(
     explained = [variable for variable in named if variable not in (observed or {})]
     if not explained:
         raise InputError("nothing-to-explain", "there is nothing to explain: every variable asked about is observed")
-    if observed is not None and (proofs := likeliest_assignments(loaded, tuple(observed.items()), explained)):
-        return Explanation(proofs, network, loaded)
+    if observed is not None and (found := likeliest_assignments(loaded, tuple(observed.items()), explained)):
+        return Explanation(found, network, loaded, observed)
     return ImpossibleEvidence(loaded, given, lambda: input_files(network), loaded.notices)

@@ -91,6 +91,11 @@ class InfluenceDiagram:
     def expected_utility(self, given: Formula | None = None) -> Term:
         return total([scaled(amount, Likelihood(event, given)) for amount, event in self.utilities])
 
+    def utility_scopes(self) -> list[list[Variable]]:
+        """The different sets of variables that utilities mention."""
+        scopes = [variables_of(event) for _, event in self.utilities]
+        return list({frozenset(scope): scope for scope in scopes}.values())
+
     def table_axioms(self) -> Iterator[Comparison]:
         for variable in self.network.nodes:
             if variable not in self.knows:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import islice, product
 from math import prod
@@ -112,9 +112,18 @@ def induction_grids(solution: Solution) -> Iterator[tuple[str, Grid]]:
         yield title, Grid([name_text(each.name) for each in asked], columns, rows, notes)
 
 
+def retracing_grid(weights: Mapping[Variable, Sequence[int]], value: Fraction) -> tuple[str, Grid]:
+    """How the likeliest assignment is read back from the maxima that the kernel took."""
+    cases = [(each, at, value * weight / max(own)) for each, own in weights.items() for at, weight in enumerate(own)]
+    rows = [([name_text(each.name), _cell(each, at)], [number_text(most)]) for each, at, most in cases[:_SHOWN_ROWS]]
+    how = "Each number is the probability of the likeliest assignment with that value, and with the best values above."
+    grid = Grid(["variable", "value"], ["probability"], rows, [how, *_left_out(len(cases))])
+    return "Choosing the values one at a time", grid
+
+
 def _cell(variable: Variable, value: int) -> str:
     return value_text(variable.values[value])
 
 
 def _left_out(count: int) -> list[str]:
-    return [f"Only the first {_SHOWN_ROWS} of {count:,} situations are shown."] if count > _SHOWN_ROWS else []
+    return [f"Only the first {_SHOWN_ROWS} of {count:,} rows are shown."] if count > _SHOWN_ROWS else []

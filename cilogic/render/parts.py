@@ -19,7 +19,7 @@ from cilogic.render.narration import Move, Statement, describe, roles, runs, tit
 from cilogic.render.notation import abridged
 from cilogic.render.paths import with_paths
 from cilogic.render.phrases import counted
-from cilogic.render.pictures import Picture, network_picture
+from cilogic.render.pictures import Picture, diagram_picture, network_picture
 from cilogic.render.products import opening
 from cilogic.render.prose import Prose
 from cilogic.render.sheets import asked, countermodel, is_handout, network_tables, setting, terms_of
@@ -44,7 +44,8 @@ def with_proofs(document: Document, proofs: Mapping[str, Proof], detail: Detail)
     room, subject = Room(), abridged(_heading(document, list(proofs.values())), _LONGEST_TITLE)
     parts = [_proof_part(name, proof, detail, room) for name, proof in proofs.items()]
     network = next((proof.context.network for proof in proofs.values() if proof.context.network), None)
-    picture = _proof_picture(network, [proof.steps for proof in proofs.values()])
+    diagram = next((proof.context.diagram for proof in proofs.values()), None)
+    picture = diagram_picture(diagram) if diagram else _proof_picture(network, [each.steps for each in proofs.values()])
     title = subject or abridged(document.title, _LONGEST_TITLE)
     document = replace(document, title=title, subject=subject, parts=parts, picture=picture)
     goals = [proof.goal for proof in proofs.values()]
@@ -75,6 +76,7 @@ def with_scripts(
     placed = {error for theorem, _ in theorems for error in theorem.all_errors()}
     lemmas = {line.lemma: None for theorem, _ in theorems for line in theorem.lines or () if line.lemma}
     network = scripts[0].network if len(scripts) == 1 else None
+    diagram = scripts[0].vocabulary.diagram if len(scripts) == 1 else None
     proses, blank = {script: Prose(script) for script in scripts}, is_handout(scripts)
     if blank:
         document = replace(document, verdict="", illustrations=network_tables(network))
@@ -86,7 +88,7 @@ def with_scripts(
         parts=[_theorem_part(theorem, script, proses[script], blank, detail, room) for theorem, script in theorems],
         errors=[str(error) for error in errors if error not in placed],
         lemmas={lemma.name: _lemma_text(lemma) for lemma in lemmas},
-        picture=_proof_picture(network, [theorem.steps for theorem, _ in theorems]),
+        picture=diagram_picture(diagram) if diagram else _proof_picture(network, [each.steps for each, _ in theorems]),
     )
 
 

@@ -20,6 +20,7 @@ from cilogic.render.phrases import facts_at
 from cilogic.syntax.printer import agent_text
 
 if TYPE_CHECKING:
+    from cilogic.logic.influence import InfluenceDiagram
     from cilogic.logic.network import Network
     from cilogic.structures.structure import Structure
 
@@ -114,12 +115,34 @@ def network_picture(
     labels = [[node.name, *values.get(node, ())] for node in shown]
     kinds = ["observed" if node in evidence else "unused" if used and node not in used else "" for node in shown]
     boxes = [_box(node.name, lines, kind) for node, lines, kind in zip(shown, labels, kinds, strict=True)]
+    return _in_layers("The network", boxes, parents, " ".join(notes))
+
+
+def diagram_picture(diagram: InfluenceDiagram) -> Picture | None:
+    """None if it is too large to draw. What a decision only remembers from an earlier one has no arrow."""
+    position = {variable: index for index, variable in enumerate(diagram.parents)}
+    boxes = [
+        _box(each.name, [each.name, "decision"] if each in diagram.knows else [each.name], "") for each in position
+    ]
+    remembered = {later: diagram.knows[earlier] for earlier, later in pairwise(diagram.knows)}
+    arcs = [[each for each in own if each not in remembered.get(node, ())] for node, own in diagram.parents.items()]
+    scopes = [frozenset(scope) for scope in diagram.utility_scopes()]
+    if len(position) + len(scopes) > MAX_NODES or sum(map(len, [*arcs, *scopes])) > MAX_EDGES:
+        return None
+    widest = [scope for scope in scopes if scope and not any(scope < other for other in scopes)]
+    boxes += [_box("utility", ["utility"], "") for _ in widest]
+    parents = [sorted(map(position.__getitem__, own)) for own in (*arcs, *widest)]
+    caption = "An arrow into a decision is what it knows." + (" It also remembers the past." if remembered else "")
+    return _in_layers("The influence diagram", boxes, parents, caption)
+
+
+def _in_layers(title: str, boxes: list[Box], parents: list[list[int]], caption: str) -> Picture:
     places, routes = layered(parents, [box.width for box in boxes])
     height = _LAYER_HEIGHT if max(layer for _, layer in places) < _MANY_LAYERS else _CLOSE_LAYER_HEIGHT
     points = [(x, layer * height) for x, layer in places]
     boxes = [box._replace(x=x, y=y) for box, (x, y) in zip(boxes, points, strict=False)]
     edges = [Edge(route[0], route[-1], _route(boxes, route, [points[at] for at in route])) for route in routes]
-    return Picture("The network", boxes, edges, " ".join(notes))
+    return Picture(title, boxes, edges, caption)
 
 
 def structure_picture(structure: Structure) -> Picture | None:

@@ -11,6 +11,7 @@ from cilogic.logic.numbers import number_text
 from cilogic.render.claims import network_text
 from cilogic.render.document import Grid, Remark
 from cilogic.render.grids import table_grid
+from cilogic.render.notation import abridged
 from cilogic.render.phrases import counted, joined
 from cilogic.script.document import Find, Refute, Script, Theorem
 from cilogic.syntax.names import variable_text
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 _BLANK = ("no-proof", "no-answer")
 _MOST_TABLES = 12
 _MOST_ROWS = 64
+_LONGEST_TERM = 1500  # characters
 _MOST_AXIOMS = 100
 
 
@@ -93,4 +95,6 @@ def setting(script: Script) -> list[Remark]:
         return [Remark(f"This is about {network_text(script.network)}.")]
     if len(script.interval_axioms) > len(remarks):
         remarks.append(Remark(f"and {counted(len(script.interval_axioms) - len(remarks), 'more axiom')}"))
+    if diagram := script.vocabulary.diagram:
+        remarks.append(Remark("Its expected utility is:", abridged(show(diagram.expected_utility()), _LONGEST_TERM)))
     return [Remark("The network's axioms are:"), *remarks] if remarks else []

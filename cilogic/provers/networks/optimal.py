@@ -19,7 +19,6 @@ from cilogic.logic.formulas import ONE, Comparison, Formula, Likelihood, atom, d
 from cilogic.logic.influence import InfluenceDiagram
 from cilogic.logic.network import Network
 from cilogic.logic.numbers import decimal_text
-from cilogic.logic.traversal import variables_of
 from cilogic.logic.variables import Variable
 from cilogic.solvers.graphs import Graph, minimum_fill
 
@@ -45,7 +44,12 @@ class Solution(NamedTuple):
     attained: Proof  # its premises are the rows that have options
     rows: list[Row]
     induction: Induction
-    order: tuple[Variable, ...]
+
+
+class Explained(NamedTuple):
+    proofs: list[Proof]  # for a likeliest assignment, and for a second one if there is a tie
+    # For each variable in turn, with those before it at their best: how much each value leaves, in proportion.
+    weights: dict[Variable, list[int]]
 
 
 class Plan:
@@ -93,19 +97,13 @@ def backward_plan(diagram: InfluenceDiagram, evidence: Values) -> Plan:
     needed = whole.ancestral([*diagram.knows, *diagram.valued, *dict(evidence)])
     graph = Graph({each: diagram.parents[each] for node, each in enumerate(whole.variables) if node in needed})
     families = [(each,) if each in diagram.knows else (each, *diagram.parents[each]) for each in graph.variables]
-    plan = Plan(graph, [*families, *utility_scopes(diagram)], dict(evidence))
+    plan = Plan(graph, [*families, *diagram.utility_scopes()], dict(evidence))
     for node in reversed(range(len(graph))):
         if graph.variables[node] in diagram.knows:
             plan.eliminate(plan.reached(node, set(graph.parents[node])))
             plan.eliminate({node})
     plan.eliminate(set(plan.left))
     return plan
-
-
-def utility_scopes(diagram: InfluenceDiagram) -> list[tuple[Variable, ...]]:
-    """The different sets of variables that utilities mention."""
-    scopes = [tuple(variables_of(event)) for _, event in diagram.utilities]
-    return list({frozenset(scope): scope for scope in scopes}.values())
 
 
 def best_strategy(diagram: InfluenceDiagram, evidence: Values) -> Solution | None:
@@ -130,7 +128,7 @@ def best_strategy(diagram: InfluenceDiagram, evidence: Values) -> Solution | Non
 
     no_better = proved(valuation(diagram, evidence, False, best.value), ())
     attained = proved(valuation(diagram, evidence, True, best.value), tuple(row.formula for row in rows if row.options))
-    return Solution(no_better, attained, rows, best, order)
+    return Solution(no_better, attained, rows, best)
 
 
 def _rows(choice: Choice, known: Sequence[Variable]) -> Iterator[Row]:
@@ -168,8 +166,8 @@ def best_value(diagram: InfluenceDiagram, evidence: Values, max_entries: int) ->
     return None, 0
 
 
-def likeliest_assignments(network: Network, evidence: Values, explained: Sequence[Variable]) -> list[Proof]:
-    """A proof for a likeliest assignment, and for a second if there is a tie. Impossible evidence has none."""
+def likeliest_assignments(network: Network, evidence: Values, explained: Sequence[Variable]) -> Explained | None:
+    """None if the evidence is impossible."""
     fixed = dict(evidence)
     graph = Graph({each: network.nodes[each].parents for each in network.ancestral([*fixed, *explained])})
     plan = Plan(graph, [(each, *network.nodes[each].parents) for each in graph.variables], fixed)
@@ -178,20 +176,16 @@ def likeliest_assignments(network: Network, evidence: Values, explained: Sequenc
     order = plan.order
     best = maximum(network, evidence, frozenset(explained), order)
     if not best.evidence:
-        return []
-    tied: list[Variable] = []
+        return None
 
-    def assignment(turn_at: Variable | None) -> Values:
-        """Back through the maxima, taking the first best value of each variable but for one."""
-        values: dict[Variable, int] = {}
+    def retraced(turn_at: Variable | None) -> tuple[Values, dict[Variable, list[int]]]:
+        """Back through the maxima, taking the first best value of each variable, but the second of one."""
+        values, weights = dict[Variable, int](), {}
         for variable, (axes, mass, _) in reversed(list(best.products.items())):
-            column = mass[(slice(None), *[values[axis] for axis in axes[1:]])].tolist()
-            values[variable] = first = column.index(greatest := max(column))
-            if column.count(greatest) > 1:
-                tied.append(variable)
-                if variable is turn_at:
-                    values[variable] = column.index(greatest, first + 1)
-        return tuple([(variable, values[variable]) for variable in explained])
+            weights[variable] = column = mass[(slice(None), *[values[axis] for axis in axes[1:]])].tolist()
+            first = column.index(greatest := max(column))
+            values[variable] = column.index(greatest, first + 1) if variable is turn_at else first
+        return tuple([(variable, values[variable]) for variable in explained]), weights
 
     def proved(values: Values) -> Proof:
         derivation = Derivation(Context(systems.system("decision"), (), network))
@@ -199,5 +193,6 @@ def likeliest_assignments(network: Network, evidence: Values, explained: Sequenc
         derivation.add(goal := likeliest(network, values, evidence, best.joint / best.evidence), "MPE", *axioms)
         return derivation.finish(goal)
 
-    first = proved(assignment(None))
-    return [first, proved(assignment(tied[-1]))] if tied else [first]
+    values, weights = retraced(None)
+    tied = [variable for variable, column in weights.items() if column.count(max(column)) > 1]
+    return Explained([proved(values), *[proved(retraced(variable)[0]) for variable in tied[-1:]]], weights)
