@@ -100,8 +100,7 @@ class Decided(Found):
         return replace(super().document(), title="The best strategy", illustrations=grids)
 
     def traced(self, detail: Detail) -> Document:
-        document = super().traced(detail)
-        return replace(document, illustrations=[*document.illustrations, *induction_grids(self._solution)])
+        return replace(super().traced(detail), illustrations=list(induction_grids(self._solution)))
 
     def _fields(self) -> Json:
         information = [

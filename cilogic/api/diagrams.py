@@ -79,8 +79,9 @@ def with_choices(diagram: InfluenceDiagram, choices: Assignment) -> InfluenceDia
 
 def first_to_learn(diagram: InfluenceDiagram, variable: Variable) -> Variable | None:
     """The first decision that does not know the variable, and could, because it has no effect on it."""
-    for decision, known in diagram.knows.items():
-        if variable not in known and variable in diagram.non_descendants(decision):
+    for decision in diagram.knows:
+        axiom = diagram.markov_axiom(decision)
+        if variable in axiom.right and variable not in axiom.given:
             return decision
     return None
 

@@ -21,6 +21,7 @@ from cilogic.logic.influence import InfluenceDiagram, Utility
 from cilogic.logic.network import Entries, Network, Node, check_digits, check_name, common_scale, table_shape
 from cilogic.logic.numbers import read_decimal
 from cilogic.logic.variables import Variable
+from cilogic.wording import tool
 
 MAX_VALUES = 1_000_000
 MAX_NUMERAL_LENGTH = 20_000
@@ -90,7 +91,7 @@ class NetworkBuilder:
     def require_diagram(self, name: str, kind: str, place: Place) -> None:
         """For a node that is a `decision` or a `utility`."""
         if not self.is_diagram:
-            hint = "this is an influence diagram, which is for `decide`"
+            hint = f"this is an influence diagram, which is for {tool('decide')}"
             raise InputError("unsupported-node", f"{shown(name)} is a {kind} node", place, hint)
 
     def declare_decision(self, name: str, values: Sequence[str], place: Place) -> None:

@@ -55,7 +55,12 @@ def remembering(
         full[decision] = tuple(dict.fromkeys([*past, *knows[decision]]))
         past = (*full[decision], decision)
     notices = list(network.notices)
-    if arcs := [f"{each.name} -> {last.name}" for last in full for each in full[last] if each not in knows[last]]:
+    if arcs := [
+        f"{each.name} -> {last.name}"
+        for last in full
+        for each in full[last]
+        if each not in drawn.markov_axiom(last).given
+    ]:
         more = f" and {len(arcs) - _SHOWN_ARCS:,} more" if len(arcs) > _SHOWN_ARCS else ""
         added = f"{', '.join(arcs[:_SHOWN_ARCS])}{more}"
         notices.append(f"each decision remembers what the earlier ones knew and chose, which adds {added}")

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 from cilogic.errors import InternalError
 from cilogic.kernel import Proof
 from cilogic.logic.formulas import And, Comparison, Likelihood, Number, Or, literal
-from cilogic.logic.numbers import number_text
 from cilogic.logic.readings import values_of
 from cilogic.logic.variables import Variable
 from cilogic.render.claims import Claim
@@ -101,7 +100,7 @@ def induction_grids(solution: Solution) -> Iterator[tuple[str, Grid]]:
         for values in islice(product(*[range(len(each.values)) for each in asked]), _SHOWN_ROWS):
             at = values[::-1]
             if weight := mass[(0, *at)] * solution.induction.unit:
-                amounts = [number_text(Fraction(worth[(option, *at)], weight)) for option in options]
+                amounts = [readable_text(Fraction(worth[(option, *at)], weight)) for option in options]
                 rows.append((list(map(_cell, asked, values)), amounts))
         notes = [
             "Only the utilities that this decision bears on are counted, with every later decision at its best.",
@@ -115,7 +114,7 @@ def induction_grids(solution: Solution) -> Iterator[tuple[str, Grid]]:
 def retracing_grid(weights: Mapping[Variable, Sequence[int]], value: Fraction) -> tuple[str, Grid]:
     """How the likeliest assignment is read back from the maxima that the kernel took."""
     cases = [(each, at, value * weight / max(own)) for each, own in weights.items() for at, weight in enumerate(own)]
-    rows = [([name_text(each.name), _cell(each, at)], [number_text(most)]) for each, at, most in cases[:_SHOWN_ROWS]]
+    rows = [([name_text(each.name), _cell(each, at)], [readable_text(most)]) for each, at, most in cases[:_SHOWN_ROWS]]
     how = "Each number is the probability of the likeliest assignment with that value, and with the best values above."
     grid = Grid(["variable", "value"], ["probability"], rows, [how, *_left_out(len(cases))])
     return "Choosing the values one at a time", grid

@@ -56,28 +56,35 @@ def eliminate(
     """The mass and the worth that are left of the nodes' tables and the other factors, and their denominator."""
     rank = {variable: position for position, variable in enumerate(order)}
     waiting: list[list[Factor]] = [[] for _ in range(len(order) + 1)]  # by the rank of their first axis
-    for factor in (*[Factor((*node.parents, node.variable), node.entries) for node in nodes], *others):
-        factor = _arranged(factor, fixed, rank)
-        waiting[rank[factor.axes[0]] if factor.axes else -1].append(factor)
-    scale = prod([node.scale for node in nodes])
-    room = MAX_BYTES // (80 + scale.bit_length() // 4)  # in entries
-    for factors in waiting[:-1]:
+    bits, room = [0] * len(waiting), MAX_BYTES  # how long the entries of each product will be
+
+    def put(factor: Factor, length: int) -> None:
+        position = rank[factor.axes[0]] if factor.axes else len(order)
+        waiting[position].append(factor)
+        bits[position] += length
+
+    for node in nodes:
+        put(_arranged(Factor((*node.parents, node.variable), node.entries), fixed, rank), node.scale.bit_length())
+    for factor in others:
+        put(_arranged(factor, fixed, rank), 0)
+    for position in range(len(order)):
+        factors, waiting[position] = waiting[position], []
         axes = sorted({axis for factor in factors for axis in factor.axes}, key=rank.__getitem__)
-        room -= entries_within(axes, room)
+        entry_bytes = 80 + bits[position] // 4  # a mass and a worth
+        room -= entry_bytes * entries_within(axes, room // entry_bytes)
         _, mass, worth = remove(_product(factors, axes))
-        left = Factor(axes[1:], mass[0, ...], None if worth is None else worth[0, ...])
-        waiting[rank[axes[1]] if len(axes) > 1 else -1].append(left)
+        put(Factor(axes[1:], mass[0, ...], None if worth is None else worth[0, ...]), bits[position])
     total_mass, total_worth = 1, 0
     for _, mass, worth in waiting[-1]:
         total_worth = total_worth * mass.item() + (0 if worth is None else total_mass * worth.item())
         total_mass *= mass.item()
-    return total_mass, total_worth, scale
+    return total_mass, total_worth, prod([node.scale for node in nodes])
 
 
 def entries_within(axes: Collection[Variable], room: int) -> int:
     entries = prod([len(axis.values) for axis in axes])
     if entries > room or len(axes) > MAX_AXES:
-        message = f"the proof needs a table of {entries:,} exact numbers, and its tables may take {MAX_BYTES >> 30} GiB"
+        message = f"the proof's exact numbers would take more than the limit of {MAX_BYTES >> 30} GiB"
         raise LimitError("proof-too-large", message)
     return entries
 

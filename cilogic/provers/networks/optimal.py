@@ -133,7 +133,7 @@ def best_strategy(diagram: InfluenceDiagram, evidence: Values) -> Solution | Non
 
 def _rows(choice: Choice, known: Sequence[Variable]) -> Iterator[Row]:
     """A decision tree, which asks about a variable only if the best options depend on it."""
-    decision, asked = choice.axes[0], [variable for variable in known if variable in choice.axes]
+    decision, asked = choice.axes[0], sorted(choice.axes[1:], key=known.index)
     is_best = (choice.is_best & (choice.mass != 0)).transpose([*map(choice.axes.index, asked), 0])
     options = np.arange(len(decision.values))
     patterns = list(map(tuple, is_best.reshape(-1, len(options)).tolist()))
@@ -182,7 +182,8 @@ def likeliest_assignments(network: Network, evidence: Values, explained: Sequenc
         """Back through the maxima, taking the first best value of each variable, but the second of one."""
         values, weights = dict[Variable, int](), {}
         for variable, (axes, mass, _) in reversed(list(best.products.items())):
-            weights[variable] = column = mass[(slice(None), *[values[axis] for axis in axes[1:]])].tolist()
+            index = tuple([values.get(axis, slice(None)) for axis in axes])
+            weights[variable] = column = mass[index].tolist()
             first = column.index(greatest := max(column))
             values[variable] = column.index(greatest, first + 1) if variable is turn_at else first
         return tuple([(variable, values[variable]) for variable in explained]), weights
