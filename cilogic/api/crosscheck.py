@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from fractions import Fraction
 from functools import reduce
+from itertools import product
 from math import prod
 from operator import and_
 from random import Random
 from typing import TYPE_CHECKING, Any
 
 from cilogic.errors import InternalError
-from cilogic.kernel import Derivation, Proof, Step
+from cilogic.kernel import Derivation, Proof, Step, Table
 from cilogic.logic.formulas import TRUE, Formula, Independence, Parameter
 from cilogic.logic.scopes import Scope
 from cilogic.logic.traversal import variables_of, walk
@@ -56,19 +57,32 @@ def _in_network(proof: Proof, network: Network, max_states: int) -> str | None:
     premises = [step.statement for step in proof.steps if step.rule == "Premise"]
     if not all(model.holds(premise) for premise in premises if isinstance(premise, Formula)):
         return "the network's distribution is not a model of the other premises"
-    replay = Derivation(proof.context)
+    replay, exact = Derivation(proof.context), Derivation(proof.context)
     for number, step in enumerate(proof.steps):
         statement = step.statement
-        # Only tables need the kernel again, for their numbers.
+        # Only tables need the kernel again, for their numbers. A rounded one must enclose its exact twin.
         if isinstance(statement, Scope):
-            table = replay.table(replay.add(statement, step.rule, *step.cited))
-            agrees = model.table_holds(statement, *table.as_array())
+            table = exact.table(exact.add(statement, "load" if step.rule == "round" else step.rule, *step.cited))
+            agrees = statement.is_factor or model.table_holds(statement, *table.as_array())
+            if "round" in proof.rules_used:
+                agrees &= _encloses(replay.table(replay.add(statement, step.rule, *step.cited)), table)
         else:
             replay.admit(statement)
+            exact.admit(statement)
             agrees = model.holds(_restricted(statement, within) if isinstance(statement, Independence) else statement)
         if not agrees:
             raise _disagreement(number, step)
     return None
+
+
+def _encloses(table: Table, exact: Table) -> bool:
+    axes, entries, scale = exact.as_array()
+    for values in product(*[range(len(variable.values)) for variable in axes]) if table.is_rounded else ():
+        low, high = table.bounds(dict(zip(axes, values, strict=True)))
+        entry = entries[values]
+        if not low <= min(Fraction(int(entry.numerator), int(entry.denominator) * scale), Fraction(1)) <= high:
+            return False
+    return True
 
 
 def _used_variables(proof: Proof) -> list[Variable]:

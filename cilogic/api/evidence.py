@@ -52,7 +52,8 @@ def read_query(
     network, given = read_given(changed(network, [Source(tidy(str(query)))]), evidence, soft)
     asked = parse_query(query, Vocabulary(network=network))
     if isinstance(asked, Likelihood | Distribution):
-        _require_given(network, asked.given, asked.event if isinstance(asked, Likelihood) else literal(asked.variable))
+        events = [asked.event] if isinstance(asked, Likelihood) else map(literal, asked.variables)
+        _require_given(network, asked.given, *events)
     if given is None:
         return network, asked
     if not isinstance(asked, Likelihood | Distribution):

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from cilogic.api.found import Found
 from cilogic.api.networks import NetworkSource, input_files
+from cilogic.errors import LimitError
 from cilogic.kernel import Proof
 from cilogic.logic.formulas import Comparison, Number, Term, conjuncts
 from cilogic.logic.network import Network
@@ -18,13 +19,15 @@ from cilogic.logic.variables import Variable
 from cilogic.provers.networks.separation import OpenPath
 from cilogic.render.claims import Claim, Values
 from cilogic.render.document import Block, Document, Json
+from cilogic.render.enclosures import Enclosures, enclosures_in
 from cilogic.syntax.printer import show
 
 if TYPE_CHECKING:
     from sympy import Expr
 
 EVERY_MARGINAL = "every marginal"
-Entry = TypeVar("Entry")
+Tables: TypeAlias = tuple[tuple[Variable, ...], ...]
+Value: TypeAlias = "Fraction | Expr | tuple[Fraction, Fraction]"  # a pair is a lower and an upper bound
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +37,7 @@ class Query:
     source: NetworkSource
     network: Network
     text: str
-    variables: tuple[Variable, ...] = ()  # those whose distributions are wanted
+    tables: Tables = ()  # the variables of each distribution that is wanted
 
 
 class Derived(Found):
@@ -59,17 +62,33 @@ class Derived(Found):
     def value(self) -> Fraction | Expr | None:
         """A Fraction, or with parameters a SymPy expression. None unless one likelihood was proved."""
         values = self._values()
-        return _exact(values[0]) if values and not self._query.variables else None
+        return _exact(values[0]) if values and not self._query.tables else None
 
     @property
-    def marginals(self) -> dict[str, dict[str, Fraction | Expr]]:
-        """For `P(X | e)` and for `marginals`: each variable's values and their likelihoods."""
-        return self._by_variable(map(_exact, self._values())) if self._values() else {}
+    def lower(self) -> Fraction | None:
+        """The proved lower bound of one likelihood, or its value if that is known exactly."""
+        return self._ends()[0]
 
     @property
-    def distribution(self) -> dict[str, Fraction | Expr] | None:
-        """For `P(X | e)`: the likelihood of each value of X."""
-        return next(iter(self.marginals.values()), None) if len(self._query.variables) == 1 else None
+    def upper(self) -> Fraction | None:
+        return self._ends()[1]
+
+    def __float__(self) -> float:
+        lower, upper = self._ends()
+        if lower is None or upper is None:
+            raise TypeError(f"the answer to {self.query[:80]} is not one number")
+        return float((lower + upper) / 2)
+
+    @property
+    def marginals(self) -> dict[str, dict[str, Value]]:
+        """For `P(X | e)` and for `marginals`: each variable's values and their likelihoods, or pairs of bounds."""
+        return self._by_variable(self._entries()) if self.verdict == "proved" else {}
+
+    @property
+    def distribution(self) -> dict[str, Any] | None:
+        """For `P(X | e)`, the likelihood of each value of X. For `P(X, Y | e)`, it is `distribution[x][y]`."""
+        tables = self._query.tables
+        return _nested(tables[0], iter(self._entries())) if len(tables) == 1 and self.verdict == "proved" else None
 
     @property
     def conditions(self) -> list[str]:
@@ -123,9 +142,22 @@ class Derived(Found):
     def _values(self) -> list[Term]:
         return []
 
-    def _by_variable(self, entries: Iterable[Entry]) -> dict[str, dict[str, Entry]]:
+    def _entries(self) -> Iterable[Value]:
+        return map(_exact, self._values())
+
+    def _ends(self) -> tuple[Fraction, Fraction] | tuple[None, None]:
+        return (value, value) if isinstance(value := self.value, Fraction) else (None, None)
+
+    def _by_variable(self, entries: Iterable[object]) -> dict[str, Any]:
         remaining = iter(entries)
-        return {each.name: {value: next(remaining) for value in each.values} for each in self._query.variables}
+        return {table[0].name: _nested(table, remaining) for table in self._query.tables if len(table) == 1}
+
+    def _tables_json(self, entries: Sequence[object]) -> Json:
+        tables = self._query.tables
+        if len(tables[0]) > 1:
+            return {"variables": [each.name for each in tables[0]], "distribution": _nested(tables[0], iter(entries))}
+        fields: Json = {"marginals": self._by_variable(entries)}
+        return fields | ({"distribution": _nested(tables[0], iter(entries))} if len(tables) == 1 else {})
 
 
 class Likelihoods(Derived):
@@ -157,10 +189,8 @@ class Likelihoods(Derived):
     def _findings_json(self) -> Json:
         texts = [fraction_text(term.value) if isinstance(term, Number) else show(term) for term in self._right_sides]
         fields: Json = {}
-        if self._query.variables:
-            fields["marginals"] = marginals = self._by_variable(texts)
-            if len(marginals) == 1:
-                (fields["distribution"],) = marginals.values()
+        if self._query.tables:
+            fields = self._tables_json(texts)
         else:
             fields["value"] = texts[0]
             if isinstance(value := self.value, Fraction):
@@ -168,6 +198,35 @@ class Likelihoods(Derived):
         if conditions := self.conditions:
             fields |= {"conditions": conditions, "latex": self.latex}
         return fields
+
+
+class Enclosed(Derived):
+    """The goal bounds each likelihood from both sides, and then says that the evidence is possible."""
+
+    def __init__(self, query: Query, proof: Proof, digits: int, refusal: LimitError | None) -> None:
+        super().__init__("proved", query, proof)
+        self.digits, self._pairs = digits, [(lower, upper) for lower, _, upper in enclosures_in(proof)]
+        if refusal:
+            self._notes = (f"these bounds agree to {digits} digits. The exact answer is too large: {refusal.message}",)
+
+    def _entries(self) -> Iterable[Value]:
+        return self._pairs
+
+    def _ends(self) -> tuple[Fraction, Fraction] | tuple[None, None]:
+        return (None, None) if self._query.tables else self._pairs[0]
+
+    def _claim_lines(self, proof: Proof) -> list[str]:
+        return Enclosures(proof).lines()
+
+    def _findings_json(self) -> Json:
+        texts = [list(map(fraction_text, pair)) for pair in self._pairs]
+        if self._query.tables:
+            return self._tables_json(texts) | {"digits": self.digits}
+        decimal = decimal_text(sum(self._pairs[0], Fraction(0)) / 2, self.digits)
+        return {"lower": texts[0][0], "upper": texts[0][1], "decimal": decimal, "digits": self.digits}
+
+    def _fields(self) -> Json:
+        return {name: field for name, field in super()._fields().items() if name != "value"}
 
 
 class Dependence(Derived):
@@ -190,6 +249,11 @@ class Dependence(Derived):
 
     def _findings_json(self) -> Json:
         return {"path": [variable.name for variable in self.path.nodes]}
+
+
+def _nested(variables: Sequence[Variable], entries: Iterator[object]) -> dict[str, Any]:
+    """The next entries, by the value of each variable in turn."""
+    return {value: _nested(variables[1:], entries) if variables[1:] else next(entries) for value in variables[0].values}
 
 
 def _exact(term: Term) -> Fraction | Expr:

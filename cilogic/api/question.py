@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from math import isfinite
 from pathlib import Path
 from typing import Generic, TypeVar, cast
 from unicodedata import normalize
@@ -44,9 +43,7 @@ class Question(Generic[Subject]):
     source: NetworkSource
 
     def problem(self, timeout: float) -> Problem:
-        if isinstance(timeout, bool) or not isinstance(timeout, int | float) or not isfinite(timeout) or timeout <= 0:
-            raise InputError("bad-timeout", f"the timeout is a positive number of seconds, not {timeout!r}")
-        return Problem(self.context, Deadline(timeout))
+        return Problem(self.context, Deadline.after(timeout))
 
     @property
     def language(self) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from cilogic.kernel import Proof
 from cilogic.logic.scopes import Scope
 from cilogic.logic.variables import Assignment, VariableSet, members, set_of
-from cilogic.syntax.printer import members_text, show
+from cilogic.syntax.printer import members_text, scope_head, show
 
 _LONGEST_REPEATED = 24
 
@@ -23,7 +23,7 @@ class Evidence:
         if scope.fixed is not self.fixed:
             return show(scope)
         sides = [self._side(scope, side) for side in (scope.event, scope.given) if side]
-        return f"table P({' | '.join(sides)})"
+        return f"{scope_head(scope)}({' | '.join(sides)})"
 
     def _side(self, scope: Scope, variables: VariableSet) -> str:
         import numpy as np
@@ -39,7 +39,7 @@ class Evidence:
 
 
 def long_evidence(proof: Proof) -> Evidence | None:
-    loaded = [step.statement for step in proof.steps if step.rule == "load" and isinstance(step.statement, Scope)]
+    loaded = [step.statement for step in proof.steps if not step.cited and isinstance(step.statement, Scope)]
     last = next((step.statement for step in reversed(proof.steps) if isinstance(step.statement, Scope)), None)
     if last is None or len(last.fixed) <= _LONGEST_REPEATED:
         return None

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from math import isfinite
 from time import monotonic
 
-from cilogic.errors import LimitError
+from cilogic.errors import InputError, LimitError
 
 DEFAULT_SECONDS = 60.0
 
@@ -13,6 +14,13 @@ class Deadline:
     def __init__(self, seconds: float = DEFAULT_SECONDS) -> None:
         self.seconds = seconds
         self._end = monotonic() + seconds
+
+    @staticmethod
+    def after(timeout: float) -> Deadline:
+        """From a user's timeout."""
+        if isinstance(timeout, bool) or not isinstance(timeout, int | float) or not isfinite(timeout) or timeout <= 0:
+            raise InputError("bad-timeout", f"the timeout is a positive number of seconds, not {timeout!r}")
+        return Deadline(timeout)
 
     @property
     def remaining(self) -> float:

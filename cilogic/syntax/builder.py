@@ -24,9 +24,9 @@ _Member: TypeAlias = tuple[Variable, int | None] | tuple[VariableSet, Assignment
 
 
 class Distribution(NamedTuple):
-    """The query `P(X | given)`: one likelihood for each value of X."""
+    """The query `P(X, Y | given)`: one likelihood for each value of X and each of Y."""
 
-    variable: Variable
+    variables: tuple[Variable, ...]
     given: Formula | None
 
 
@@ -114,10 +114,12 @@ def likelihood(agent: Token[str], event: Formula, given: Formula | None) -> Term
     return formulas.Likelihood(event, given, agent.value)
 
 
-def distribution(agent: Token[str], variable: Token[Variable], given: Formula | None) -> Distribution:
+def distribution(agent: Token[str], targets: Token[tuple[Variable, ...]], given: Formula | None) -> Distribution:
     if agent.value != formulas.DEFAULT_AGENT:
-        raise BuildError(variable.offset, f"`{variable.value.name}` needs a value here")
-    return Distribution(variable.value, given)
+        raise BuildError(targets.offset, f"`{targets.value[0].name}` needs a value here")
+    if len(set(targets.value)) < len(targets.value):
+        raise BuildError(targets.offset, "the table names a variable twice")
+    return Distribution(targets.value, given)
 
 
 def words(*tokens: Token[Word]) -> tuple[Word, ...]:
@@ -128,7 +130,7 @@ def listed(*parts: _Value) -> tuple[_Value, ...]:
     return parts
 
 
-def scope(event: Sequence[Token[_Member]], given: Sequence[Token[_Member]] | None) -> Scope:
+def scope(head: Token[bool], event: Sequence[Token[_Member]], given: Sequence[Token[_Member]] | None) -> Scope:
     sides = [EMPTY, EMPTY]
     evidence: Assignment = {}
     values: dict[Variable, int | None] = {}
@@ -143,9 +145,9 @@ def scope(event: Sequence[Token[_Member]], given: Sequence[Token[_Member]] | Non
                 raise BuildError(token.offset, "the table names a variable twice")
             sides[side] |= named
     if evidence and all(evidence.get(variable) == value for variable, value in values.items()):
-        return Scope(sides[0], sides[1], evidence)  # shared, since a copy for each line would be quadratic
+        return Scope(sides[0], sides[1], evidence, head.value)  # shared, since a copy for each line would be quadratic
     fixed = {variable: value for variable, value in {**evidence, **values}.items() if value is not None}
-    return Scope(sides[0], sides[1], fixed)
+    return Scope(sides[0], sides[1], fixed, head.value)
 
 
 def directive(keyword: Token[str], words: tuple[Word, ...] = ()) -> Directive:

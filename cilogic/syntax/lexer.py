@@ -45,7 +45,9 @@ _AGENT = re.compile(rf"({QUOTED})\s*([(\[])")
 _VALUE = re.compile(rf"({QUOTED})|[^\s,|&()\[\]#]{{1,1000}}")
 _INSIDE_VALUE = re.compile(rf"{NAME_CHARACTER}|\.[0-9]")
 _WORD = re.compile(NAME)
-_ONLY_TARGET = re.compile(r"\s*[|∣/)\]]")
+_TARGET = re.compile(f"{NAME}|{QUOTED}")
+_NAMES = rf"(?:{_TARGET.pattern})(?:\s*[,&∧]\s*(?:{_TARGET.pattern}))*"
+_TARGETS = re.compile(rf"\s*(?:({_NAMES})|\{{\s*({_NAMES})\s*\}})(?=\s*[|∣/)\]])")
 _ONE_NAME = re.compile(rf"\s*(?:({CHANGE.pattern}|{NAME})|({QUOTED}))\s*")
 _PARENT_SET = re.compile(rf"{_ONE_NAME.pattern}\)")
 _LISTED_NAMES = re.compile(rf"{_ONE_NAME.pattern}(?:,{_ONE_NAME.pattern})*\)")
@@ -285,6 +287,17 @@ class Lexer:
         self.emit(kind, value)
         self.position = end
         self._open(holds)
+        if self.open_target and kind == "LIKELIHOOD" and len(self.tokens) == 1:
+            self._targets()
+
+    def _targets(self) -> None:
+        """Names with no values ask for a table, unless they are all letters with no braces, which make an event."""
+        if match := _TARGETS.match(self.text, self.position):
+            names = [name if re.match(NAME, name) else unquote(name) for name in _TARGET.findall(match[0])]
+            variables = tuple(filter(None, map(self.vocabulary.variables.get, names)))
+            if len(variables) == len(names) and (match[2] or any(each.true_value is None for each in variables)):
+                self.start, self.position = match.start(2 if match[2] else 1), match.end()
+                self.emit("VARIABLE", variables)
 
     def _function(self, name: str, end: int) -> None:
         if name in ("ND", "Pa") and (self._holds() in ("sets", "braces") or self.vocabulary.network):
@@ -328,8 +341,6 @@ class Lexer:
             self.emit("LETTER", letter)
         elif variable.true_value is not None:
             self.emit("LETTER", self.vocabulary.remembered.setdefault(variable, Is(variable, variable.true_value)))
-        elif self.open_target and len(self.tokens) == 1 and _ONLY_TARGET.match(self.text, self.position):
-            self.emit("VARIABLE", variable)
         else:
             self.emit("UNVALUED", variable)
 

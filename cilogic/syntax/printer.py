@@ -91,7 +91,7 @@ def show(node: Formula | Term | Scope, at_least: int = IFF) -> str:
             return f"C({show(body)})" if threshold == 1 else f"C[{number_text(threshold)}]({show(body)})"
         case Scope():
             condition = f" | {members_text(node, node.given)}" if node.given else ""
-            return f"table P({members_text(node, node.event)}{condition})"
+            return f"{scope_head(node)}({members_text(node, node.event)}{condition})"
         case _:
             raise TypeError(f"not a formula or a term: {node!r}")
     return f"({text})" if level < at_least else text
@@ -138,6 +138,10 @@ def _summand(term: Term) -> str:
         case Number(value) | Product((Number(value), *_)) if value < 0:
             return f" - {show(negative(term), PRODUCT)}"
     return f" + {show(term, PRODUCT)}"
+
+
+def scope_head(scope: Scope) -> str:
+    return "factor" if scope.is_factor else "table P"
 
 
 def members_text(scope: Scope, variables: VariableSet) -> str:

@@ -75,7 +75,7 @@ def test_every_table_rule_expands_to_a_strict_proof(method):
 
 
 def test_the_fused_step_agrees_with_brute_force_and_expands(method, monkeypatch):
-    monkeypatch.setattr(contraction, "_CLASS_SIZED", 0)
+    monkeypatch.setattr(contraction, "CLASS_SIZED", 0)
     used = set()
     for seed in range(40):
         random = Random(seed)
@@ -210,7 +210,10 @@ def test_long_numbers_count_towards_the_estimate():
     nodes = [node_from_fractions(root, [], [tiny] * 159 + [1 - 159 * tiny]) for root in roots]
     nodes.append(node_from_fractions(Variable("S", "abcd"), roots, [Fraction(1, 4)] * (4 * 160**2)))
     with pytest.raises(cilogic.LimitError, match=r"102,400 exact numbers, about \d\.\d GiB"):
-        cilogic.derive(Network(nodes), "P(S=a)")
+        cilogic.derive(Network(nodes), "P(S=a)", system="graphoid")
+    result = cilogic.derive(Network(nodes), "P(S=a)")
+    assert result.value is None and result.lower <= Fraction(1, 4) <= result.upper
+    assert "agree to 9 digits" in str(result) and "102,400 exact numbers" in result.to_json()["notes"][0]
 
 
 def test_a_chain_takes_steps_linear_in_its_length():

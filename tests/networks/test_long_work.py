@@ -35,7 +35,7 @@ def test_large_tables_are_freed_after_their_last_use(monkeypatch):
         held.append(sum(type(fact).__name__ == "Table" for fact in self._facts))
         return finish(self, goal)
 
-    monkeypatch.setattr(contraction, "_SMALL_PLAN", 100)
+    monkeypatch.setattr(contraction, "SMALL_PLAN", 100)
     monkeypatch.setattr(Derivation, "finish", counting)
     result = cilogic.derive(*hidden_chain(Random(0), 100))
     assert cilogic.check(text=result.script()).verdict == "valid"

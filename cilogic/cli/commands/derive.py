@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -25,6 +26,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     explanation = 'soft evidence, such as "BP=0.8,0.15,0.05": a likelihood for each value; it may be repeated'
     parser.add_argument("--soft", metavar="LIKELIHOODS", action="append", help=explanation)
+    explanation = "prove a lower and an upper bound that agree to N digits, which is far quicker on a large network"
+    parser.add_argument("--digits", metavar="N", type=int, help=explanation)
+    parser.add_argument("--timeout", metavar="SECONDS", type=float, help="by default there is none")
     parser.add_argument("-o", "--output", metavar="PROOF.cil", type=Path, help="save the proof")
     parser.add_argument("--expand", action="store_true", help="make the proof strict: no tables, no abbreviations")
     parser.add_argument("--system", metavar="NAME", help="bn or graphoid; by default bn while that is cheap")
@@ -52,7 +56,10 @@ def run(arguments: Namespace) -> Result:
             soft=arguments.soft,
             system=arguments.system,
             expand=arguments.expand,
+            digits=arguments.digits,
+            timeout=arguments.timeout,
             progress=progress,
+            notify=lambda message: print(f"note: {message}", file=sys.stderr, flush=True),
         )
     result.cross_check(MAX_STATES if arguments.cross_check else DEFAULT_STATES)
     return with_trace(result.save_if_proved(arguments.output) if arguments.output else result, arguments)

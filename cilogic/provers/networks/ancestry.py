@@ -13,11 +13,13 @@ from cilogic.solvers.graphs import Elimination, Graph, minimum_fill
 
 
 class Ancestry(Graph):
-    """The ancestors of the evidence and of the kept variables."""
+    """The ancestors of the evidence, of the kept variables, and of any `others`."""
 
-    def __init__(self, network: Network, evidence: Assignment, kept: Collection[Variable]) -> None:
+    def __init__(
+        self, network: Network, evidence: Assignment, kept: Collection[Variable], others: Collection[Variable] = ()
+    ) -> None:
         self.evidence = evidence if isinstance(evidence, Frozen) else Frozen(evidence)  # so that tables can share it
-        super().__init__({each: network.nodes[each].parents for each in network.ancestral([*evidence, *kept])})
+        super().__init__({each: network.nodes[each].parents for each in network.ancestral([*evidence, *kept, *others])})
         # How many entries a node multiplies a table by.
         self.sizes = [1 if variable in evidence else len(variable.values) for variable in self.variables]
         self.kept = [variable in evidence or variable in kept for variable in self.variables]

@@ -26,8 +26,8 @@ from cilogic.provers.networks.ancestry import Ancestry, Plan
 SharedTables: TypeAlias = dict[tuple[VariableSet, VariableSet], int]
 Advance: TypeAlias = Callable[[float], None]  # is told what fraction of the work a step was
 
-_CLASS_SIZED = 10  # nodes. In such a network a merge is three steps, since somebody may read each of their tables
-_SMALL_PLAN = 5000  # entries; below this, freeing tables and reporting progress cost more than they are worth
+CLASS_SIZED = 10  # nodes. In such a network a merge is three steps, since somebody may read each of their tables
+SMALL_PLAN = 5000  # entries; below this, freeing tables and reporting progress cost more than they are worth
 
 
 @dataclass(slots=True, eq=False)
@@ -40,21 +40,25 @@ class _Cluster:
 
 
 def contract(
-    tactics: Tactics, network: Network, graph: Ancestry, plan: Plan, shared: SharedTables | None, advance: Advance
+    tactics: Tactics,
+    network: Network,
+    graph: Ancestry,
+    plan: Plan,
+    shared: SharedTables | None,
+    advance: Advance,
+    load: str = "load",
 ) -> int:
     """The line of the joint table of the kept variables. With `shared`, tables are used again and not freed."""
     clusters = _clusters(network, graph, plan)
     tables = _mark_needs(clusters, plan, len(graph), shared or {})
     independences: dict[_Cluster, int] = {}  # the line `I(event, wanted | given)`, or for a node its Markov axiom
-    evidence, is_large = graph.evidence, plan.entries > _SMALL_PLAN
-    if is_large:
-        _require_room(network, graph, plan, clusters)
+    evidence, is_large = graph.evidence, plan.entries > SMALL_PLAN
 
     def prepare(number: int) -> _Cluster:
         cluster = clusters[number]
         if number < len(graph):  # a node is loaded just before it is merged, which reads best
             if cluster.used:
-                tables[cluster] = tactics.add(Scope(cluster.event, cluster.given, evidence), "load")
+                tables[cluster] = tactics.add(Scope(cluster.event, cluster.given, evidence), load)
             if cluster.wanted:
                 independences[cluster] = tactics.add(network.markov_axiom(graph.variables[number]), "Ax")
         return cluster
@@ -78,13 +82,13 @@ def contract(
             return line
         return tactics.add(Scope(merged.event, merged.given, evidence), "sum", line)
 
-    merge = at_once if is_large or len(network.nodes) > _CLASS_SIZED else step_by_step
+    merge = at_once if is_large or len(network.nodes) > CLASS_SIZED else step_by_step
     for (first, second), merged in zip(plan.merges, clusters[len(graph) :], strict=True):
         earlier, later = prepare(first), prepare(second)
         if merged.used and merged not in tables:
             tables[merged] = merge(earlier, later, merged)
             if is_large:
-                advance(products(tactics, tables[earlier], tables[later]) / plan.entries)
+                advance(_products(tactics, tables[earlier], tables[later]) / plan.entries)
             if shared is not None:
                 shared[merged.event, merged.given] = tables[merged]
             elif is_large:
@@ -98,7 +102,7 @@ def contract(
     return tables[prepare(len(clusters) - 1)]
 
 
-def products(tactics: Tactics, one: int, other: int) -> int:
+def _products(tactics: Tactics, one: int, other: int) -> int:
     """How many multiplications it takes to merge two tables."""
     return prod([len(variable.values) for variable in {*tactics.table(one).axes, *tactics.table(other).axes}])
 
@@ -126,12 +130,12 @@ def _clusters(network: Network, graph: Ancestry, plan: Plan) -> list[_Cluster]:
     return clusters
 
 
-def _require_room(network: Network, graph: Ancestry, plan: Plan, clusters: list[_Cluster]) -> None:
+def require_room(network: Network, graph: Ancestry, plan: Plan) -> None:
     """Exact numbers grow with the nodes that a table covers, so few entries can still be too many."""
     bits = [network.nodes[variable].scale.bit_length() for variable in graph.variables]
     if table_bytes(plan.entries, sum(bits)) <= MAX_TABLE_BYTES:
         return
-    observed = set_of(graph.evidence)
+    observed, clusters = set_of(graph.evidence), _clusters(network, graph, plan)
     for (first, second), merged in zip(plan.merges, clusters[len(graph) :], strict=True):
         bits.append(bits[first] + bits[second])
         entries = prod(len(variable.values) for variable in members((merged.joint | merged.given) - observed))

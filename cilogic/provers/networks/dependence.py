@@ -10,13 +10,14 @@ from cilogic.kernel import Context, Proof
 from cilogic.logic.formulas import Independence, Likelihood, atom, literal
 from cilogic.logic.network import Network
 from cilogic.logic.variables import Assignment, Variable, members
+from cilogic.provers.networks.contraction import Advance
 from cilogic.provers.networks.likelihoods import likelihoods
 from cilogic.provers.networks.separation import OpenPath, network_of
 
 _CONDITIONS_TRIED = 32
 
 
-def find_dependence(context: Context, goal: Independence, path: OpenPath) -> Proof | None:
+def find_dependence(context: Context, goal: Independence, path: OpenPath, advance: Advance) -> Proof | None:
     """A proof that `P(x | z)` and `P(x | y & z)` differ, and that `y & z` is possible."""
     network = network_of(context)
     first, last = path.nodes[0], path.nodes[-1]
@@ -28,12 +29,12 @@ def find_dependence(context: Context, goal: Independence, path: OpenPath) -> Pro
             rest = {variable: value for variable, value in condition.items() if variable is not last}
             for given in (atom(rest) if rest else None, atom(condition)):
                 terms = [Likelihood(literal(first, value), given) for value in range(len(first.values))]
-                answers.append(likelihoods(tactics, [terms]))
+                answers.append(likelihoods(tactics, [terms], lambda _: advance(0)))
             for without, within in zip(*answers, strict=True):
                 if without.value != within.value and within.possible is not None:
                     return tactics.finish(tactics.formula(tactics.join([without.line, within.line, within.possible])))
     except LimitError:
-        pass  # too wide to compute, which leaves the question open
+        pass  # too wide to compute, or out of time, which leaves the question open
     return None
 
 

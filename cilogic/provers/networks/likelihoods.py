@@ -33,12 +33,13 @@ from cilogic.logic.scopes import Scope
 from cilogic.logic.traversal import variables_of
 from cilogic.logic.variables import EMPTY, Assignment, Variable, set_of
 from cilogic.provers.networks.contraction import Advance, SharedTables
-from cilogic.provers.networks.planning import joint_table
+from cilogic.provers.networks.planning import Work, joint_table, joint_tables
 from cilogic.provers.networks.separation import network_of
 from cilogic.solvers.events import cubes, forced_values
 
 # One table with all the open variables costs about as much as this many entries for each separate derivation.
 _ENTRIES_PER_CASE = 8
+_FEW_GROUPS, _FEW_TERMS = 10, 32
 
 
 class DerivedValue(NamedTuple):
@@ -50,66 +51,140 @@ class DerivedValue(NamedTuple):
 def likelihoods(
     tactics: Tactics, groups: Sequence[Sequence[Likelihood]], advance: Advance | None = None
 ) -> list[DerivedValue]:
-    """Terms with one condition. Those of a group are read from one table, and groups share what they can.
-
-    `advance` is told what fraction of the work each step was. If the condition is impossible there is one answer.
-    """
-    prover = _UnderCondition(tactics, groups[0][0].given, shares=len(groups) > 1)
-    answers = []
-    for group in groups:
-        prover.open([term.event for term in group], lambda part: advance(part / len(groups)) if advance else None)
-        for term in group:
-            answers.append(prover.answer(term))
-            if answers[-1].value is None:
-                return answers[-1:]
-    return answers
+    """The exact values of terms with one condition."""
+    return UnderCondition(tactics, groups[0][0].given, Work(advance) if advance else Work()).answers(groups)
 
 
-class _UnderCondition:
-    def __init__(self, tactics: Tactics, given: Formula | None, shares: bool) -> None:
-        self.tactics, self.given = tactics, given
+class UnderCondition:
+    def __init__(self, tactics: Tactics, given: Formula | None, work: Work) -> None:
+        self.tactics, self.given, self.work = tactics, given, work
         self.network = network_of(tactics.context)
         self.evidence = Frozen({} if given is None else forced_values(given))
-        self.shared: SharedTables | None = {} if shares else None
+        self.possible: int | None = None  # the line that says so of the condition
         self.cubes: Mapping[Formula, Sequence[Assignment]] = {}  # disjoint atoms that make up each event
-        self.table: int | None = None  # of all the open variables and the evidence, if that is small
-        self.sums: dict[frozenset[Variable], int] = {}
-        self.condition: tuple[int, int] | None = None  # the lines of its value, and that it is possible
-        self.advance: Advance = lambda part: None
+        self._shared: SharedTables | None = None
+        self._table: int | None = None  # of all the open variables and the evidence, if that is small
+        self._sums: dict[frozenset[Variable], int] = {}
+        self._case_work = work  # for an atom that needs a derivation of its own
+        self._condition: int | None = None  # the line of its value
 
-    def open(self, events: list[Formula], advance: Advance) -> None:
+    def answers(self, groups: Sequence[Sequence[Likelihood]]) -> list[DerivedValue]:
+        """The terms of a group are read from one table, and groups share what they can.
+
+        If the condition is impossible there is one answer.
+        """
+        self._shared = {} if len(groups) > 1 else None
+        if self.reads_directly(groups) and (atoms := self._open_atoms(groups)):
+            return self._read_all(groups, atoms)
+        answers = []
+        for group in groups:
+            self._open([term.event for term in group], self.work.shared_among(len(groups)))
+            for term in group:
+                answers.append(self.answer(term))
+                if answers[-1].value is None:
+                    return answers[-1:]
+        return answers
+
+    # An atom given an atom is an entry of one table divided by another.
+
+    def reads_directly(self, groups: Sequence[Sequence[Likelihood]]) -> bool:
+        """A few values are shorter, and easier to follow, without that."""
+        is_many = len(groups) > _FEW_GROUPS or len(groups[0]) > _FEW_TERMS
+        return is_many and not self.network.parameters
+
+    def _open_atoms(self, groups: Sequence[Sequence[Likelihood]]) -> list[list[Assignment]] | None:
+        """What each event assigns, if the events of each group are atoms over the same unobserved nodes."""
+        evidence, observed = self.evidence, values_of(self.given)
+        if observed is None or len(observed) != len(evidence) or (self.given is not None and not evidence):
+            return None
+        found: list[list[Assignment]] = []
+        for group in groups:
+            found.append([])
+            for term in group:
+                values = dict(pairs := values_of(term.event) or ())
+                found[-1].append(values)
+                if not values or len(values) != len(pairs) or values.keys() != found[-1][0].keys():
+                    return None
+            if any(variable in evidence for variable in found[-1][0]):
+                return None
+        network_of(self.tactics.context, [*evidence, *[variable for atoms in found for variable in atoms[0]]])
+        return found
+
+    def _read_all(self, groups: Sequence[Sequence[Likelihood]], atoms: list[list[Assignment]]) -> list[DerivedValue]:
+        tactics, evidence, observed = self.tactics, self.evidence, set_of(self.evidence)
+        joints = joint_tables(tactics, self.network, evidence, [list(each[0]) for each in atoms], self.work)
+        answers, total = [], None
+        for group, assignments, table in zip(groups, atoms, joints, strict=True):
+            if self.given is not None:
+                if total is None:
+                    total = tactics.add(Scope(observed, EMPTY, evidence), "sum", table)
+                    if (impossible := self.settle(total, self.given)) is not None:
+                        return [DerivedValue(None, impossible, None)]
+                table = tactics.add(Scope(set_of(assignments[0]), observed, evidence), "divide", table, total)
+            for term, values in zip(group, assignments, strict=True):
+                answers.append(self.read(term, table, values))
+                self.work.advance(0)
+        return answers
+
+    def settle(self, table: int, given: Formula) -> int | None:
+        """Show from the evidence's own table that it is possible, or return the line that it is not."""
+        mass = self.tactics.table(table).entry(self.evidence)
+        return self._settle(given, self.tactics.add(Comparison(Likelihood(given), "=", mass), "entry", table))
+
+    def _settle(self, given: Formula, line: int) -> int | None:
+        if (mass := self.tactics.comparison(line).right) == ZERO:
+            return line
+        positive = Comparison(Likelihood(given), ">", ZERO)
+        self.possible = self.tactics.add_up(positive, [(1, line)]) if isinstance(mass, Number) else line
+        return None
+
+    def read(self, term: Likelihood, table: int, values: Assignment) -> DerivedValue:
+        value = self.tactics.table(table).entry(values)
+        return DerivedValue(value, self.tactics.add(Comparison(term, "=", value), "entry", table), self.possible)
+
+    # Any other event is a sum of atoms.
+
+    def _open(self, events: list[Formula], work: Work) -> None:
         """Get ready for the terms with these events."""
         if self.given is not None:
             events = [And(event, self.given) for event in events]
-            if self.condition is None:
+            if self.possible is None:
                 events.append(self.given)
         mentioned = variables_of(*events)
         network_of(self.tactics.context, mentioned)
         free = [variable for variable in mentioned if variable not in self.evidence]
         self.cubes = {event: cubes(event) for event in events}
         cases = sum(map(len, self.cubes.values()))
-        self.table, self.sums = None, {}
-        self.advance = lambda part: advance(part / cases)
+        self._table, self._sums, self._case_work = None, {}, work.shared_among(cases)
         small = len(free) < 2 or prod(len(variable.values) for variable in free) <= _ENTRIES_PER_CASE * cases
         if small and mentioned and cases:
-            self.table = joint_table(self.tactics, self.network, self.evidence, free, self.shared, advance)
+            self._table = joint_table(self.tactics, self.network, self.evidence, free, self._shared, work)
+
+    def table_for(self, values: Assignment) -> int:
+        """The line of a table that has the entry for this atom."""
+        tactics = self.tactics
+        if self._table is None:
+            return joint_table(tactics, self.network, values, (), None, self._case_work)
+        if len(values) == len(tactics.scope(self._table).event):
+            return self._table
+        if (kept := frozenset(values)) not in self._sums:
+            self._sums[kept] = tactics.add(Scope(set_of(kept), EMPTY, self.evidence), "sum", self._table)
+        return self._sums[kept]
 
     def answer(self, term: Likelihood) -> DerivedValue:
         tactics = self.tactics
         if self.given is None:
             line = self._mass(term.event)
             return DerivedValue(tactics.comparison(line).right, line, None)
-        if self.condition is None:
-            line = self._mass(self.given)
-            if (mass := tactics.comparison(line).right) == ZERO:
-                return DerivedValue(None, line, None)
-            positive = Comparison(Likelihood(self.given), ">", ZERO)
-            self.condition = (line, tactics.add_up(positive, [(1, line)]) if isinstance(mass, Number) else line)
-        joint, (condition, possible) = self._mass(And(term.event, self.given)), self.condition
+        if self._condition is None:
+            self._condition = self._mass(self.given)
+            if (impossible := self._settle(self.given, self._condition)) is not None:
+                return DerivedValue(None, impossible, None)
+        joint, condition = self._mass(And(term.event, self.given)), self._condition
         top, bottom = _lowest_terms(tactics.comparison(joint).right, tactics.comparison(condition).right)
         value = top if bottom == ONE else quotient(top, bottom)
         line = tactics.add_up(Comparison(term, "=", value), [(bottom, joint), (negative(top), condition)])
-        return DerivedValue(value, line, possible)
+        return DerivedValue(value, line, self.possible)
 
     def _mass(self, event: Formula) -> int:
         """The line `P(event) = c`."""
@@ -129,14 +204,7 @@ class _UnderCondition:
         tactics = self.tactics
         if not values:
             return tactics.certain()
-        if self.table is None:
-            line = joint_table(tactics, self.network, values, (), None, self.advance)
-        elif len(values) == len(tactics.scope(self.table).event):
-            line = self.table
-        else:
-            if (kept := frozenset(values)) not in self.sums:
-                self.sums[kept] = tactics.add(Scope(set_of(kept), EMPTY, self.evidence), "sum", self.table)
-            line = self.sums[kept]
+        line = self.table_for(values)
         return tactics.add(Comparison(Likelihood(event), "=", tactics.table(line).entry(values)), "entry", line)
 
 

@@ -2,38 +2,75 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import cycle
 from math import prod
 from random import Random
+from typing import NamedTuple
 
 from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import LimitError
+from cilogic.kernel.tables.exact import table_bytes
+from cilogic.kernel.tables.table import MAX_TABLE_BYTES
 from cilogic.logic.network import Network
 from cilogic.logic.numbers import decimal_text
 from cilogic.logic.variables import Assignment, Variable
 from cilogic.provers.networks.ancestry import Ancestry, Plan
 from cilogic.provers.networks.clusters import greedy_plan, ordered_plan
-from cilogic.provers.networks.contraction import Advance, SharedTables, contract
+from cilogic.provers.networks.contraction import CLASS_SIZED, SMALL_PLAN, Advance, SharedTables, contract, require_room
+from cilogic.provers.networks.elimination import FreePlan, Passes, free_plan
 from cilogic.provers.networks.frontier import frontier_plan
 from cilogic.provers.networks.tree import derive_on_tree
 from cilogic.solvers.graphs import Elimination
 from cilogic.wording import option
 
 MAX_ENTRIES = 100_000_000
+MAX_ROUNDED_TABLE = 2**27
+MAX_ROUNDED_PRODUCTS = 2**34
 
 # Costs are in table entries for each node. A search is made only while it costs less than it might save.
 _CHEAP_IN_BN = 800
 _WORTH_ANOTHER_FRONTIER = 1000
 _WORTH_ELIMINATION = 1500
 _WORTH_RESTART = 4000
+_WORTH_ANOTHER_ORDER = 25_000  # entries that are doubles
 _MAX_RESTARTS = 24
 _MAX_FRONTIERS = 200
 # A tree needs priors as well as messages, in fractions, and about n² independence steps.
 _TREE_FACTOR = 40
 _ENTRIES_PER_PAIR = 200
+_SLOW_ENTRIES = 40_000_000  # short exact numbers: about two seconds
+_BITS_PER_ENTRY = 1500  # in the whole proof, that make each entry cost as much as one more
+_EXPANDABLE = 20  # nodes. The exact marginals of such a network are derived without factors, which expands best
 
 _Planner = Callable[[Ancestry, Random], Plan]
+
+
+class Work(NamedTuple):
+    """How tables are to be derived, and who is told."""
+
+    advance: Advance = lambda part: None
+    is_rounded: bool = False
+    is_stepwise: bool = False  # no factors, since the proof is to be expanded
+    on_slow: Callable[[], None] = lambda: None  # is called before exact work that will take seconds
+
+    def shared_among(self, parts: int) -> Work:
+        return self if parts == 1 else self._replace(advance=lambda part: self.advance(part / parts))
+
+
+def joint_tables(
+    tactics: Tactics, network: Network, evidence: Assignment, groups: Sequence[Sequence[Variable]], work: Work
+) -> Iterator[int]:
+    """For each group of variables, the line of its joint table with the evidence."""
+    found: dict[Variable, int] = {}
+    if len(groups) > 1 and all(len(group) == 1 for group in groups) and not work.is_stepwise:
+        found = _marginals(tactics, network, evidence, {variable for (variable,) in groups}, work)
+    shared: SharedTables | None = {} if len(groups) > 1 else None
+    for group in groups:
+        if group[0] in found:
+            yield found[group[0]]
+        else:
+            yield joint_table(tactics, network, evidence, group, shared, work.shared_among(len(groups)))
 
 
 def joint_table(
@@ -42,24 +79,85 @@ def joint_table(
     evidence: Assignment,
     kept: Collection[Variable],
     shared: SharedTables | None,
-    advance: Advance,
+    work: Work,
 ) -> int:
     """The line of the table of `P(kept & evidence)`."""
     graph = Ancestry(network, evidence, kept)
+    if work.is_rounded:
+        return _rounded_table(tactics, network, graph, kept, shared, work)
     system = tactics.context.system
-    plan = frontier_plan(graph)
+    plan, tree = frontier_plan(graph), None
     if not {"WU", "CON"} <= system.rules:
         tries = min(_MAX_FRONTIERS, 20_000 // len(graph))
         plan = _restarted(graph, plan, [frontier_plan], tries, _WORTH_ANOTHER_FRONTIER)
-        _require_affordable(plan.entries, system.name, f"{option('system', 'graphoid')} may need far fewer")
-    elif plan.entries > _CHEAP_IN_BN * len(graph):
-        plan = _best_clusters(graph, plan)
-        tree = None if network.parameters else _better_tree(graph, plan)
-        cost = plan.entries if tree is None else _tree_cost(graph, tree)
-        _require_affordable(cost, system.name, "observe fewer nodes")
-        if tree is not None:
-            return derive_on_tree(tactics, network, graph, tree, advance)
-    return contract(tactics, network, graph, plan, shared, advance)
+        hint = f"{option('system', 'graphoid')} may need far fewer"
+    else:
+        hint = "observe fewer nodes"
+        if plan.entries > _CHEAP_IN_BN * len(graph):
+            plan = _best_clusters(graph, plan)
+            tree = None if network.parameters else _better_tree(graph, plan)
+    entries = plan.entries if tree is None else _tree_cost(graph, tree)
+    _require_affordable(entries, MAX_ENTRIES, f"a proof in {system.name}", hint)
+    if tree is None:
+        require_room(network, graph, plan)
+    _tell_if_slow(network, graph, entries, work)
+    if tree is not None:
+        return derive_on_tree(tactics, network, graph, tree, work.advance)
+    return contract(tactics, network, graph, plan, shared, work.advance)
+
+
+def _rounded_table(
+    tactics: Tactics,
+    network: Network,
+    graph: Ancestry,
+    kept: Collection[Variable],
+    shared: SharedTables | None,
+    work: Work,
+) -> int:
+    if len(network.nodes) <= CLASS_SIZED and (frontier := frontier_plan(graph)).entries <= SMALL_PLAN:
+        return contract(tactics, network, graph, frontier, shared, work.advance, "round")
+    plan = _best_free_plan(graph, _WORTH_ANOTHER_ORDER)
+    _require_affordable(plan.largest, MAX_ROUNDED_TABLE, "even in floating point, one step", "observe fewer nodes")
+    _require_affordable(plan.products, MAX_ROUNDED_PRODUCTS, "even in floating point, a proof", "observe fewer nodes")
+    return Passes(tactics, network, graph, plan, "round").joint(kept, work.advance)
+
+
+def _marginals(
+    tactics: Tactics, network: Network, evidence: Assignment, variables: set[Variable], work: Work
+) -> dict[Variable, int]:
+    """In two passes. Nothing is found if the network is small, or too wide to be taken whole."""
+    if len(network.nodes) <= (CLASS_SIZED if work.is_rounded else _EXPANDABLE):
+        return {}
+    graph = Ancestry(network, evidence, (), variables)
+    plan = _best_free_plan(graph, _WORTH_ANOTHER_ORDER // 3 if work.is_rounded else _WORTH_RESTART // 3)
+    if work.is_rounded:
+        if sum(plan.costs) > MAX_ROUNDED_TABLE:
+            return {}
+    elif table_bytes(plan.products, _bits(network, graph)) > MAX_TABLE_BYTES:
+        return {}
+    else:
+        _tell_if_slow(network, graph, 3 * plan.products, work)
+    return Passes(tactics, network, graph, plan, "round" if work.is_rounded else "load").marginals(
+        variables, work.advance
+    )
+
+
+def _best_free_plan(graph: Ancestry, worth: int) -> FreePlan:
+    best, random = free_plan(graph), Random(0)
+    for attempt in range(1, min(_MAX_RESTARTS, 12_000 // len(graph)) + 1):
+        if sum(best.costs) < attempt * worth * len(graph):
+            break
+        best = min(best, free_plan(graph, random), key=lambda plan: sum(plan.costs))
+    return best
+
+
+def _bits(network: Network, graph: Ancestry) -> int:
+    return sum([network.nodes[variable].scale.bit_length() for variable in graph.variables])
+
+
+def _tell_if_slow(network: Network, graph: Ancestry, entries: int, work: Work) -> None:
+    if entries > SMALL_PLAN and entries * (1 + _bits(network, graph) // _BITS_PER_ENTRY) > _SLOW_ENTRIES:
+        work.on_slow()
 
 
 def _best_clusters(graph: Ancestry, best: Plan) -> Plan:
@@ -96,8 +194,8 @@ def _cheaper(first: Plan, second: Plan) -> Plan:
     return second if second.entries < first.entries else first
 
 
-def _require_affordable(entries: int, system: str, hint: str) -> None:
-    if entries > MAX_ENTRIES:
+def _require_affordable(entries: int, limit: int, subject: str, hint: str) -> None:
+    if entries > limit:
         estimate = f"{entries:,}" if entries < 10**15 else decimal_text(entries, 2)
-        message = f"a proof in {system} needs about {estimate} table entries, past the limit of {MAX_ENTRIES:,}"
+        message = f"{subject} needs about {estimate} table entries, past the limit of {limit:,}"
         raise LimitError("proof-too-large", message, hint=hint)
