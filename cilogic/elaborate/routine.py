@@ -156,9 +156,11 @@ class Routine:
             return stated.write
         if isinstance(goal, Independence):
             return self._independence(goal, forms)
-        if not arithmetic.is_arithmetic(goal) or "Ineq" not in self.setting.rules:
-            return None
-        return self._arithmetic(goal, forms, self.facts)
+        if "Ineq" not in self.setting.rules:
+            return next(
+                (fact.write for fact in self._supplied(goal, forms, self.facts, 0) if fact.formula == goal), None
+            )
+        return self._arithmetic(goal, forms, self.facts) if arithmetic.is_arithmetic(goal) else None
 
     def _rules(self, forms: list[_Form]) -> frozenset[str]:
         named = {form.reason.name for form in forms}

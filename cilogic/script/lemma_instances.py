@@ -37,7 +37,7 @@ from cilogic.logic.readings import conditional
 from cilogic.logic.traversal import CONNECTIVES, children, is_event, leaves, walk
 from cilogic.script.lemmas import MATCHES_TRIED, Budget, Lemma
 from cilogic.script.matching import Binding, Matcher, Part, substitute
-from cilogic.solvers.diagrams import NEVER, Event
+from cilogic.solvers.diagrams import Event
 
 MAX_CANDIDATES = 40  # events that a letter may stand for
 MAX_TRIES = 6000  # of an event for a letter
@@ -171,9 +171,7 @@ def _candidates(sight: Sight, events: list[Formula]) -> dict[Event, Formula]:
         level = list(dict.fromkeys(part for event in level[:MAX_CANDIDATES] for part in _pieces(event)))
     for event in list(found.values()):
         found.setdefault(sight.worlds(Not(event)), opposite(event))
-    return dict(
-        islice(((key, event) for key, event in found.items() if key not in (NEVER, sight.everything)), MAX_CANDIDATES)
-    )
+    return dict(islice(found.items(), MAX_CANDIDATES))
 
 
 def _pieces(event: Formula) -> list[Formula]:

@@ -150,9 +150,11 @@ def _steps(request: Request) -> Unsaid | str | None:
 def _lack(request: Request) -> str | None:
     routine, reasons = _routine(request), _reasons(request, Budget())
 
+    def added(rules: Sequence[str]) -> list[Reason]:
+        return [instances.reason(rule, request.context.network, request.axioms) for rule in rules]
+
     def suffice(rules: Sequence[str]) -> bool:
-        added = [instances.reason(rule, request.context.network, request.axioms) for rule in rules]
-        return routine.steps([*reasons, *added]) is not None
+        return routine.steps([*reasons, *added(rules)]) is not None
 
     is_independence = any(isinstance(part, Independence) for part in conjuncts(request.statement))
     lacking = [rule for rule in _IDEAS if rule in request.permitted - request.rules]
@@ -162,8 +164,8 @@ def _lack(request: Request) -> str | None:
     for rule in list(lacking):
         if suffice(rest := [other for other in lacking if other != rule]):
             lacking = rest
-    if not lacking:
-        return None
+    if not lacking or (not request.cited and request.rules - {"Ineq", "Poly"} and routine.steps(added(lacking))):
+        return None  # the rule is the wrong one, which its own refusal says better
     conditions = guards(request.statement, *request.cited)
     ideas = _IDEAS | ({"QU3": "total probability"} if conditions else {})
     first, *others = [(ideas[rule], "" if ideas[rule] == rule else f" ({rule})") for rule in reversed(lacking)]
