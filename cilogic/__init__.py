@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from cilogic.api.networks import load_network
     from cilogic.api.prove import bounds, prove, sat
     from cilogic.api.structures import (
+        announce,
         evaluate,
         holdem,
         implicit_structure,
@@ -38,6 +39,7 @@ __all__ = [
     "InputError",
     "InternalError",
     "LimitError",
+    "announce",
     "bounds",
     "check",
     "decide",
@@ -78,6 +80,7 @@ _HOMES = {
     "cilogic.api.networks": ("load_network",),
     "cilogic.api.prove": ("bounds", "prove", "sat"),
     "cilogic.api.structures": (
+        "announce",
         "evaluate",
         "holdem",
         "implicit_structure",

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from cilogic.api.result import Result
-from cilogic.logic.formulas import Likelihood, Term
+from cilogic.logic.formulas import Formula, Likelihood, Term
 from cilogic.logic.numbers import fraction_text, number_text
 from cilogic.logic.traversal import Syntax, children
 from cilogic.render.document import Block, Detail, Document, Json
@@ -35,9 +35,18 @@ _MOST_STATES_TRACED = 64  # the first few states of a larger structure say nothi
 class Evaluated(Result):
     query: Syntax
     structure: Structure | None = None  # for a trace to draw; None if it is implicit
+    announcements: tuple[Formula, ...] = ()  # made before the query, if that is a term
+
+    @property
+    def asked(self) -> str:
+        return self._announced + show(self.query)
+
+    @property
+    def _announced(self) -> str:
+        return "".join(f"[{show(announcement)}] " for announcement in self.announcements)
 
     def document(self) -> Document:
-        return replace(super().document(), subject=show(self.query))
+        return replace(super().document(), subject=self.asked)
 
     def traced(self, detail: Detail) -> Document:
         from cilogic.render.models import with_structure
@@ -59,20 +68,21 @@ class Evaluation(Evaluated):
         method: str,
         notices: tuple[str, ...] = (),
         structure: Structure | None = None,
+        announcements: tuple[Formula, ...] = (),
     ) -> None:
         self.query, self.state, self.value, self.method, self.notices = query, state, value, method, notices
-        self.structure = structure
+        self.structure, self.announcements = structure, announcements
         self.verdict = "value" if isinstance(value, Fraction) else _text(value)
         self.explanation: Explanation | None = None
 
     def _fields(self) -> Json:
         fields: Json = {"value": _json(self.value), "method": self.method}
-        fields |= {"formula": show(self.query), "state": self.state}
+        fields |= {"formula": self.asked, "state": self.state}
         return fields | ({"explanation": _explanation_json(self.explanation)} if self.explanation else {})
 
     def _answer(self) -> list[Block]:
         lines = list(_explanation_lines(self.explanation, "")) if self.explanation else [_claim(self.query, self.value)]
-        return [*lines, f"at state {self.state}, {_checked_by(self.method)}"]
+        return [self._announced + lines[0], *lines[1:], f"at state {self.state}, {_checked_by(self.method)}"]
 
 
 class EvaluationEverywhere(Evaluated):
@@ -89,13 +99,13 @@ class EvaluationEverywhere(Evaluated):
         values = {self.structure.state_name(state): _json(value) for state, value in enumerate(self.values.tolist())}
         value = None if isinstance(self.query, Term) else self.verdict == "true"
         fields: Json = {"value": value, "values": values}
-        return fields | {"method": self.method, "formula": show(self.query)}
+        return fields | {"method": self.method, "formula": self.asked}
 
     def _answer(self) -> list[Block]:
         size = self.structure.size
         names = [self.structure.state_name(state) for state in range(min(size, _LINES_SHOWN))]
         width = max(map(len, names))
-        heading = show(self.query)
+        heading = self.asked
         if not isinstance(self.query, Term):
             heading += f" is true at {int(self.values.sum()):,} of {size:,} states"
         rows = [f"  {name:{width}}  {_text(self.values.item(state))}" for state, name in enumerate(names)]
@@ -136,7 +146,7 @@ class Estimation(Evaluated):
     def _fields(self) -> Json:
         value = fraction_text(self.value) if isinstance(self.value, Fraction) else repr(self.value)
         fields: Json = {"value": value, "method": self.method}
-        fields |= {"formula": show(self.query), "state": self.state, "samples": self.samples, "seed": self.seed}
+        fields |= {"formula": self.asked, "state": self.state, "samples": self.samples, "seed": self.seed}
         fields |= {"inference": self.inference, "standard_error": self.standard_error}
         return fields | ({"tree": list(self._tree_lines())} if self._explain else {})
 

@@ -13,7 +13,7 @@ import numpy as np
 from cilogic.api.evaluation import Estimation, Evaluation, EvaluationEverywhere, unused_notices, vacuity_notices
 from cilogic.errors import InputError, LimitError, Place, nearest
 from cilogic.files import read_text, shipped
-from cilogic.logic.formulas import CommonBelief, Formula, Term
+from cilogic.logic.formulas import ZERO, Announcement, CommonBelief, Comparison, Formula, Term
 from cilogic.logic.network import Network
 from cilogic.logic.traversal import Syntax, variables_of, walk
 from cilogic.structures import explanation
@@ -28,11 +28,15 @@ from cilogic.structures.structure import State, StateSpace, Structure
 from cilogic.structures.toml_reading import MAX_TOML_BYTES, read_structure
 from cilogic.structures.toml_writing import structure_text
 from cilogic.structures.top_down import TopDown, modal_depth
+from cilogic.structures.updating import updated
 from cilogic.structures.vacuity import vacuous_parts
-from cilogic.syntax.parser import parse_formula_or_term
+from cilogic.syntax.builder import AnnouncedTerm
+from cilogic.syntax.parser import parse_evaluable, parse_formula
+from cilogic.syntax.printer import show
 
 __all__ = [
     "DEFAULT_SAMPLES",
+    "announce",
     "evaluate",
     "evaluate_everywhere",
     "example_structures",
@@ -97,13 +101,14 @@ def evaluate(
     At a state, the answer is an `Evaluation`, or from the method `area` an `Estimation`. With no state it is an
     array over all the states: of bools for a formula, and of Fractions (None where undefined) for a term.
     """
-    space, query = _prepare(model, formula, method)
+    space, asked = _prepare(model, formula, method)
+    query = _as_one(asked)
     if method != "area" and inference is not None:
         raise InputError("usage", "an inference is for the method area alone")
     if state is None:
         if explain:
             raise InputError("missing-state", "an explanation is of the value at one state", hint="name the state")
-        everywhere = evaluate_everywhere(space, query, method=method)
+        everywhere = evaluate_everywhere(space, formula, method=method)
         for notice in everywhere.notices:  # which a bare array cannot carry
             warnings.warn(f"notice: {notice}", stacklevel=2)
         return everywhere.values
@@ -119,8 +124,14 @@ def evaluate(
         method, evaluator = choose(space, query, method, everywhere=False)
     else:
         method, evaluator = "todo", TopDown(space)
+    announcements, query = asked if isinstance(asked, AnnouncedTerm) else ((), query)
+    for announcement in announcements:
+        if not evaluator.holds_at(announcement, state):
+            notice = f"`{show(announcement)}` is false at this state, so it cannot be announced"
+            return Evaluation(query, space.state_name(state), None, method, (notice,), structure, announcements)
+        evaluator = evaluator.after(announcement)
     value = evaluator.value_at(query, state) if isinstance(query, Term) else evaluator.holds_at(query, state)
-    result = Evaluation(query, space.state_name(state), value, method, space.notices, structure)
+    result = Evaluation(query, space.state_name(state), value, method, space.notices, structure, announcements)
     result.notices += _vacuity_notices(evaluator, query, state) + unused_notices(samples, seed)
     if explain:
         result.explanation = explanation.explain(space, evaluator, query, state)
@@ -131,21 +142,42 @@ def evaluate_everywhere(
     model: StateSpace | str | os.PathLike[str], formula: str | Formula | Term, *, method: str = "auto"
 ) -> EvaluationEverywhere:
     """As `evaluate` with no state, but a result that also names the method and prints as a table."""
-    space, query = _prepare(model, formula, method)
+    space, asked = _prepare(model, formula, method)
+    query = _as_one(asked)
     if method == "area" or not isinstance(space, Structure):
         subject = "ARea" if method == "area" else "an implicit structure"
         raise InputError("missing-state", f"{subject} needs a state to start from", hint="name the state")
     method, evaluator = choose(space, query, method, everywhere=True)
     states = range(space.size)
+    announcements, query = asked if isinstance(asked, AnnouncedTerm) else ((), query)
+    for announcement in announcements:
+        evaluator = evaluator.after(announcement)
     if isinstance(evaluator, BottomUp):
         values = evaluator.value(query).at_each(space.size) if isinstance(query, Term) else evaluator.truth(query)
     elif isinstance(query, Term):
         values = np.array([evaluator.value_at(query, state) for state in states], dtype=object)
     else:
         values = np.fromiter(map(evaluator.predicate(query), states), dtype=bool)
+    if announcements:  # a term has no value where they could not be made
+        values = np.where(list(map(evaluator.remains, states)), values, np.array(None))
     result = EvaluationEverywhere(query, space, values, method)
+    result.announcements = announcements
     result.notices += _vacuity_notices(evaluator, query)
     return result
+
+
+def announce(model: Structure | str | os.PathLike[str], *announcements: str | Formula) -> Structure:
+    """The structure after these public announcements, in order: the states left, with conditioned beliefs."""
+    structure = load_structure(model) if isinstance(model, str | os.PathLike) else model
+    if not isinstance(structure, Structure):
+        raise InputError("usage", "only a structure whose states are all listed can be updated")
+    for given in announcements:
+        formula = given if isinstance(given, Formula) else parse_formula(given, structure.vocabulary())
+        kept = evaluate_everywhere(structure, formula).values
+        if structure.actual is not None and not kept[structure.actual]:
+            raise InputError("false-announcement", f"`{show(formula)}` is false at the actual state")
+        structure = updated(structure, kept)
+    return structure
 
 
 def holdem(formula: str | Formula | Term, board: str, hands: Sequence[str], **options: Any) -> Evaluation | Estimation:
@@ -159,7 +191,7 @@ def holdem(formula: str | Formula | Term, board: str, hands: Sequence[str], **op
         return cast(Evaluation | Estimation, evaluate(poker.Showdown(shown), formula, tuple(hands), **options))
     method = options.get("method", "auto")
     table = poker.OpenTable(shown, len(held))
-    _, query = _prepare(table, formula, method)
+    query = _as_one(_prepare(table, formula, method)[1])
     shallow = modal_depth(query) <= 1 and not any(isinstance(node, CommonBelief) for node in walk(query))
     if method != "area" and not (shallow and table.class_size <= MAX_SUCCESSORS):
         nesting = "" if shallow else " at each level of nesting"
@@ -168,7 +200,7 @@ def holdem(formula: str | Formula | Term, board: str, hands: Sequence[str], **op
     if method in ("kbu", "gbu"):
         message = f"{method.upper()} needs all the states, which are stored only for two players and a full board"
         raise InputError("method-unsuitable", message, hint="use the method auto or todo")
-    return cast(Evaluation | Estimation, evaluate(table, query, ((), *held), **options))
+    return cast(Evaluation | Estimation, evaluate(table, formula, ((), *held), **options))
 
 
 def holdem_structure(board: str) -> Structure:
@@ -183,16 +215,27 @@ def holdem_structure(board: str) -> Structure:
 
 def _prepare(
     model: StateSpace | str | os.PathLike[str], formula: str | Formula | Term, method: str
-) -> tuple[StateSpace, Syntax]:
+) -> tuple[StateSpace, Syntax | AnnouncedTerm]:
     _one_of(method, METHODS, "method")
     space = load_structure(model) if isinstance(model, str | os.PathLike) else model
     if not isinstance(space, StateSpace):
         raise InputError("usage", f"expected a structure or the name of one, found {type(space).__name__}")
-    query = formula if isinstance(formula, Formula | Term) else parse_formula_or_term(formula, space.vocabulary())
+    asked = formula if isinstance(formula, Formula | Term) else parse_evaluable(formula, space.vocabulary())
+    query = _as_one(asked)
     if unknown := [variable.name for variable in variables_of(query) if variable not in space.variables]:
         raise InputError("unknown-name", f"the structure has no variable `{unknown[0]}` with these values")
     agents_in(space, query)
-    return space, query
+    return space, asked
+
+
+def _as_one(asked: Syntax | AnnouncedTerm) -> Syntax:
+    """For a term after announcements, a formula that reads the same parts of a structure."""
+    if not isinstance(asked, AnnouncedTerm):
+        return asked
+    formula: Formula = Comparison(asked.term, "=", ZERO)
+    for announcement in reversed(asked.announcements):
+        formula = Announcement(announcement, formula)
+    return formula
 
 
 def _estimate(

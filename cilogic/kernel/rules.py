@@ -5,7 +5,7 @@ from __future__ import annotations
 from cilogic.kernel.core import independence, inequalities, premises, probability, propositional
 from cilogic.kernel.core.rule import Rule
 from cilogic.kernel.decisions import explanations, strategies
-from cilogic.kernel.extensions import definition, graphoid, information, knowledge, polynomial, products
+from cilogic.kernel.extensions import beliefs, definition, graphoid, information, knowledge, polynomial, products
 from cilogic.kernel.tables import factors, steps
 
 
@@ -37,6 +37,9 @@ _EXTENSIONS = {
     "PROD": Rule(products.prod, _needs("PROD"), formulas=3, as_implication=True),
     "Poly": Rule(polynomial.poly, _needs("Poly"), formulas=None, takes_multipliers=True),
     "CIdef": Rule(definition.cidef, _needs("CIdef"), formulas=None),
+    "RED": Rule(beliefs.reduction, _needs("RED")),
+    "CFix": Rule(beliefs.fixed_point, _needs("CFix"), formulas=None),
+    "CInd": Rule(beliefs.induction, _needs("CInd"), formulas=1, cites_only_theorems=True),
     "Intro": Rule(knowledge.introspection, _needs("Intro")),
     "MEU": Rule(strategies.meu, _needs("MEU"), formulas=None, reads="network", cites_in_order=True),
     "MPE": Rule(explanations.mpe, _needs("MPE"), formulas=None, reads="network", cites_in_order=True),

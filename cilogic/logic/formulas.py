@@ -129,10 +129,11 @@ class Announcement:
 
 @dataclass(frozen=True, slots=True)
 class CommonBelief:
-    """`C[threshold](body)`."""
+    """`C{agents}[threshold](body)`. If it names no agents, it is about all that a structure has."""
 
     threshold: Fraction
     body: Formula
+    agents: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -47,7 +47,7 @@ _SHAPES: dict[type, tuple[Callable[[Any], tuple[Any, ...]], Callable[..., Any]]]
         lambda node, left, right: Comparison(left, node.relation, right),
     ),
     Announcement: (lambda node: (node.announced, node.body), lambda node, *parts: Announcement(*parts)),
-    CommonBelief: (lambda node: (node.body,), lambda node, body: CommonBelief(node.threshold, body)),
+    CommonBelief: (lambda node: (node.body,), lambda node, body: CommonBelief(node.threshold, body, node.agents)),
     Likelihood: (
         lambda node: (node.event,) if node.given is None else (node.event, node.given),
         lambda node, event, given=None: Likelihood(event, given, node.agent),

@@ -127,10 +127,11 @@ class BottomUp:
     def _common_belief(self, formula: CommonBelief) -> Array:
         """The largest event in which everyone p-believes the body, and p-believes that event itself."""
         threshold = TermValue(formula.threshold.numerator, formula.threshold.denominator)
+        agents = [self.structure.agents[name] for name in self.structure.group(formula.agents)]
 
         def everyone_believes(event: Array) -> Array:
             believed = np.ones(self.structure.size, dtype=bool)
-            for agent in self.structure.agents.values():
+            for agent in agents:
                 believed &= compare(_conditional(agent, event, self.announced), ">=", threshold)
             return believed
 
@@ -139,7 +140,7 @@ class BottomUp:
             if np.array_equal(smaller := evident & everyone_believes(evident), evident):
                 return evident
             evident = smaller
-        return evident_part(self.structure.agents.values(), evident, self.announced, formula.threshold)
+        return evident_part(agents, evident, self.announced, formula.threshold)
 
 
 def _conditional(agent: Agent, event: Array, given: Array | None) -> TermValue:

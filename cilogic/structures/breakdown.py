@@ -28,7 +28,7 @@ class Doubt(NamedTuple):
 
 def breakdown(structure: Structure, evaluator: Evaluator, formula: CommonBelief, state: int) -> list[Doubt]:
     """The doubts, from the first level that fails at the state down to the body. There are none if all levels hold."""
-    beliefs = _Beliefs(structure, evaluator, formula.threshold)
+    beliefs = _Beliefs(structure, evaluator, formula)
     levels = [set(filter(evaluator.predicate(formula.body), range(structure.size)))]
     while len(levels) == 1 or state in levels[-1]:
         candidates = levels[-1] if len(levels) > 1 else range(structure.size)
@@ -55,8 +55,8 @@ def breakdown(structure: Structure, evaluator: Evaluator, formula: CommonBelief,
 class _Beliefs:
     """A view is an agent with one of its distributions, over the states that the announcements have left."""
 
-    def __init__(self, structure: Structure, evaluator: Evaluator, threshold: Fraction) -> None:
-        self._structure, self._threshold = structure, threshold
+    def __init__(self, structure: Structure, evaluator: Evaluator, formula: CommonBelief) -> None:
+        self._structure, self._threshold, self._agents = structure, formula.threshold, structure.group(formula.agents)
         states = {view: state for state in range(structure.size) for view in self.views(state)}
         remaining = set(filter(evaluator.remains, range(structure.size)))
         self.rows = {
@@ -65,7 +65,7 @@ class _Beliefs:
         }
 
     def views(self, state: int) -> list[tuple[str, int]]:
-        return [(agent, self._structure.view(agent, state)) for agent in self._structure.agent_names]
+        return [(agent, self._structure.view(agent, state)) for agent in self._agents]
 
     def doubting(self, event: Container[int]) -> dict[tuple[str, int], Fraction]:
         """The views that give the event less than the threshold, and what they give it."""

@@ -26,7 +26,7 @@ def agents_in(space: StateSpace, query: Syntax) -> set[str]:
         if isinstance(node, Likelihood | Independence):
             agents.add(space.agent_name(node.agent if isinstance(node, Likelihood) else DEFAULT_AGENT))
         elif isinstance(node, CommonBelief):
-            agents.update(space.agent_names)
+            agents.update(space.group(node.agents))
     return agents
 
 

@@ -62,6 +62,10 @@ class StateSpace(ABC):
             raise InputError("unknown-agent", message, hint=f"say whose likelihood it is: {operators}")
         raise InputError("unknown-agent", f"the structure has no agent `{written}`", hint=f"it has {operators}")
 
+    def group(self, written: Sequence[str]) -> list[str]:
+        """The agents that a common belief is about: those that it names, or else all."""
+        return list(dict.fromkeys(map(self.agent_name, written or self.agent_names)))
+
     @abstractmethod
     def state(self, name: object) -> State:
         """The state that a user means."""

@@ -23,6 +23,13 @@ _Value = TypeVar("_Value")
 _Member: TypeAlias = tuple[Variable, int | None] | tuple[VariableSet, Assignment]
 
 
+class AnnouncedTerm(NamedTuple):
+    """The query `[a] [b] term`: the term's value once a and then b have been announced."""
+
+    announcements: tuple[Formula, ...]
+    term: Term
+
+
 class Distribution(NamedTuple):
     """The query `P(X, Y | given)`: one likelihood for each value of X and each of Y."""
 
@@ -49,10 +56,10 @@ def difference(whole: Formula, *removed: Formula) -> Formula:
     return formulas.And(whole, *map(formulas.Not, removed))
 
 
-def common_belief(threshold: Term | None, body: Formula) -> Formula:
+def common_belief(agents: Token[tuple[str, ...]], threshold: Term | None, body: Formula) -> Formula:
     if threshold is not None and not (isinstance(threshold, Number) and 0 <= threshold.value <= 1):
         raise BuildError(None, "the threshold of C[...] is a number from 0 to 1")
-    return formulas.CommonBelief(Fraction(1) if threshold is None else threshold.value, body)
+    return formulas.CommonBelief(Fraction(1) if threshold is None else threshold.value, body, agents.value)
 
 
 def independence(left: Part, right: Part, given: Part | None) -> Formula:
@@ -112,6 +119,11 @@ def power(base: Term, written: Token[Number]) -> Term:
 
 def likelihood(agent: Token[str], event: Formula, given: Formula | None) -> Term:
     return formulas.Likelihood(event, given, agent.value)
+
+
+def announced_term(announced: Formula, later: Term | AnnouncedTerm) -> AnnouncedTerm:
+    announcements, term = later if isinstance(later, AnnouncedTerm) else ((), later)
+    return AnnouncedTerm((announced, *announcements), term)
 
 
 def distribution(agent: Token[str], targets: Token[tuple[Variable, ...]], given: Formula | None) -> Distribution:

@@ -42,6 +42,8 @@ _FLAT_SUM = rf"{_FLAT_TERM}(?: ?[-+*/] ?{_FLAT_TERM})*"
 _FLAT_COMPARISON = re.compile(rf"{_FLAT_SUM} [<>]?= {_FLAT_SUM}(?= +(?:->|by) )")
 _RUN = re.compile(r"\[([0-9]{1,9})(?:-([0-9]{1,9}))?\]")
 _AGENT = re.compile(rf"({QUOTED})\s*([(\[])")
+_MEMBER = rf"{QUOTED}|{NAME_CHARACTER}+"
+_GROUP = re.compile(rf"\{{\s*(?:{_MEMBER})\s*(?:,\s*(?:{_MEMBER})\s*)*\}}(?=\s*[(\[])")
 _VALUE = re.compile(rf"({QUOTED})|[^\s,|&()\[\]#]{{1,1000}}")
 _INSIDE_VALUE = re.compile(rf"{NAME_CHARACTER}|\.[0-9]")
 _WORD = re.compile(NAME)
@@ -224,6 +226,10 @@ class Lexer:
             return None
         if bare and name == "K_" and (agent := _AGENT.match(self.text, self.position)):
             return self.open_call("LIKELIHOOD", unquote(agent[1]), "events", agent.end())
+        if bare and name == "C" and (group := _GROUP.match(self.text, self.position)):
+            agents = [unquote(each) if re.fullmatch(QUOTED, each) else each for each in re.findall(_MEMBER, group[0])]
+            self.position = group.end()
+            return self.emit("COMMON", tuple(sorted(set(agents))))
         if bare and name == "evidence" and holds == "members" and (run := _RUN.match(self.text, self.position)):
             return self._evidence(int(run[1]), int(run[2] or run[1]), run.end())
         if bare and name in ("do", "soft") and (change := CHANGE.match(self.text, self.start)):
@@ -307,7 +313,7 @@ class Lexer:
         elif name == "I":
             self.open_call("_INDEPENDENCE", None, "sets", end)
         elif name == "C":
-            self.emit("_COMMON")
+            self.emit("COMMON", ())
         elif name == "positive":
             self._positive(end)
         else:

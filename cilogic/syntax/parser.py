@@ -15,7 +15,7 @@ from cilogic.errors import InputError, LimitError, Place
 from cilogic.logic.formulas import Formula, Term
 from cilogic.logic.traversal import depth, is_event
 from cilogic.syntax import builder
-from cilogic.syntax.builder import Distribution
+from cilogic.syntax.builder import AnnouncedTerm, Distribution
 from cilogic.syntax.independence import settled
 from cilogic.syntax.layout import split_statements
 from cilogic.syntax.lexer import Lexer
@@ -29,7 +29,7 @@ MAX_NESTING = 200
 _DEEPEST_PART = 45  # that the lexer remembers as one token; such a part may hold another
 
 Start: TypeAlias = Literal["asked", "statement"]
-Parsed: TypeAlias = Formula | Term | Distribution | Statement
+Parsed: TypeAlias = Formula | Term | AnnouncedTerm | Distribution | Statement
 
 # What to call the terminals that could have come next, most telling first.
 _EXPECTED = (
@@ -67,8 +67,20 @@ def parse_term(text: str, vocabulary: Vocabulary | None = None) -> Term:
 
 
 def parse_formula_or_term(text: str, vocabulary: Vocabulary | None = None) -> Formula | Term:
+    return _plain(parse_evaluable(text, vocabulary), text)
+
+
+def _plain(found: Formula | Term | AnnouncedTerm, text: str) -> Formula | Term:
+    if isinstance(found, AnnouncedTerm):
+        end, hint = Place.at(text, len(text.rstrip())), "compare the term, or make it conditional, as in `K1(b | a)`"
+        raise InputError("syntax", "a formula must follow the announcement", end, hint)
+    return found
+
+
+def parse_evaluable(text: str, vocabulary: Vocabulary | None = None) -> Formula | Term | AnnouncedTerm:
+    """What a structure gives a value: also a term after announcements."""
     names = vocabulary or Vocabulary()
-    source, found = _source(text), cast(Formula | Term, _asked(text, names))
+    source, found = _source(text), cast(Formula | Term | AnnouncedTerm, _asked(text, names))
     if "\n" in text.strip():
         _refuse_several(source.text, names)
     if vocabulary is None:
@@ -90,7 +102,7 @@ def _refuse_several(text: str, vocabulary: Vocabulary) -> None:
 
 def parse_event(text: str, vocabulary: Vocabulary) -> Formula:
     """A propositional formula in which, as inside `P(...)`, a comma means `&`."""
-    event = cast(Formula | Term, _asked(text, vocabulary, in_brackets=True))
+    event = _plain(cast(Formula | Term | AnnouncedTerm, _asked(text, vocabulary, in_brackets=True)), text)
     if isinstance(event, Term) or not is_event(event):
         raise InputError("syntax", "expected an event", Place.at(text, 0), "write, say, `xray=yes, smoke=no`")
     return event
@@ -98,7 +110,8 @@ def parse_event(text: str, vocabulary: Vocabulary) -> Formula:
 
 def parse_query(text: str, vocabulary: Vocabulary) -> Formula | Term | Distribution:
     """As `parse_formula_or_term`, and also `P(X | e)` with no value for X."""
-    return cast(Formula | Term | Distribution, _asked(text, vocabulary, open_target=True))
+    found = cast(Formula | Term | AnnouncedTerm | Distribution, _asked(text, vocabulary, open_target=True))
+    return found if isinstance(found, Distribution) else _plain(found, text)
 
 
 def _source(text: str) -> Source:

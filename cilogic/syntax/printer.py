@@ -87,8 +87,9 @@ def show(node: Formula | Term | Scope, at_least: int = IFF) -> str:
             return name_text(name)
         case Announcement(announced, body):
             return f"[{show(announced)}] {show(body, UNARY)}"
-        case CommonBelief(threshold, body):
-            return f"C({show(body)})" if threshold == 1 else f"C[{number_text(threshold)}]({show(body)})"
+        case CommonBelief(threshold, body, agents):
+            group = "{" + ", ".join(map(value_text, agents)) + "}" if agents else ""
+            return f"C{group}({show(body)})" if threshold == 1 else f"C{group}[{number_text(threshold)}]({show(body)})"
         case Scope():
             condition = f" | {members_text(node, node.given)}" if node.given else ""
             return f"{scope_head(node)}({members_text(node, node.event)}{condition})"

@@ -13,13 +13,13 @@ from cilogic.structures.structure import Structure
 __all__ = ["bound", "decide"]
 
 
-def decide(problem: Problem, goal: Formula) -> Proof | Structure | GaveUp:
+def decide(problem: Problem, goal: Formula, unfolds: bool = False) -> Proof | Structure | GaveUp:
     """A proof, or a structure of the system's class at whose actual state the premises hold and the goal fails."""
-    return ModalSearch(problem, goal).decide(goal)
+    return ModalSearch(problem, goal, unfolds).decide(goal)
 
 
-def bound(problem: Problem, term: Term, upper: bool) -> Bound | Proof | GaveUp:
+def bound(problem: Problem, term: Term, upper: bool, unfolds: bool = False) -> Bound | Proof | GaveUp:
     """One end of the term's range, or a proof of `false` or that its condition has probability 0."""
     aim = Comparison(term, ">=", ZERO)
-    search = ModalSearch(problem, aim)
+    search = ModalSearch(problem, aim, unfolds)
     return search.out_of_reach() if algebra.linear(aim) is None else ModalClimbing(search, term, upper).run()

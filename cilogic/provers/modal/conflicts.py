@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
 
-from cilogic.logic.formulas import FALSE, ZERO, Comparison, Iff, Likelihood, Term, disjunction, scaled, total
+from cilogic.logic.formulas import FALSE, ZERO, Comparison, Formula, Iff, Likelihood, Term, disjunction, scaled, total
 from cilogic.provers.linear.certificates import Farkas, negation, write_clause
 from cilogic.provers.modal.programs import Exclusion, Program, signed_terms
-from cilogic.provers.refute import ClauseWriter, Conflict
+from cilogic.provers.refute import ClauseWriter, Conflict, Refutation
 
 _NOWHERE = "this holds at no state, so it has probability 0"
 
@@ -63,11 +63,16 @@ def _clause(writer: ClauseWriter, conflict: Conflict) -> int:
     return writer.remembered(conflict.comparisons, partial(conflict.write, writer, {}))
 
 
+def theorem(writer: ClauseWriter, statement: Formula, refutation: Refutation, note: str = "") -> int:
+    """The statement, from a refutation of its denial that uses no premise."""
+    reasons = [justify(writer) for justify in refutation.lemmas.values()]
+    reasons += [_clause(writer, conflict) for conflict in refutation.conflicts]
+    return writer.add(statement, "Prop", *reasons, note=note)
+
+
 def _null(writer: ClauseWriter, exclusion: Exclusion) -> int:
     """`K(event) = 0`: the event is equivalent to `false`, and QUGen takes that theorem one level up."""
     term, refutation = exclusion
-    reasons = [justify(writer) for justify in refutation.lemmas.values()]
-    reasons += [_clause(writer, conflict) for conflict in refutation.conflicts]
-    equivalence = writer.add(Iff(term.event, FALSE), "Prop", *reasons, note=_NOWHERE)
+    equivalence = theorem(writer, Iff(term.event, FALSE), refutation, _NOWHERE)
     equation = writer.add(Comparison(term, "=", Likelihood(FALSE, None, term.agent)), "QUGen", equivalence)
     return writer.add_up(Comparison(term, "=", ZERO), [(1, equation), (1, writer.impossible(FALSE, term.agent))])

@@ -18,16 +18,19 @@ from cilogic.provers.refute import CaseSearch, Refutation
 from cilogic.solvers.boolean import Literals
 from cilogic.structures.bottom_up import BottomUp
 from cilogic.structures.structure import Structure
+from cilogic.structures.top_down import modal_depth
 
 _MAX_CREEPS = 3
 
 
 class ModalSearch(CaseSearch[State]):
-    def __init__(self, problem: Problem, subject: Formula) -> None:
+    def __init__(self, problem: Problem, subject: Formula, unfolds: bool = False) -> None:
+        """With `unfolds` the search uses the rules of common belief, and otherwise takes `C(f)` for a letter."""
         super().__init__(problem, problem.context.premises)
+        levels = max(map(modal_depth, (subject, *self.premises))) + 1 if unfolds else 0
         self.context, self.deadline = problem.context, problem.deadline
         self.signature = Signature.of((subject, *self.premises), is_introspective(self.context.system))
-        self.tableau = Tableau(self.signature.agents, self.signature.introspective, self.deadline)
+        self.tableau = Tableau(self.signature.agents, self.signature.introspective, self.deadline, levels)
         self.opaque = opaque_kinds(subject, *self.premises)
 
     def decide(self, goal: Formula) -> Proof | Structure | GaveUp:

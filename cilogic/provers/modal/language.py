@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from cilogic.kernel import System
+from cilogic.kernel.extensions.beliefs import mentioned_agents
 from cilogic.logic import algebra
 from cilogic.logic.formulas import (
     DEFAULT_AGENT,
@@ -17,7 +18,12 @@ from cilogic.logic.formulas import (
 )
 from cilogic.logic.traversal import Syntax, children, leaves, walk
 
-_OPAQUE = {Announcement: "announcements", CommonBelief: "common belief", Independence: "`I`", Parameter: "parameters"}
+_OPAQUE = {
+    Announcement: "announcements before `C` or `I`",
+    CommonBelief: "every fact of common belief",
+    Independence: "`I`",
+    Parameter: "parameters",
+}
 
 
 def is_introspective(system: System) -> bool:
@@ -45,11 +51,7 @@ def inner_comparisons(term: Likelihood) -> list[Comparison]:
 
 def agents_of(*parts: Syntax) -> list[str]:
     """Every agent that is mentioned, and at least one."""
-    found = {
-        node.agent if isinstance(node, Likelihood) else DEFAULT_AGENT
-        for node in walk(*parts)
-        if isinstance(node, Likelihood | Independence)
-    }
+    found = mentioned_agents(*parts)
     return sorted(found, key=lambda name: (name.rstrip("0123456789"), len(name), name)) or [DEFAULT_AGENT]
 
 

@@ -22,6 +22,7 @@ from cilogic.logic import algebra
 from cilogic.logic.formulas import TRUE, ZERO, Comparison, Formula, Implies, Likelihood, Not, Or, Relation, Term, number
 from cilogic.provers.linear.certificates import Farkas
 from cilogic.provers.linear.spaces import Weights
+from cilogic.provers.modal.common_belief import inductions, unfoldings
 from cilogic.provers.modal.conflicts import BeliefConflict
 from cilogic.provers.modal.language import certain, inner_comparisons, outermost, owners
 from cilogic.provers.modal.programs import Demand, Program, linear_form, signed_terms
@@ -58,32 +59,39 @@ Group: TypeAlias = tuple[tuple[str, ...], tuple[Comparison, ...]]  # agents, and
 
 
 class Tableau:
-    def __init__(self, agents: Sequence[str], introspective: bool, deadline: Deadline) -> None:
+    def __init__(self, agents: Sequence[str], introspective: bool, deadline: Deadline, unfolded: int = 0) -> None:
+        """Common belief gets its lemmas at the first `unfolded` levels, since unfolding it need never end."""
         self.agents, self.introspective, self.deadline = agents, introspective, deadline
+        self._unfolded = unfolded
         self.conflicts: dict[Literals, BeliefConflict] = {}  # those that a search has been told
         self._refuters: list[Refuter] = []  # one for each level of the recursion, so that each stays small
         self._encoding = Encoding()
         self._level = 0
-        self._found: dict[frozenset[Formula], State | Refutation] = {}
-        self._solved: dict[frozenset[Comparison], Solved | BeliefConflict] = {}
+        self._found: dict[tuple[frozenset[Formula], int], State | Refutation] = {}
+        self._solved: dict[tuple[frozenset[Comparison], int], Solved | BeliefConflict] = {}
         self._pins: dict[Formula, Likelihood] = {}
         self._least: dict[tuple[Group, str], Fraction | None] = {}
 
+    @property
+    def levels_to_unfold(self) -> int:
+        return max(0, self._unfolded - self._level)
+
     def find(self, *formulas: Formula) -> State | Refutation:
-        key = frozenset(formulas)
+        key = frozenset(formulas), self.levels_to_unfold
         if key not in self._found:
             if self._level == len(self._refuters):
                 self._refuters.append(Refuter(self.deadline, self._encoding))
+            refuter, theory = self._refuters[self._level], _StateTheory(self)
             self._level += 1
             try:
-                self._found[key] = self._refuters[self._level - 1].find(_StateTheory(self), formulas)
+                self._found[key] = refuter.find(theory, formulas)
             finally:
                 self._level -= 1
         return self._found[key]
 
     def solve(self, agents: tuple[str, ...], comparisons: Sequence[Comparison]) -> Solved | BeliefConflict:
         """A distribution over real states for each of the agents, or why there is none."""
-        key = frozenset(comparisons)
+        key = frozenset(comparisons), self.levels_to_unfold
         if key not in self._solved:
             self._solved[key] = self._solve(Program(agents, comparisons, self.introspective, self.deadline))
         return self._solved[key]
@@ -174,9 +182,15 @@ class _StateTheory:
         self._tableau = tableau
         self._introspected: set[Comparison] = set()
         self._guesses = 0
+        self._unfolds = tableau.levels_to_unfold > 0
+        self._given: set[Formula] = set()
 
     def settle(self, literals: Literals) -> State | Conflict | NewLemmas:
         tableau = self._tableau
+        # At a state whose literals compare no beliefs, those of any one agent may still be absurd.
+        believers = sorted({agent for each in comparisons_in(literals) for agent in owners(each)}) or tableau.agents
+        if self._unfolds and (instances := self._new(unfoldings(literals, believers))):
+            return NewLemmas(instances)
         # An agent's own comparisons are the same throughout its class, so they must be settled at this state.
         nested = _nested(literals) if tableau.introspective else []
         if instances := self._intro(inner for agent, inner in nested if owners(inner) == {agent}):
@@ -187,9 +201,16 @@ class _StateTheory:
             if isinstance(outcome, BeliefConflict):
                 return tableau.conflicts.setdefault(outcome.comparisons, outcome)
             solutions |= dict.fromkeys(agents, outcome)
+        if self._unfolds and (instances := self._new(inductions(literals, tableau.find))):
+            return NewLemmas(instances)
         if nested and (loose := tableau.loose_terms(literals)):
             return self._guessed(literals, {term: _guess(solutions.get(term.agent), term) for term in loose})
         return State(literals, {agent: solved.beliefs[agent] for agent, solved in solutions.items()})
+
+    def _new(self, lemmas: Facts) -> Facts:
+        new = {lemma: justification for lemma, justification in lemmas.items() if lemma not in self._given}
+        self._given.update(new)
+        return new
 
     def _guessed(self, literals: Literals, values: dict[Likelihood, Fraction]) -> State | NewLemmas:
         """If the guess fails, the search must next settle on which side of some value a loose term is."""

@@ -26,7 +26,9 @@ class Method(Enum):
     CREDAL = auto()
     CREDAL_FIRST_TURN = auto()
     POLYNOMIAL = auto()
+    ANNOUNCEMENTS = auto()
     MODAL = auto()
+    COMMON_BELIEF = auto()
     ONE_AGENT = auto()
     UNNESTED = auto()
     RANDOM_STRUCTURES = auto()
@@ -91,6 +93,14 @@ def load(method: Method, others: Prover, has_network: bool) -> Prover:
             from cilogic.provers import polynomial
 
             return Prover(polynomial.decide, polynomial.bound)
+        case Method.ANNOUNCEMENTS:
+            from cilogic.provers.modal import announcements
+
+            return Prover(partial(announcements.decide, others=others), partial(announcements.bound, others=others))
+        case Method.COMMON_BELIEF:
+            from cilogic.provers import modal
+
+            return Prover(partial(modal.decide, unfolds=True), partial(modal.bound, unfolds=True))
         case Method.MODAL:
             from cilogic.provers import modal
 
@@ -149,7 +159,9 @@ GIVEN_NETWORK_TURN = Turn(Method.NETWORK, "meas", 1)
 
 NESTED_TURNS = (
     Turn(Method.GUESS, "modal", 0.1),
+    Turn(Method.ANNOUNCEMENTS, "modal", 0.9, lambda shape: shape.announcements),
     Turn(Method.MODAL, "modal", 0.8),
+    Turn(Method.COMMON_BELIEF, "modal", 0.8, lambda shape: shape.common_belief),
     Turn(Method.ONE_AGENT, "poly+modal", 0.7, lambda shape: not shape.linear),
     Turn(Method.UNNESTED, "modal", 0.7),
     Turn(Method.RANDOM_STRUCTURES, "modal", 0.5),

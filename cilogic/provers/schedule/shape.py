@@ -5,7 +5,18 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from cilogic.logic import algebra
-from cilogic.logic.formulas import TRUE, ZERO, Comparison, Formula, Independence, Parameter, Term, conjuncts
+from cilogic.logic.formulas import (
+    TRUE,
+    ZERO,
+    Announcement,
+    CommonBelief,
+    Comparison,
+    Formula,
+    Independence,
+    Parameter,
+    Term,
+    conjuncts,
+)
 from cilogic.logic.traversal import Syntax, variables_of, walk
 from cilogic.provers.independence.domains import asserted_positive, is_pure
 from cilogic.systems import is_nested
@@ -13,6 +24,8 @@ from cilogic.systems import is_nested
 
 class Shape(NamedTuple):
     nested: bool  # another agent's likelihood, a likelihood of a likelihood, an announcement or a common belief
+    announcements: bool
+    common_belief: bool
     independence: bool
     likelihoods: bool
     linear_subject: bool  # the goal or the term
@@ -31,6 +44,8 @@ class Shape(NamedTuple):
         linear_subject = all(map(_is_linear, walk(subject)))
         return Shape(
             is_nested(subject, *premises),
+            any(isinstance(node, Announcement) for node in nodes),
+            any(isinstance(node, CommonBelief) for node in nodes),
             any(isinstance(node, Independence) for node in nodes),
             any(isinstance(node, Comparison) for node in nodes),
             linear_subject,
