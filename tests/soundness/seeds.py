@@ -21,6 +21,7 @@ from cilogic.syntax.printer import show
 from cilogic.syntax.vocabulary import Vocabulary
 from cilogic.systems import rule_descriptions, system
 from tests.networks.examples import random_event
+from tests.soundness import decision_seeds
 from tests.soundness.judge import AGENTS, Model, measure, random_graph, structure
 
 VARIABLES = [Variable("A"), Variable("B"), Variable("C", ("no", "yes")), Variable("Z", "012"), Variable("U", "u")]
@@ -274,4 +275,6 @@ FAMILIES = {
     "derived": lambda random: derived(random, random.choice(("bn", "graphoid")), False),
     "strict": lambda random: derived(random, "bn", True),
     "shipped": shipped,
+    "strategies": lambda random: Seed(*decision_seeds.strategy(random)),
+    "explanations": lambda random: Seed(*decision_seeds.explanation(random)),
 }

@@ -6,12 +6,16 @@ from textwrap import dedent
 import pytest
 
 from cilogic.kernel.core import derivation, independence, inequalities
+from cilogic.kernel.decisions import explanations, strategies
 from cilogic.kernel.extensions import graphoid, information, knowledge, polynomial, products
 from cilogic.kernel.tables import steps
 from tests.soundness.corruption import CASES_PER_SEED, run
 from tests.soundness.seeds import FAMILIES
 
 PLANTED = {
+    "a bound below the best": ("strategies", strategies.meu, "value < best.value or ", ""),
+    "a worse option": ("strategies", strategies._require_best_rows, "allowed & ~is_best", "allowed & False & is_best"),
+    "a less likely assignment": ("explanations", explanations.mpe, "!= best.joint:", "> best.joint:"),
     "strict IND": ("independence", independence.ind, "known.relation not in WEAK or new.relation not in WEAK", "False"),
     "IND on part of a set": (
         "independence",
@@ -68,6 +72,6 @@ def test_a_planted_fault_is_found(fault, monkeypatch):
     family, function, old, new = PLANTED[fault]
     source, names = dedent(inspect.getsource(function)), dict(function.__globals__)
     assert source.count(old) == 1
-    exec(source.replace(old, new), names)  # noqa: S102
+    exec("from __future__ import annotations\n" + source.replace(old, new), names)  # noqa: S102
     monkeypatch.setattr(function, "__code__", names[function.__name__].__code__)
     assert any(run(CASES_PER_SEED, [family], number)[1] for number in range(200))
