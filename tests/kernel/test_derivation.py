@@ -91,15 +91,15 @@ def test_replay_checks_the_multipliers_that_a_step_has():
 MEASURE = "Prop QU1 QU2 QU3 Ineq MP QUGen"
 # How many formulas (None: any number) and tables each rule cites, and what else it may do.
 SHAPES = {
-    **dict.fromkeys(["Premise", "Ax", "QU1", "QU2", "QU3", "Intro", "TRIV"], (0, 0, "")),
-    **dict.fromkeys(["Prop", "CIdef"], (None, 0, "")),
-    **dict.fromkeys(["Ineq", "Poly"], (None, 0, "multipliers")),
+    **dict.fromkeys(["Premise", "Ax", "QU1", "QU2", "QU3", "Intro", "TRIV", "RED"], (0, 0, "")),
+    **dict.fromkeys(["Prop", "CIdef", "INT", "CFix", "MEU", "MPE"], (None, 0, "")),
+    **dict.fromkeys(["Ineq", "Poly", "INFO"], (None, 0, "multipliers")),
     **dict.fromkeys(["SYM", "DEC", "WU"], (1, 0, "implication")),
     **dict.fromkeys(["IND", "CON"], (2, 0, "implication")),
     **dict.fromkeys(["fix", "sum"], (0, 1, "table")),
     **dict.fromkeys(["chain", "divide", "eliminate"], (0, 2, "table")),
     "MP": (2, 0, ""),
-    "QUGen": (1, 0, ""),
+    **dict.fromkeys(["QUGen", "CInd"], (1, 0, "")),
     "PROD": (3, 0, "implication"),
     **dict.fromkeys(["load", "round"], (0, 0, "table")),
     "combine": (None, 2, "table"),
@@ -115,8 +115,9 @@ def test_what_each_rule_cites_and_needs():
         needs = "" if name in ("Premise", "Ax") else MEASURE if name.islower() else name
         needs = frozenset((needs + " SYM DEC IND" * (name in ("extend", "combine", "eliminate"))).split())
         flags = (extra == "table", extra == "implication", extra == "multipliers")
-        reads = {"Premise": "premise", "Ax": "network", "load": "network", "round": "network"}.get(name)
-        assert RULES[name][1:] == (needs, formulas, tables, *flags, reads, name == "QUGen", name == "eliminate")
+        reads = {"Premise": "premise", **dict.fromkeys(["Ax", "load", "round", "MEU", "MPE"], "network")}.get(name)
+        special = name in ("QUGen", "CInd"), name == "eliminate", name in ("MEU", "MPE")
+        assert RULES[name][1:] == (needs, formulas, tables, *flags, reads, *special)
         statement = SCOPE if extra == "table" else formula("true")
         for missing in needs:
             derivation = Derivation(Context(System("less", needs - {missing})))

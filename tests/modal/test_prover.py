@@ -125,9 +125,10 @@ def test_many_valued_variables():
     [
         ("K1(C(p) & q) <= K1(C(p))", [], "proved"),
         ("C(p) -> p", [], "refuted"),
-        ("C(p) -> K1(p) = 1", [], "unknown"),
+        ("C(p) -> K1(p) = 1", [], "proved"),
+        ("[p] C(p)", [], "unknown"),
         ("[q] K1(p) = 1", [], "refuted"),
-        ("[p] K1(p) = 1", [], "unknown"),
+        ("[p] K1(p) = 1", [], "proved"),
         ("K1(I(A, B)) = 1", [], "refuted"),
         ("K1(I(A, B) -> I(B, A)) = 1", [], "unknown"),
         ("K1(p | q) > K1(p) -> K1(q | p) > K1(q)", [], "proved"),

@@ -7,6 +7,7 @@ from random import Random
 import pytest
 
 import cilogic
+from cilogic.api.structures import evaluate_everywhere
 from cilogic.elaborate.strict import strict_proof
 from cilogic.files import shipped
 from cilogic.kernel import Context, Rejection, Step, check
@@ -41,7 +42,7 @@ def test_a_reduction_means_the_same_at_every_state():
         formula = cilogic.parse_formula(announced(random, 3, True, wrappers))
         changed += reduced(formula) != formula
         for model in models:
-            assert cilogic.api.structures.evaluate_everywhere(model, Iff(formula, reduced(formula))).values.all()
+            assert evaluate_everywhere(model, Iff(formula, reduced(formula))).values.all()
     assert changed > 50
 
 
@@ -53,7 +54,7 @@ def test_linear_formulas_with_announcements_are_decided(name):
         result = cilogic.prove(goal, system=name)
         verdicts.add(result.verdict)
         if result:
-            assert all(cilogic.api.structures.evaluate_everywhere(model, goal) for model in models)
+            assert all(evaluate_everywhere(model, goal) for model in models)
     assert {"proved", "refuted"} <= verdicts <= {"proved", "refuted", "undefined"}
 
 
@@ -71,11 +72,12 @@ def test_linear_formulas_with_announcements_are_decided(name):
         "~C(false)",
     ],
 )
-def test_theorems(goal):
+def test_theorems(goal, command):
     result = cilogic.prove(goal)
     assert result.verdict == "proved" and strict_proof(result.proof).goal == result.goal
-    assert cilogic.check(text=result.script(), cross_check=True).verdict == "valid"
-    assert all(cilogic.api.structures.evaluate_everywhere(model, goal) for model in structures(40))
+    result.save("proof.cil")
+    assert "cross-check passed" in command("check", "proof.cil", "--cross-check").out
+    assert all(evaluate_everywhere(model, goal) for model in structures(40))
 
 
 @pytest.mark.parametrize(
@@ -89,9 +91,7 @@ def test_what_holds_of_the_agents_named_is_not_proved_of_all():
     """A third agent may doubt p."""
     assert cilogic.prove("K1(p) = 1 -> C{1}(p)", system="knowledge").verdict == "proved"
     assert cilogic.prove("K1(p) = 1 -> C(p)", system="knowledge").verdict != "proved"
-    assert not all(
-        cilogic.api.structures.evaluate_everywhere(each, "K1(p) = 1 -> C(p)") for each in structures(40, True)
-    )
+    assert not all(evaluate_everywhere(each, "K1(p) = 1 -> C(p)") for each in structures(40, True))
 
 
 def test_an_announcement_that_an_agent_rules_out_leaves_its_beliefs_undefined():

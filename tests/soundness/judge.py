@@ -17,7 +17,7 @@ class Model:
     """A probabilistic Kripke structure. `rows[s][agent][t]` is in proportion to the agent's P(t | s)."""
 
     def __init__(self, random, worlds, rows, network=None):
-        self.worlds, self.network = worlds, network
+        self.random, self.worlds, self.rows, self.network = random, worlds, rows, network
         self.everywhere = frozenset(range(len(worlds)))
         self.views = {}  # the states at which all agents have the same beliefs
         for state, row in enumerate(rows):
@@ -43,8 +43,33 @@ class Model:
                 return (self.everywhere - self.states(antecedent)) | self.states(consequent)
             case f.Iff(left, right):
                 return self.everywhere - (self.states(left) ^ self.states(right))
+            case f.Announcement(announced, body):
+                return (self.everywhere - self.states(announced)) | self._after(self.states(announced)).states(body)
+            case f.CommonBelief():
+                return self._commonly_believed(formula)
         holds = self._compares if isinstance(formula, f.Comparison) else self._is_independent
         return frozenset().union(*(states for view, states in self.views if holds(view, formula)))
+
+    def _after(self, kept):
+        rows = [
+            tuple(tuple(each[at] * (at in kept) for at in sorted(self.everywhere)) for each in row) for row in self.rows
+        ]
+        later = Model(self.random, self.worlds, rows)
+        later.parameter = self.parameter
+        return later
+
+    def _commonly_believed(self, formula):
+        def believing(event):
+            def believes(row):
+                return sum(row[at] for at in event) >= formula.threshold * sum(row)
+
+            agents = formula.agents or AGENTS
+            return frozenset().union(*(at for view, at in self.views if all(believes(view[each]) for each in agents)))
+
+        evident = believing(self.states(formula.body))
+        for _ in self.everywhere:
+            evident &= believing(evident)
+        return evident
 
     def _compares(self, view, formula):
         sides = self.value(formula.left, view), self.value(formula.right, view)
