@@ -107,8 +107,10 @@ def _apart(checked: Checked, fixer: Fixer, hints: bool) -> Iterator[Fix]:
     """Fixes that share no line. Without `hints`, none that only starts on a longer way."""
     last = 0
     for error in checked.errors:
-        advice = checked.advice.get(error)
-        is_hint = error.code == "no-proof" or (advice is not None and advice.insert and not advice.reason)
+        advice, is_start = checked.advice.get(error), error.code in ("no-proof", "goal-mismatch")
+        if is_start and last:  # what is above is finished first, since this proof may cite it
+            continue
+        is_hint = is_start or (advice is not None and advice.insert and not advice.reason)
         if (hints or not is_hint) and (found := fixer.fix(error)) and found["first"] > last:
             last = found["last"]
             yield found

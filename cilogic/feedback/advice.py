@@ -7,19 +7,20 @@ the model checker has confirmed. Where the bounded search finds neither, nothing
 from __future__ import annotations
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from logging import getLogger
 from typing import Literal, TypedDict, cast
 
 from cilogic.errors import CilogicError, InputError, LimitError
-from cilogic.feedback.hints import route
+from cilogic.feedback.hints import direct_route, is_good_enough, named_route, prover_route
 from cilogic.feedback.proof_state import Citable, ProofState
-from cilogic.feedback.repair import one_step, within_reach
+from cilogic.feedback.repair import far_step, near_step, one_step, reworded, within_reach
 from cilogic.kernel import Proof
-from cilogic.logic.formulas import Formula, Is, Likelihood
+from cilogic.logic.formulas import ONE, Comparison, Formula, Is, Likelihood, literal
 from cilogic.logic.measure import Measure
 from cilogic.logic.scopes import Scope
 from cilogic.logic.traversal import leaves, walk
+from cilogic.logic.variables import Variable
 from cilogic.provers import models
 from cilogic.provers.problem import GaveUp, Problem
 from cilogic.provers.schedule import decide
@@ -33,7 +34,9 @@ from cilogic.syntax.statements import ProofLine
 DEFAULT_SECONDS = 5.0
 _LINE_SECONDS = 2.0
 _MOST_VALUES_SHOWN = 4
-_MOST_LINES_GIVEN = 2  # more would be the solution, not feedback
+_MOST_GIVEN = 2  # lines or ideas; more would be the solution, not feedback
+_SAMPLE_SPACES = ("S", "U", "Omega", "omega", "ω")  # as books name it
+_NO_ADVICE = ("repeated-label", "not-strict", "lemma-unproved")
 
 Kind = Literal["false", "rule", "citation", "missing-step", "hint"]
 
@@ -43,6 +46,7 @@ class AdviceData(TypedDict):
     text: str
     insert: list[str]
     reason: str | None
+    link: int
     model: object
 
 
@@ -64,7 +68,14 @@ class Advice:
 
     def to_json(self) -> AdviceData:
         model = model_json(self.model, self.shows_actual_world) if self.model else None
-        return {"kind": self.kind, "text": self.text, "insert": [*self.insert], "reason": self.reason, "model": model}
+        return {
+            "kind": self.kind,
+            "text": self.text,
+            "insert": [*self.insert],
+            "reason": self.reason,
+            "link": self.link,
+            "model": model,
+        }
 
 
 def advise(
@@ -87,11 +98,21 @@ def advise(
 
 
 def _wants_advice(line: Line, hints: bool) -> bool:
-    if not (line.error and line.written) or isinstance(line.written.statement, Scope):
+    if not (line.error and line.written) or isinstance(line.written.statement, Scope) or _refused_link(line) is None:
         return False
     if line.status == "gap":
         return hints
-    return line.error.exit_status == 1 and line.error.code not in ("repeated-label", "not-strict", "lemma-unproved")
+    return line.error.exit_status == 1 and line.error.code not in _NO_ADVICE
+
+
+def _refused_link(line: Line) -> int | None:
+    """Which of a chain's reasons its error is about. None if it is about the whole of a chain."""
+    for index, link in enumerate(line.links):
+        places = map(line.source.place, (link.span, *(citation.span for citation in link.citations)))
+        is_at_fault = "?" in link.named if line.status == "gap" else line.error and line.error.place in places
+        if is_at_fault or len(line.links) == 1:
+            return index
+    return None
 
 
 def _advise_theorem(theorem: Theorem, state: ProofState, hints: bool, deadline: Deadline) -> dict[CilogicError, Advice]:
@@ -111,7 +132,10 @@ def _advise_theorem(theorem: Theorem, state: ProofState, hints: bool, deadline: 
                 getLogger(__name__).debug("the search for advice stopped", exc_info=True)
             if advice := inquiry.advice():
                 found[line.error] = advice
-            state.pass_over(line, inquiry.steps[-1] if inquiry.steps else None, inquiry.is_true)
+            is_whole = len(line.links) == 1  # of a chain, only one link has been looked at
+            state.pass_over(
+                line, inquiry.steps[-1] if is_whole and inquiry.steps else None, is_whole and inquiry.is_true
+            )
         else:
             state.pass_over(line)
     return found
@@ -121,43 +145,72 @@ class _Inquiry:
     """About one line."""
 
     def __init__(self, state: ProofState, line: Line, written: ProofLine) -> None:
-        self.state, self.line, self.written, self.cited = state, line, written, state.cited_by(line)
-        self.formula = cast(Formula, written.statement)
+        self.state, self.line, self.written, self.link = state, line, written, _refused_link(line) or 0
+        link = line.links[self.link]
+        self.formula, self.cited = cast(Formula, link.statement), state.cited_by(link)
+        self.names = link.named or (line.rule if len(line.links) == 1 and line.rule else "Ineq",)
         self.steps: list[Citable] = []
         self.model: models.Model | None = None
         self.is_true = False
 
     def run(self) -> None:
-        state, formula, cited, rule = self.state, self.formula, self.cited, self.line.rule or ""
+        """The quicker searches come first. `steps` always holds the best so far, as time may run out."""
+        state, formula, cited, is_gap = self.state, self.formula, self.cited, self.line.status == "gap"
         sound, every = within_reach(state, cited, doubtful=False), within_reach(state, cited, doubtful=True)
-        whole, state.deadline = state.deadline, state.deadline.share(0.5)
+        whole, state.deadline = state.deadline, state.deadline.share(0.6)
         with suppress(LimitError):
-            if step := one_step(state, formula, rule, cited, sound):
-                self.steps = [step]
-        state.deadline = whole
-        if self.steps:
+            step = self._repair(sound)
+            self.steps = [step] if step else direct_route(state, formula, cited, sound) if is_gap else []
+        state.deadline, self.is_true = whole, bool(self.steps)
+        if is_good_enough(state, self.steps):
             return
         answer = decide(Problem(state.context, state.deadline.share(0.6)), formula)
         if not isinstance(answer, Proof | GaveUp):
             self.model = answer
             return
-        self.is_true = isinstance(answer, Proof)
-        if every != sound and (step := one_step(state, formula, rule, cited, every)):
+        self.is_true |= isinstance(answer, Proof)
+        # A hint gives the next line, and not the whole reason at once.
+        step = None if is_gap else reworded(state, formula, self.names, cited, sound, _MOST_GIVEN)
+        if step := step or (one_step(state, formula, self.names[0], cited, every) if every != sound else None):
             self.steps = [step]
-        else:
-            self.steps = route(state, formula, cited, sound, answer if isinstance(answer, Proof) else None)
+        self.steps = self.steps or direct_route(state, formula, cited, sound)
+        if not is_good_enough(state, self.steps):
+            found = prover_route(state, formula, cited, sound, answer if isinstance(answer, Proof) else None)
+            self.steps = min(filter(None, [self.steps, found]), key=len, default=[])
+        if is_gap and not self.steps:
+            self.steps = named_route(state, formula, sound)
+
+    def _repair(self, facts: list[Citable]) -> Citable | None:
+        """The quick searches, which come before asking whether the line is true."""
+        state, formula, cited, names = self.state, self.formula, self.cited, self.names
+        near = near_step(state, formula, names[0], cited, facts) if len(names) == 1 else None
+        return (
+            near or reworded(state, formula, names, cited, facts, 0) or far_step(state, formula, names[0], cited, facts)
+        )
 
     def advice(self) -> Advice | None:
+        found = self._advice()
+        return found and replace(found, link=self.link)
+
+    def _advice(self) -> Advice | None:
         if self.model is not None:
             given = self.state.context.premises or self.state.context.network
             where = "the premises hold and it fails" if given else "it fails"
             culprits = frozenset().union(*(fact.doubts for fact in self.cited))
             also = f" (it rests on {_lines(culprits)}, which may be the cause)" if culprits else ""
+            if self.state.withholds:  # any model of the premises would show what a `find` asks for
+                return Advice("false", f"this line is false{also}")
             bare = any(isinstance(leaf, Is) for leaf in leaves(self.formula, *self.state.context.premises))
             text = f"this line is false{also}: {where} in this model{_values(self.model, self.formula)}"
+            if any(
+                self.formula == Comparison(Likelihood(literal(Variable(name))), "=", ONE) for name in _SAMPLE_SPACES
+            ):
+                text += "; the certain event is written `Ω` or `true`"
             return Advice("false", text, model=self.model, shows_actual_world=bare)
         if self.steps and self._label_steps():
             return self._hint() if self.line.status == "gap" else self._correction()
+        if self.is_true and self.line.status == "gap" and self.state.unproved:
+            return Advice("hint", f"this line is true; prove `{self.state.unproved[0]}` first, which it may cite")
         if self.is_true and self.line.status == "gap":
             return Advice("hint", "this line is true, but no short way to it was found")
         if self.is_true:
@@ -184,13 +237,15 @@ class _Inquiry:
     def _correction(self) -> Advice:
         *before, last = self.steps
         true = "this line is true" if self.is_true or not last.doubts else "this line may be true"
-        if len(before) > _MOST_LINES_GIVEN:
+        if len(before) > _MOST_GIVEN:
             text = f"{true}, but not in one step: {len(before)} more lines would do, starting with"
             return Advice("missing-step", text, (before[0].text,))
         if before:
             text = f"{true}, but a step is missing: {self._would_do()}, after"
             return Advice("missing-step", text, tuple(step.text for step in before), last.reason)
-        if last.rule != self.line.rule:
+        if set(last.names) > set(self.names):
+            return Advice("missing-step", f"{true}, but a reason is missing: {self._would_do()}", reason=last.reason)
+        if set(last.names) != set(self.names):
             return Advice("rule", f"{true}, but not by that rule: {self._would_do()}", reason=last.reason)
         if self.written.multipliers and set(last.cited) == set(self.cited):
             return Advice("rule", f"{true}, but not with those multipliers: {self._would_do()}", reason=last.reason)

@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from itertools import count
 from typing import TypedDict
 
 from cilogic.errors import CilogicError
 from cilogic.feedback.advice import Advice
 from cilogic.feedback.numbering import relabelled, renumbered
 from cilogic.feedback.proof_state import labels_in_use, unused_labels
+from cilogic.logic.formulas import TRUE
 from cilogic.script.document import Line, Script, Theorem
 from cilogic.syntax.layout import split_statements
 from cilogic.syntax.printer import show
@@ -18,7 +20,8 @@ from cilogic.syntax.slips import Misspelt
 from cilogic.syntax.source import Source, Span
 
 _NAME_OR_COMMENT = re.compile(r'"[^"\n]*"|(?P<comment>[ \t]*#.*)')
-_BEFORE_THE_PROOF = ("assume", "show", "allow", "points", "at", "literal", "change", "graph", "positive")
+_PLAIN_GOAL = re.compile(r"""\s*show\b:?([^#:"'“‘\n]+)(?:#.*)?""")
+_BEFORE_THE_PROOF = ("assume", "show", "allow", "points", "at", "literal", "change", "graph", "positive", "proof")
 
 
 class Extent(TypedDict):
@@ -72,6 +75,8 @@ class Fixer:
             return fix_of(error.source, "Correct the spelling", error.corrected)
         if error.code == "no-proof":
             return self._starts.get(error.place.line or 0)
+        if error.code == "goal-mismatch":
+            return self._goal_as_gap(error)
         if error not in self.lines:
             return None
         theorem, line = self.lines[error]
@@ -94,10 +99,32 @@ class Fixer:
         label = f"Call this line {labels[(theorem.lines or ()).index(first)]}"
         return {"first": start, "last": end, "label": label, "text": "\n".join(rows[start - 1 : end])}
 
+    def _goal_as_gap(self, error: CilogicError) -> Fix | None:
+        theorem = next(each for each in self.script.theorems if error in each.errors)
+        source = (theorem.lines or ())[-1].source
+        return fix_of(source, "Add the goal", f"{source.text}\n{_indent(source.text)}{self._gap(theorem)}")
+
+    def _gap(self, theorem: Theorem) -> str:
+        taken = labels_in_use(self.script, theorem)
+        label = next(label for label in map(str, count(len(theorem.lines or ()) + 1)) if label not in taken)
+        return f"{label}. {self._goals.get(theorem.source.line) or show(theorem.goal or TRUE)}  by ?"
+
+    @cached_property
+    def _goals(self) -> dict[int, str]:
+        """Each goal in its author's spelling, by the line of its theorem."""
+        goals: dict[int, str] = {}
+        for source in split_statements(self.text):
+            if source.keyword in ("theorem", "lemma", "question"):
+                goals[source.line] = ""
+            elif goals and (goal := _PLAIN_GOAL.fullmatch(source.text)):
+                heading = next(reversed(goals))
+                goals[heading] = goals[heading] or goal[1].strip()
+        return goals
+
     @cached_property
     def _starts(self) -> dict[int, Fix]:
         """For each theorem with no proof, by its line: a proof that is one gap, put after its last statement."""
-        theorems = {each.source.line: each for each in self.script.theorems if each.lines is None}
+        theorems = {each.source.line: each for each in self.script.theorems if not each.lines}
         starts: dict[int, Fix] = {}
         heading, in_network = None, False
         for source in split_statements(self.text):
@@ -108,20 +135,23 @@ class Fixer:
             if source.keyword == "end" or (source.keyword == "network" and source.text.split("#")[0].split()[1:]):
                 in_network = False
             if theorem and theorem.goal:
-                label = next(iter({"1"} - (taken := labels_in_use(self.script, theorem))), None)
-                line = f"  {label or next(unused_labels('1', taken))}. {show(theorem.goal)}  by ?"
-                starts[theorem.source.line] = fix_of(source, "Start the proof", f"{source.text}\nproof\n{line}\nqed")
+                line = f"  {self._gap(theorem)}"
+                new = f"proof\n{line}\nqed" if theorem.lines is None else line
+                starts[theorem.source.line] = fix_of(source, "Start the proof", f"{source.text}\n{new}")
         return starts
+
+
+def _indent(text: str) -> str:
+    return text[: len(text) - len(text.lstrip())]
 
 
 def _advised(line: Line, advice: Advice) -> Fix | None:
     if line.written is None or not (advice.insert or advice.reason):
         return None
     text = line.source.text
-    indent = text[: len(text) - len(text.lstrip())]
     if advice.reason:
         text = _with_reason(text, _reason_span(line, advice.link), advice.reason.removeprefix("by "))
-    text = "\n".join([*(indent + new for new in advice.insert), text])
+    text = "\n".join([*(_indent(text) + new for new in advice.insert), text])
     return fix_of(line.source, f"Apply `{advice.reason}`" if advice.reason else "Insert this line", text)
 
 

@@ -1,77 +1,84 @@
 """The steps that are missing before a formula can be justified.
 
-The main search states instances of the axioms about the events in sight, and keeps the fewest from which Ineq gives
-the formula. For P(A & B) <= P(A), those are P(A) = P(A & B) + P(A & ~B) by QU3, and P(A & ~B) >= 0 by QU1.
+The main search takes the candidates about the events in sight, and keeps the fewest from which Ineq gives the formula.
+For P(A & B) <= P(A), those are P(A) = P(A & B) + P(A & ~B) by QU3, and P(A & ~B) >= 0 by QU1.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import combinations, islice
+from itertools import islice, permutations, product, takewhile
 
+from cilogic.elaborate.arithmetic import by_sums, is_linear
+from cilogic.elaborate.sight import Fact, Sight, terms_of
+from cilogic.feedback.candidates import Candidates
 from cilogic.feedback.proof_state import Citable, ProofState
-from cilogic.feedback.repair import fewest, in_order, is_arithmetic, recited
-from cilogic.kernel import Proof
+from cilogic.feedback.repair import fewest, in_order, recited, reworded
+from cilogic.kernel import RULES, Proof
 from cilogic.kernel.core.abbreviations import normal_form, same
-from cilogic.kernel.core.propositional import is_tautology
-from cilogic.kernel.core.solver import Solver
-from cilogic.logic import algebra
-from cilogic.logic.formulas import (
-    ONE,
-    TRUE,
-    ZERO,
-    And,
-    Comparison,
-    Formula,
-    Iff,
-    Independence,
-    Likelihood,
-    Not,
-    Sum,
-    conjunction,
-    conjuncts,
-    literal,
-)
+from cilogic.logic.formulas import Formula, Iff, Independence, conjuncts
 from cilogic.logic.scopes import Scope
-from cilogic.logic.traversal import leaves, variables_of, walk
+from cilogic.logic.traversal import variables_of
+from cilogic.logic.variables import set_of
 from cilogic.provers.models import Model
 from cilogic.provers.problem import GaveUp, Problem
 from cilogic.provers.schedule import decide
-from cilogic.script.matching import Matcher, substitute
+from cilogic.solvers.deadline import Deadline
 
 _LONGEST_ROUTE = 200
+_SHORT_ROUTE = 3  # no prover is asked for a shorter one
 _MOST_LIKELIHOODS = 24
-_MOST_SPLITS = 40
 _MOST_UNSTATED = 60
+_MOST_IDEAS = 4
+_MOST_ORDERS = 120
+_ROUTINE = ("Prop", "QUGen", "SYM", "DEC")  # a textbook leaves these unsaid
+_NAMED = ("QU1", "QU2", "QU3", "Ax")  # and may cite these by name
 
 
-def route(
+def direct_route(state: ProofState, formula: Formula, cited: Sequence[Citable], facts: list[Citable]) -> list[Citable]:
+    """A run of accepted steps that ends in the formula, found without a prover."""
+    given = facts + _unstated(state, formula)
+    by_rule = _by_independence(state, formula, cited, given) or _by_elimination(state, formula, given)
+    return _written(state, by_rule or _by_axioms(state, formula, given))
+
+
+def is_good_enough(state: ProofState, steps: list[Citable]) -> bool:
+    """Whether no prover need be asked for a shorter route. About a network, theirs are tables."""
+    return bool(steps) and (len(steps) <= _SHORT_ROUTE or bool(state.context.network))
+
+
+def prover_route(
     state: ProofState, formula: Formula, cited: Sequence[Citable], facts: list[Citable], proof: Proof | None
 ) -> list[Citable]:
-    """The shortest run of accepted steps that was found, ending in the formula. `proof` is one from the premises."""
-    given = facts + _unstated(state)
-    found = [_accepted(state, _by_symmetry(state, formula, cited, given) or _by_axioms(state, formula, given))]
-    if not 0 < len(found[0]) <= 3:
-        found.append(_accepted(state, _from_proof(state, formula, proof, facts)))
-        for start in dict.fromkeys((tuple(fact for fact in cited if fact in facts), tuple(given))):
-            if start:
-                context = replace(state.context, premises=tuple(fact.formula for fact in start), network=None)
-                answer = decide(Problem(context, state.deadline.share(0.3)), formula)
-                found.append(_accepted(state, _from_proof(state, formula, answer, given)))
+    """The shortest run that a prover finds. `proof` is one from the premises."""
+    given = facts + _unstated(state, formula)
+    found = [_written(state, _from_proof(state, formula, proof, facts))]
+    for start in dict.fromkeys((tuple(fact for fact in cited if fact in facts), tuple(given))):
+        if start:
+            context = replace(state.context, premises=tuple(fact.formula for fact in start), network=None)
+            answer = decide(Problem(context, state.deadline.share(0.3)), formula)
+            found.append(_written(state, _from_proof(state, formula, answer, given)))
     return min(filter(None, found), key=len, default=[])
 
 
-def _unstated(state: ProofState) -> list[Citable]:
+def named_route(state: ProofState, formula: Formula, facts: list[Citable]) -> list[Citable]:
+    """The last resort: one line that names all of its ideas."""
+    return _written(state, reworded(state, formula, (), (), facts + _unstated(state, formula), _MOST_IDEAS))
+
+
+def _unstated(state: ProofState, formula: Formula) -> list[Citable]:
     """What is given but has no name to cite, and so needs a line of its own."""
-    network = state.context.network
-    axioms = islice(network.axioms(), _MOST_UNSTATED) if network else ()
-    premises = [state.step(premise, "Premise") for premise in state.unnamed[:_MOST_UNSTATED]]
-    return premises + [state.step(axiom, "Ax") for axiom in axioms]
+    network, axioms = state.context.network, state.script.interval_axioms
+    given = [(premise, "Ax" if premise in axioms else "Premise") for premise in state.unnamed[:_MOST_UNSTATED]]
+    if network:
+        nodes = network.ancestral(variable for variable in variables_of(formula) if variable in network.nodes)
+        given += [(network.markov_axiom(node), "Ax") for node in nodes[-_MOST_UNSTATED:]]
+    return [step for step in (state.stated(*each) for each in given) if not step.label]
 
 
-def _accepted(state: ProofState, last: Citable | None) -> list[Citable]:
-    """The new steps that `last` rests on, each after those that it cites, if the checker accepts every one."""
+def _steps_to(last: Citable) -> list[Citable]:
+    """The new steps that `last` rests on, each after those that it cites."""
     steps: dict[Citable, None] = {}
 
     def visit(step: Citable) -> None:
@@ -80,9 +87,37 @@ def _accepted(state: ProofState, last: Citable | None) -> list[Citable]:
                 visit(other)
             steps[step] = None
 
-    if last:
-        visit(last)
-    return list(steps) if all(map(state.accepts, steps)) else []
+    visit(last)
+    return list(steps)
+
+
+def _written(state: ProofState, last: Citable | None) -> list[Citable]:
+    """Those steps at the theorem's level, if the checker accepts every one and none gives an answer away."""
+    if last is None or not all(map(state.accepts, _steps_to(last))):
+        return []
+    if not state.is_literal:
+        _leave_unsaid(state, last, lambda step: step.rule in _ROUTINE, by_name=False)
+        room = (state.theorem.most_lines or _LONGEST_ROUTE) - len(state.theorem.lines or ())
+        if len(_steps_to(last)) - 1 > room:
+            _leave_unsaid(state, last, lambda step: step.rule in _NAMED or step.rule in state.lemmas, by_name=True)
+    *before, _ = steps = _steps_to(last)
+    return [] if any(map(state.gives_away, before)) else steps
+
+
+def _leave_unsaid(state: ProofState, last: Citable, is_meant: Callable[[Citable], bool], by_name: bool) -> None:
+    """Drop each such step, if the steps that cite it are accepted when they cite its reasons instead."""
+    for step in filter(is_meant, reversed(_steps_to(last)[:-1])):
+        users = [user for user in _steps_to(last) if step in user.cited]
+        changed = [_absorbing(user, step, by_name) for user in users]
+        if all(map(state.accepts, changed)):
+            for user, new in zip(users, changed, strict=True):
+                user.cited, user.also = new.cited, new.also
+
+
+def _absorbing(user: Citable, step: Citable, by_name: bool) -> Citable:
+    cited = (fact for old in user.cited for fact in (step.cited if old is step else (old,)))
+    names = dict.fromkeys([*user.names, *(step.names if by_name else ())])
+    return replace(user, cited=tuple(dict.fromkeys(cited)), also=tuple(names)[1:])
 
 
 def _from_proof(
@@ -105,109 +140,84 @@ def _from_proof(
     return next(filter(state.accepts, (replace(step, formula=formula) for step in endings)), None)
 
 
-def _by_symmetry(state: ProofState, formula: Formula, cited: Sequence[Citable], facts: list[Citable]) -> Citable | None:
-    """One rule of independence, once a fact has been turned round."""
+def _by_independence(
+    state: ProofState, formula: Formula, cited: Sequence[Citable], facts: list[Citable]
+) -> Citable | None:
+    """One rule of independence, once a fact has been turned round, or cut down to the formula's variables."""
     turned = [
-        state.step(Independence(known.right, known.left, known.given), "SYM", fact)
+        state.stated(Independence(known.right, known.left, known.given), "SYM", fact)
         for fact in facts
-        if isinstance(known := fact.formula, Independence)
+        if isinstance(known := fact.formula, Independence) and "SYM" in state.rules
     ]
-    steps = (recited(state, formula, rule, cited, facts + turned) for rule in ("IND", "DEC", "WU", "CON") if turned)
+    named = set_of(variables_of(formula))
+    cut = [
+        state.stated(replace(known, right=(known.right & named) - known.given), "DEC", fact)
+        for fact in facts + turned
+        if isinstance(known := fact.formula, Independence) and "DEC" in state.rules
+    ]
+    usable = list(dict.fromkeys(facts + turned + cut))
+    steps = (recited(state, formula, rule, cited, usable) for rule in ("IND", "DEC", "WU", "CON"))
     return next(filter(None, steps), None)
 
 
+def _by_elimination(state: ProofState, formula: Formula, facts: list[Citable]) -> Citable | None:
+    """A rule such as MEU, which cites Markov axioms in the order in which it removes their nodes."""
+    is_about_a_choice = state.context.diagram or not is_linear(formula)
+    rules = [name for name in state.rules if RULES[name].cites_in_order and is_about_a_choice]
+    axioms = [fact for fact in facts if fact.rule == "Ax" and isinstance(fact.formula, Independence)]
+    premises = [fact for fact in facts if fact.rule == "Premise"]
+    orders = (order for size in range(len(axioms), 0, -1) for order in permutations(reversed(axioms), size))
+    trials = product(islice(orders, _MOST_ORDERS), dict.fromkeys([(), tuple(premises)]), rules)
+    return next(filter(state.accepts, (state.step(formula, rule, *order, *more) for order, more, rule in trials)), None)
+
+
 def _by_axioms(state: ProofState, formula: Formula, facts: list[Citable]) -> Citable | None:
-    """Ineq from the facts and a few instances of the axioms, about the events that the proof already mentions."""
-    if not is_arithmetic(formula):
+    """Ineq from the facts and a few candidates."""
+    if not is_linear(formula):
         return None
-    usable = [fact for fact in facts if is_arithmetic(fact.formula)]
-    terms = list(islice(dict.fromkeys(_likelihoods(formula, *[fact.formula for fact in usable])), _MOST_LIKELIHOODS))
-    stated = {normal_form(fact.formula) for fact in usable}
-    instances: dict[object, Citable] = {}
-    for step in _instances(state, terms, facts):
-        if step.rule in state.rules or step.rule in state.lemmas:
-            instances.setdefault(normal_form(step.formula), step)
-    if itself := instances.get(normal_form(formula)):
+    usable = {normal_form(fact.formula): fact for fact in reversed(facts) if is_linear(fact.formula)}
+    usable = dict(reversed(usable.items()))
+    terms = dict.fromkeys(
+        term for each in (formula, *[fact.formula for fact in usable.values()]) for term in terms_of(each)
+    )
+    for step in Candidates(state, facts).about(formula, list(islice(terms, _MOST_LIKELIHOODS))):
+        if state.permits(step) and not state.gives_away(step):
+            usable.setdefault(normal_form(step.formula), step)
+    if (itself := usable.get(normal_form(formula))) and not itself.label:
         return replace(itself, formula=formula)
-    usable += [step for form, step in instances.items() if form not in stated]
-    needed = fewest(usable, lambda chosen: state.accepts(state.step(formula, "Ineq", *chosen)))
+    sight = Sight(state.renames)
+
+    def add_up(chosen: list[Citable]) -> bool:
+        state.deadline.check()
+        known = [Fact(part, lambda tactics: 0) for fact in chosen for part in conjuncts(fact.formula)]
+        return all(by_sums(sight, part, known) is not None for part in conjuncts(formula))
+
+    # Sums are quicker than the checker, but know nothing of cases.
+    pool = list(usable.values())
+    if (needed := fewest(pool, add_up)) is not None:
+        needed = _shortened(needed, pool, formula, sight, add_up, state.deadline.share(0.4))
+    else:
+        needed = fewest(pool, lambda chosen: state.accepts(state.step(formula, "Ineq", *chosen)))
     return None if needed is None else state.step(formula, "Ineq", *in_order(state, needed))
 
 
-def _likelihoods(*formulas: Formula) -> Iterator[Likelihood]:
-    for leaf in leaves(*formulas):
-        if isinstance(leaf, Comparison) and (form := algebra.linear(leaf)):
-            yield from form.coefficients
+def _shortened(
+    needed: list[Citable],
+    pool: list[Citable],
+    goal: Formula,
+    sight: Sight,
+    suffice: Callable[[list[Citable]], bool],
+    deadline: Deadline,
+) -> list[Citable]:
+    """Wherever one line does the work of several, as a lemma may, that one is taken."""
+    stated = [fact for fact in pool if fact.label]
 
+    def new_lines(chosen: list[Citable]) -> int:
+        return len({step for last in chosen for step in _steps_to(last)})
 
-def _instances(state: ProofState, terms: list[Likelihood], facts: list[Citable]) -> Iterator[Citable]:
-    """Instances of QU1, QU2, QU3, QUGen and the lemmas, with those that bring in no new event first."""
-    equivalences = {
-        frozenset((fact.formula.left, fact.formula.right)): fact
-        for fact in facts
-        if isinstance(fact.formula, Iff) and not fact.rests_on_premise
-    }
-    classes: list[list[Likelihood]] = []
-
-    def introduce(term: Likelihood) -> Iterator[Citable]:
-        state.deadline.check()
-        for members in classes:
-            if members[0].agent == term.agent and is_tautology(Iff(members[0].event, term.event), lambda: Solver(1)):
-                break
-        else:
-            classes.append(members := [])
-        if term not in members:
-            for other in members[:3]:
-                pair = frozenset((term.event, other.event))
-                reason = equivalences.get(pair) or state.step(Iff(term.event, other.event), "Prop")
-                yield state.step(Comparison(term, "=", other), "QUGen", reason)
-            members.append(term)
-            yield state.step(Comparison(term, ">=", ZERO), "QU1")
-
-    for term in terms:
-        yield from introduce(term)
-    certain = [Likelihood(TRUE, None, agent) for agent in dict.fromkeys(term.agent for term in terms)]
-    for term in certain:
-        yield state.step(Comparison(term, "=", ONE), "QU2")
-        yield from introduce(term)
-    for step in islice(_lemma_instances(state, terms), _MOST_SPLITS):
-        yield step
-        for term in _likelihoods(step.formula):
-            yield from introduce(term)
-    for whole, case in islice(dict.fromkeys(_splits([*terms, *certain])), _MOST_SPLITS):
-        parts = tuple(Likelihood(And(whole.event, part), None, whole.agent) for part in (case, Not(case)))
-        yield state.step(Comparison(whole, "=", Sum(parts)), "QU3")
-        for part in parts:
-            yield from introduce(part)
-
-
-def _lemma_instances(state: ProofState, terms: list[Likelihood]) -> Iterator[Citable]:
-    """The lemmas without premises, each about events that make one of its largest likelihoods one of these."""
-    seen = set()
-    for name, lemma in state.lemmas.items():
-        goal = lemma.goal
-        if goal is None or lemma.premises or not is_arithmetic(goal):
-            continue
-        for pattern in sorted(_likelihoods(goal), key=lambda term: -len(list(walk(term))))[:2]:
-            if set(variables_of(pattern)) == set(variables_of(goal)):
-                for binding in islice(Matcher().match_all([(pattern, terms)], {}), 4):
-                    step = state.step(substitute(goal, binding), name)
-                    if step.formula not in seen and state.accepts(step):
-                        seen.add(step.formula)
-                        yield step
-
-
-def _splits(terms: list[Likelihood]) -> Iterator[tuple[Likelihood, Formula]]:
-    """What to split, and by what: first as the conjunctions suggest, then by each variable and by each event."""
-    for term in terms:
-        if len(parts := conjuncts(term.event)) > 1:
-            case = parts[-1].operand if isinstance(parts[-1], Not) else parts[-1]
-            yield Likelihood(conjunction(parts[:-1]), None, term.agent), case
-    simple = sorted(terms, key=lambda term: len(conjuncts(term.event)))
-    variables = variables_of(*terms)
-    for term in simple:
-        fixed = variables_of(term) if isinstance(term.event, And) or len(variables_of(term)) == 1 else []
-        yield from ((term, literal(variable)) for variable in variables if variable not in fixed)
-    for first, second in combinations(simple, 2):
-        if TRUE not in (first.event, second.event):
-            yield from ((first, second.event), (second, first.event))
+    for other in takewhile(lambda _: deadline.remaining, pool):
+        in_use = {number for formula in (goal, *(fact.formula for fact in needed)) for number in sight.numbers(formula)}
+        if new_lines(needed) > 1 and not other.label and in_use.issuperset(sight.numbers(other.formula)):
+            changed = fewest(list(dict.fromkeys([*stated, other, *needed])), suffice)
+            needed = min(needed, changed or needed, key=new_lines)
+    return needed

@@ -7,17 +7,20 @@ from dataclasses import dataclass, replace
 from itertools import chain, count, takewhile
 from string import ascii_lowercase
 
+from cilogic.elaborate.sight import Sight
 from cilogic.errors import CilogicError
 from cilogic.kernel import RULES
-from cilogic.logic.formulas import Formula
+from cilogic.logic.formulas import ONE, ZERO, Comparison, Formula, Number
 from cilogic.logic.scopes import Scope
+from cilogic.logic.traversal import walk
 from cilogic.script.allowance import read_allowance
 from cilogic.script.checker import check_theorem
-from cilogic.script.document import Line, Premise, Script, Theorem
+from cilogic.script.document import Find, Line, Link, Premise, Script, Theorem
 from cilogic.script.lemmas import Budget
 from cilogic.script.resolver import Resolver
+from cilogic.script.textbook import ends_of
 from cilogic.solvers.deadline import Deadline
-from cilogic.syntax.names import name_text
+from cilogic.syntax.names import word_text
 from cilogic.syntax.printer import show
 from cilogic.syntax.script import parse_statement
 from cilogic.syntax.source import Source
@@ -38,14 +41,20 @@ class Citable:
     rests_on_premise: bool = True  # it does or it may, so QUGen must not cite it
     doubts: frozenset[str] = frozenset()  # the lines that it rests on which are not known to be true
     rests_on_bad_line: bool = False
+    also: tuple[str, ...] = ()  # the axioms and lemmas that it cites by name
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.rule, *self.also
 
     @property
     def citation(self) -> str:
-        return self.label if self.label[0].isdigit() and self.label.isalnum() else name_text(self.label)
+        return self.label if self.label[0].isdigit() and self.label.isalnum() else word_text(self.label)
 
     @property
     def reason(self) -> str:
-        return f"by {name_text(self.rule)} {', '.join(fact.citation for fact in self.cited)}".rstrip()
+        cited = [*(fact.citation for fact in self.cited), *map(word_text, self.also)]
+        return f"by {word_text(self.rule)}{',' if self.also and not self.cited else ''} {', '.join(cited)}".rstrip()
 
     @property
     def text(self) -> str:
@@ -55,8 +64,10 @@ class Citable:
 class ProofState:
     def __init__(self, script: Script, theorem: Theorem, lemmas: Mapping[str, Theorem], strict: bool) -> None:
         script = script.within(theorem)
-        self.script, self.theorem, self.context = script, theorem, script.context(theorem, strict)
+        self.script, self.theorem, self.context = script.within(theorem), theorem, script.context(theorem, strict)
         self.deadline = Deadline(0)
+        self.is_literal = strict or theorem.literal or script.literal
+        self.withholds = script.withholds_values(theorem)
         allowance = read_allowance(theorem.allowed, script, lemmas, ())
         self.rules = [
             name
@@ -64,25 +75,53 @@ class ProofState:
             if allowance.permits(name) and rule.needs <= script.system.rules and not (rule.tables or rule.makes_table)
         ]
         self.lemmas = {name: lemma for name, lemma in lemmas.items() if lemma.proof and name in allowance.lemmas}
+        self.unproved = [name for name in theorem.allowed or () if name in lemmas and not lemmas[name].proof]
+        self.renames = not self.is_literal and {"Prop", "QUGen"} <= set(self.rules)  # `A & B` to `B & A`, unsaid
         self._proved = lemmas
         premises = script.premises_of(theorem)
         self.facts = {name: Citable(formula, "Premise", label=name) for name, formula in premises if name}
-        self.unnamed = [*(formula for name, formula in premises if not name), *script.interval_axioms]
+        self.unnamed = [*(formula for name, formula in premises if not name), *self.script.interval_axioms]
         self._taken = labels_in_use(script, theorem)
         self._all_accepted = True
 
-    def step(self, formula: Formula, rule: str, *cited: Citable) -> Citable:
+    def step(self, formula: Formula, rule: str, *cited: Citable, also: tuple[str, ...] = ()) -> Citable:
         """A step that has not been tried yet."""
-        rests = rule in (*_GIVEN, "entry") or any(fact.rests_on_premise for fact in cited)
-        lemma = self._proved.get(rule)
-        if rule not in RULES and not (lemma and _is_self_contained(lemma)):
-            rests = rests or bool(self.context.premises or self.context.network)
+        rests = any(fact.rests_on_premise for fact in cited) or any(map(self._may_use_premises, (rule, *also)))
         doubts = frozenset().union(*(fact.doubts for fact in cited))
-        return Citable(formula, rule, cited, "", rests, doubts, any(fact.rests_on_bad_line for fact in cited))
+        return Citable(formula, rule, cited, "", rests, doubts, any(fact.rests_on_bad_line for fact in cited), also)
 
-    def cited_by(self, line: Line) -> tuple[Citable, ...]:
-        """Those of a line's citations that name a formula."""
-        return tuple(dict.fromkeys(self.facts[label] for label in line.cited if label in self.facts))
+    def _may_use_premises(self, name: str) -> bool:
+        if name in RULES:
+            return RULES[name].reads is not None or name == "entry"
+        lemma = self._proved.get(name)
+        return bool(self.context.premises or self.context.network) and not (lemma and is_self_contained(lemma))
+
+    def stated(self, formula: Formula, rule: str, *cited: Citable) -> Citable:
+        """The line or premise that says so already, or else a new step."""
+        known = (fact for fact in self.facts.values() if fact.formula == formula and not fact.doubts)
+        return next(known, None) or self.step(formula, rule, *cited)
+
+    def cited_by(self, line: Line | Link) -> tuple[Citable, ...]:
+        """Those of its citations that name a formula."""
+        labels = (label for citation in line.citations for label in citation.labels)
+        return tuple(dict.fromkeys(self.facts[label] for label in labels if label in self.facts))
+
+    def permits(self, step: Citable) -> bool:
+        """Whether the theorem may use its rules, and those of the new steps that it cites."""
+        named = all(name in self.rules or name in self.lemmas for name in step.names)
+        return named and all(fact.label or self.permits(fact) for fact in step.cited)
+
+    def gives_away(self, step: Citable) -> bool:
+        """Whether a new line might show the answer to a `find`: it has a computed number, or is about that term."""
+        if not self.withholds or not any(
+            isinstance(each, Number) and each not in (ZERO, ONE) for each in walk(step.formula)
+        ):
+            return False
+        sight = Sight(renames=True)
+        asked = [each.question.term for each in self.script.theorems if isinstance(each.question, Find)]
+        about = [set(sight.numbers(Comparison(term, "=", ZERO))) for term in asked]
+        is_copied = step.rule in (*_GIVEN, "IND") or (step.rule in self.lemmas and not step.cited)
+        return not is_copied or set(sight.numbers(step.formula)) in about
 
     def pass_over(self, line: Line, repair: Citable | None = None, is_true: bool = False) -> None:
         """Make a line available to the later ones. A bad one is in doubt, unless it was repaired or found true."""
@@ -91,9 +130,10 @@ class ProofState:
         if written is None or isinstance(written.statement, Scope) or written.label in self.facts:
             return
         rule = (line.rule or "?") if accepted else "?"
-        fact = replace(repair) if repair else self.step(written.statement, rule, *self.cited_by(line))
+        also = tuple(line.named) if accepted else ()
+        fact = replace(repair) if repair else self.step(written.statement, rule, *self.cited_by(line), also=also)
         # The kernel takes a bad line to rest on no premise, so QUGen may have made something false of a true one.
-        generalised = rule not in RULES or rule == "QUGen"
+        generalised = not RULES.keys() >= {rule, *also} or "QUGen" in (rule, *line.routine)
         unsure = generalised and any(other.rests_on_bad_line and other.rests_on_premise for other in fact.cited)
         if not repair and (not accepted or unsure or (rule == "entry" and not self._all_accepted)):
             fact.doubts = frozenset() if is_true else frozenset([written.label])
@@ -106,12 +146,10 @@ class ProofState:
             self._taken.add(new)
             yield new
 
-    def accepts(self, step: Citable) -> bool:
-        """Whether the checker accepts the step, given the facts that it cites."""
+    def accepts(self, step: Citable, literally: bool = False) -> bool:
+        """Whether the checker accepts the step, given the facts that it cites. `literally`, it must be a single one."""
         self.deadline.check()
-        if step.rule not in self.rules and step.rule not in self.lemmas:
-            return False
-        if step.rule in _GIVEN and step.cited:
+        if not self.permits(step) or (step.rule == "Premise" and step.cited):
             return False
         # A cited fact is stood in for by a premise if it rests on one, and otherwise by a gap.
         source, premises, lines = self.theorem.source, [], []
@@ -121,12 +159,20 @@ class ProofState:
                 premises.append(Premise(name, fact.formula))
             else:
                 lines.append(Line(source, ProofLine(name, fact.formula, Word("?"))))
-        citations = tuple(Word(name) for name in names)
+        is_literal = literally or self.is_literal
+        for fact in () if is_literal else step.cited:
+            if fact.rests_on_premise and fact.rule != "Premise" and (ends := ends_of(fact.formula)):
+                premises.append(Premise(f" {len(names)}", ends))  # a line that is a chain gives them too
+                names.append(f" {len(names)}")
+        citations = tuple(map(Word, (*names, *step.also)))
         lines.append(Line(source, ProofLine(" ", step.formula, Word(step.rule), citations)))
         stated = (*self.context.premises, *(premise.formula for premise in premises))
         context = replace(self.context, premises=stated, solver_seconds=_STEP_SECONDS)
-        trial = Resolver(self.script, self.lemmas).resolve(Theorem("", source, tuple(premises), lines=tuple(lines)))
-        *_, last = check_theorem(trial, self.script, context, self.lemmas, Budget()).lines or ()
+        trial = Theorem(
+            "", source, tuple(premises), allowed=self.theorem.allowed, literal=is_literal, lines=tuple(lines)
+        )
+        trial = Resolver(self.script, self.lemmas).resolve(trial)
+        *_, last = check_theorem(trial, self.script, context, self._proved, Budget(), advise=False).lines or ()
         return last.status == "accepted"
 
     def reads_back(self, step: Citable) -> bool:
@@ -137,10 +183,10 @@ class ProofState:
             return False
         if not isinstance(read, ProofLine) or (read.statement, read.rule.text) != (step.formula, step.rule):
             return False
-        return [word.text for word in read.citations] == [fact.label for fact in step.cited]
+        return [word.text for word in read.citations] == [*(fact.label for fact in step.cited), *step.also]
 
 
-def _is_self_contained(lemma: Theorem) -> bool:
+def is_self_contained(lemma: Theorem) -> bool:
     own = {premise.formula for premise in lemma.premises}
     return bool(lemma.proof and not lemma.proof.uses_network and own.issuperset(lemma.proof.premises_used))
 

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import combinations, islice
 
+from cilogic.elaborate.arithmetic import is_arithmetic, is_linear
 from cilogic.feedback.proof_state import Citable, ProofState
 from cilogic.kernel import RULES
-from cilogic.logic import algebra
-from cilogic.logic.formulas import Comparison, Constant, Formula, Iff, Implies, Independence
+from cilogic.logic.formulas import Comparison, Formula, Iff, Implies, Independence
 from cilogic.logic.traversal import leaves
 
 _NEAREST_FACTS = 80
 _CHOICES_OF_CITATIONS = 300
-_SLOW_RULES = ("Poly", "CIdef")  # they would settle most lines and teach nothing, so they are kept for products
+# These would settle most lines and teach nothing, so they are kept for products.
+_SLOW_RULES = ("Poly", "CIdef", "INFO")
 
 
 def within_reach(state: ProofState, cited: Sequence[Citable], doubtful: bool) -> list[Citable]:
@@ -28,48 +29,113 @@ def one_step(
     state: ProofState, formula: Formula, rule: str, cited: Sequence[Citable], facts: list[Citable]
 ) -> Citable | None:
     """The accepted step that is closest to `by rule cited`."""
-    others = sorted((name for name in state.rules if name != rule), key=lambda name: RULES[name].formulas is None)
+    return (
+        near_step(state, formula, rule, cited, facts)
+        or reworded(state, formula, [rule], cited, facts, most_ideas=0)
+        or far_step(state, formula, rule, cited, facts)
+    )
+
+
+def near_step(
+    state: ProofState, formula: Formula, rule: str, cited: Sequence[Citable], facts: list[Citable]
+) -> Citable | None:
+    """A single step that keeps the rule or the citations, or that needs no citation."""
+    others = _other_rules(state, rule)
     if set(cited) <= set(facts):
         for name in [rule, *others] if cited else [rule]:
-            if name not in _SLOW_RULES and state.accepts(step := state.step(formula, name, *cited)):
+            if name not in _SLOW_RULES and state.accepts(step := state.step(formula, name, *cited), literally=True):
                 # With its citations, Prop or Ineq would also pass for a rule that needs none.
                 return step if name == rule or RULES[name].formulas else _axiom(state, formula, others) or step
-    if step_found := recited(state, formula, rule, cited, facts) or _axiom(state, formula, others):
-        return step_found
+    return recited(state, formula, rule, cited, facts) or _axiom(state, formula, others)
+
+
+def far_step(
+    state: ProofState, formula: Formula, rule: str, cited: Sequence[Citable], facts: list[Citable]
+) -> Citable | None:
+    """Another rule with other citations, or a lemma."""
+    others = _other_rules(state, rule)
     for name in others:
-        if name not in _SLOW_RULES and (step_found := recited(state, formula, name, cited, facts)):
-            return step_found
+        if name not in _SLOW_RULES and (step := recited(state, formula, name, cited, facts)):
+            return step
     if not set(cited) <= set(facts):
         return None
     comparisons = [leaf for leaf in leaves(formula, *[fact.formula for fact in cited]) if isinstance(leaf, Comparison)]
-    linear = all(map(is_arithmetic, comparisons))
-    names = [*state.lemmas, *(name for name in others if name in _SLOW_RULES and not linear)]
-    return next(filter(state.accepts, (state.step(formula, name, *cited) for name in names)), None)
+    names = [*state.lemmas, *(name for name in others if name in _SLOW_RULES and not all(map(is_linear, comparisons)))]
+    return _first_literal(state, (state.step(formula, name, *cited) for name in names))
+
+
+def reworded(
+    state: ProofState,
+    formula: Formula,
+    names: Sequence[str],
+    cited: Sequence[Citable],
+    facts: list[Citable],
+    most_ideas: int,
+) -> Citable | None:
+    """A step with routine steps left unsaid: by these names, or without one of them, and with so many ideas more."""
+    if state.is_literal:
+        return None
+    about_independence = any(isinstance(leaf, Independence) for leaf in leaves(formula))
+    own = tuple(name for name in names if name in state.rules or name in state.lemmas)
+    kept = dict.fromkeys([own, *combinations(own, max(len(own) - 1, 0)), ()])
+    plain = ("DEC" if about_independence else "Ineq",)  # for a line with no idea of its own
+    ideas = [idea for idea in _ideas(state, about_independence, facts) if idea in state.rules and idea not in own]
+    for size in range(most_ideas + 1):
+        reasons = dict.fromkeys((*start, *added) or plain for start in kept for added in combinations(ideas, size))
+        for rule, *also in reasons if set(cited) <= set(facts) else ():
+            if state.accepts(step := state.step(formula, rule, *cited, also=tuple(also))):
+                return step
+        for rule, *also in reasons if len(facts) > len(cited) else ():
+            if found := _from_any(state, formula, rule, tuple(also), facts):
+                return found
+    return None
+
+
+def _from_any(
+    state: ProofState, formula: Formula, rule: str, also: tuple[str, ...], facts: list[Citable]
+) -> Citable | None:
+    needed = fewest(facts, lambda chosen: state.accepts(state.step(formula, rule, *chosen, also=also)))
+    return None if needed is None else state.step(formula, rule, *in_order(state, needed), also=also)
+
+
+def _ideas(state: ProofState, about_independence: bool, facts: list[Citable]) -> list[str]:
+    """The rules that a line must name if it uses them."""
+    has_network = state.context.network or state.script.interval_axioms
+    if about_independence:
+        return ["WU", "CON", "TRIV", *(["Ax"] if has_network else [])]
+    uses_independence = has_network or any(isinstance(fact.formula, Independence) for fact in facts)
+    return ["QU3", "QU1", "QU2", *(["IND"] if uses_independence else []), *(["Ax"] if has_network else [])]
+
+
+def _other_rules(state: ProofState, rule: str) -> list[str]:
+    return sorted((name for name in state.rules if name != rule), key=lambda name: RULES[name].formulas is None)
+
+
+def _first_literal(state: ProofState, steps: Iterable[Citable]) -> Citable | None:
+    return next((step for step in steps if state.accepts(step, literally=True)), None)
 
 
 def _axiom(state: ProofState, formula: Formula, rules: list[str]) -> Citable | None:
-    steps = (state.step(formula, rule) for rule in rules if rule not in _SLOW_RULES)
-    return next(filter(state.accepts, steps), None)
+    return _first_literal(state, (state.step(formula, rule) for rule in rules if rule not in _SLOW_RULES))
 
 
 def recited(
     state: ProofState, formula: Formula, rule: str, cited: Sequence[Citable], facts: list[Citable]
 ) -> Citable | None:
-    """The rule's step from any of the facts."""
+    """The rule's single step from any of the facts."""
     if rule not in state.rules and rule not in state.lemmas:
         return None
-    if state.accepts(step := state.step(formula, rule)):
+    if state.accepts(step := state.step(formula, rule), literally=True):
         return step
     if state.context.strict and rule in RULES and RULES[rule].formulas is None:
         return None
     if rule in state.lemmas or RULES[rule].formulas is None:
         if rule in ("Ineq", "Poly"):
-            facts = [fact for fact in facts if is_arithmetic(fact.formula, linear=rule == "Ineq")]
-        needed = fewest(facts, lambda chosen: state.accepts(state.step(formula, rule, *chosen)))
+            facts = [fact for fact in facts if (is_linear if rule == "Ineq" else is_arithmetic)(fact.formula)]
+        needed = fewest(facts, lambda chosen: state.accepts(state.step(formula, rule, *chosen), literally=True))
         return None if needed is None else state.step(formula, rule, *in_order(state, needed))
     choices = sorted(islice(_choices(formula, rule, facts), 20_000), key=lambda choice: len(set(choice) - set(cited)))
-    steps = (state.step(formula, rule, *choice) for choice in choices[:_CHOICES_OF_CITATIONS])
-    return next(filter(state.accepts, steps), None)
+    return _first_literal(state, (state.step(formula, rule, *choice) for choice in choices[:_CHOICES_OF_CITATIONS]))
 
 
 def _choices(formula: Formula, rule: str, facts: list[Citable]) -> Iterator[tuple[Citable, ...]]:
@@ -88,15 +154,6 @@ def _choices(formula: Formula, rule: str, facts: list[Citable]) -> Iterator[tupl
             yield from ((fact, *bounds) for bounds in combinations(of(Comparison), number - 1))
     elif number and isinstance(formula, Independence):
         yield from combinations(of(Independence), number)
-
-
-def is_arithmetic(formula: Formula, linear: bool = True) -> bool:
-    return all(
-        not linear or algebra.is_linear(algebra.difference(leaf))
-        if isinstance(leaf, Comparison)
-        else isinstance(leaf, Constant)
-        for leaf in leaves(formula)
-    )
 
 
 def in_order(state: ProofState, facts: Sequence[Citable]) -> list[Citable]:

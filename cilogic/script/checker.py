@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cached_property
 
 from cilogic.elaborate.arithmetic import is_arithmetic, is_linear
 from cilogic.elaborate.routine import has_routine_steps
@@ -101,6 +102,10 @@ class _Checker:
         self.premise_steps: dict[Formula, int] = {}
         self.labels: dict[str, int | None] = {}  # the step that states each line, if any does
 
+    @cached_property
+    def withholds(self) -> bool:
+        return self.script.withholds_values(self.theorem)
+
     def check_all(self, lines: list[Line]) -> None:
         """Put each line's checked copy in its place, and free each table after its last use."""
         last_use = {label: index for index, line in enumerate(lines) for label in line.cited}
@@ -141,7 +146,7 @@ class _Checker:
         except CilogicError as fault:
             if isinstance(fault, Rejection):
                 cited = [self.tactics.step(other).statement for steps in by_link for other in steps]
-                fault = explain(fault, written, line.rule if len(line.links) == 1 else None, cited)
+                fault = explain(fault, written, line.rule if len(line.links) == 1 else None, cited, self.withholds)
             line = line._replace(status="gap" if fault.code in GAPS else "rejected", error=located(fault, line.place))
         status = line.status if step is None else "accepted"
         if step is None and not isinstance(written.statement, Scope):

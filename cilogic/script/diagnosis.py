@@ -14,9 +14,15 @@ from cilogic.wording import tool, worded
 
 GAPS = ("gap", "auto-skipped")  # the codes of lines that are open, rather than wrong
 _LONGEST_SHOWN = 400
+_SHOW_NO_VALUE = ("Premise", "MP", "QU1", "QU2", "QU3", "QUGen", "SYM", "WU", "CON")  # in what they expected
 
 
-def explain(error: Rejection, written: ProofLine, rule: str | None, cited: list[Formula | Scope]) -> Rejection:
+def explain(
+    error: Rejection, written: ProofLine, rule: str | None, cited: list[Formula | Scope], withholds: bool
+) -> Rejection:
+    """Where it `withholds` values, no number is shown that the kernel or a lemma has worked out."""
+    if withholds and error.expected is not None and rule not in _SHOW_NO_VALUE:
+        error.expected = None
     if isinstance(written.statement, Independence) and error.code not in (*GAPS, "bad-citation", "repeated-label"):
         known = [formula for formula in cited if isinstance(formula, Independence)]
         error = _independence_mistake(written.statement, rule, known) or error

@@ -49,7 +49,9 @@ def _range_text(ends: Range) -> str:
 
 def _check_value(question: Find, context: Context, value: Range | None) -> None:
     if (answer := question.answer) is None:
-        raise Rejection("no-answer", "this question has no answer", hint="add a line such as `answer 0.25`")
+        raise Rejection(
+            "no-answer", "this question has no answer", hint="add a line with `answer` and a decimal or a fraction"
+        )
     value = proved_value(question.term, context) if value is None else value
     if any(abs(given - right) > question.tolerance for given, right in zip(answer, value, strict=True)):
         # The message is shown to students, so it says neither the value nor on which side it lies.

@@ -227,7 +227,7 @@ class Reader:
             raise InputError("syntax", "a question has one `answer`")
         least, most = number_of(lower), number_of(upper)
         if least is None or most is None:
-            raise InputError("syntax", "`answer` takes one number, such as 0.25 or 3/7, or a range of two")
+            raise InputError("syntax", "`answer` takes one number, as a decimal or a fraction, or a range of two")
         if least > most:
             raise InputError("syntax", "a range starts with its lower end, as in [0.3, 0.6]")
         draft.heading = replace(draft.heading, question=replace(question, answer=Range(least, most)))

@@ -19,7 +19,7 @@ _ALONE = ("proof", "qed", "end", "countermodel", "literal", "positive")
 # What to say, with what hint, when the grammar refuses a statement with this keyword.
 _FORMS: dict[str, tuple[str, str | None]] = {
     "find": ("`find` takes a term and perhaps a tolerance, as in `find P(A | B) within 0.001`", None),
-    "answer": ("`answer` takes one number, such as 0.25 or 3/7, or a range, such as [0.3, 0.6]", None),
+    "answer": ("`answer` takes one number, as a decimal or a fraction, or a range `[low, high]`", None),
     "points": ("`points` takes a number, such as 5 or 2.5", None),
     "vary": ("`vary` takes a name and its numbers, as in `vary prior in {0.01, 0.02}`", None),
     "graph": ("`graph` takes arrows and commas, as in `graph A -> B, B -> C, D`", None),

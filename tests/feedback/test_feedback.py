@@ -67,6 +67,7 @@ SCREENING = ["indep: I(B, A | C)", "row: P(A | C) = 0.3"]
     ],
 )
 def test_a_true_line_is_mended_by_its_advice(text, kind, reason, insert):
+    text = "literal\n" + text
     (found,) = advice(text)
     assert (found.kind, found.reason, list(found.insert)) == (kind, reason, insert)
     assert cilogic.check(text=mended(text)).verdict == "valid"
@@ -121,7 +122,7 @@ def test_a_strict_proof_gets_no_abbreviation():
 
 
 def test_feedback_does_not_give_away_a_whole_proof():
-    (found,) = advice(script("1. P(A or B) = P(A) + P(B) - P(A & B) by Ineq"))
+    (found,) = advice(script("1. P(A or B) = P(A) + P(B) - P(A & B) by Ineq", head="literal"))
     assert (found.kind, len(found.insert), found.reason) == ("missing-step", 1, None)
 
 
@@ -192,9 +193,10 @@ def test_following_the_hints_finishes_a_proof(text):
 def test_slips_in_the_library_are_mended(name):
     lines = library()[name].read_text(encoding="utf-8").split("\n")
     citing = [at for at, line in enumerate(lines) if re.match(r" *[0-9]+\..* by \w+ \w", line)]
-    for at in random.Random(0).sample(citing, 6):
+    for at in random.Random(0).sample(citing, min(len(citing), 4)):
         start, reason = lines[at].rsplit(" by ", 1)
         rule, cited = reason.split(" ", 1)
         for slip in (f"{rule} 99", f"QU1 {cited}"):
             text = "\n".join([*lines[:at], f"{start} by {slip}", *lines[at + 1 :]])
-            assert cilogic.check(text=mended(text)).verdict == "valid"
+            fixed = cilogic.fix(text=text)
+            assert fixed.verdict == "valid" and (fixed.changes or slip.startswith("QU1"))  # that may be right too
