@@ -37,6 +37,9 @@ def changed_node(random, node, variables):
             longer = event if given is None else f.And(given, event)
             others = [(inner, None), (inner, longer), (given or event, inner), (f.And(inner, longer), None)]
             return choose([f.Negative(node), replace(node, agent=choose(AGENTS)), f.Likelihood(*choose(others), agent)])
+        case f.CommonBelief(_, body) if random.random() < 0.7:
+            threshold, agents = choose((Fraction(1, 2), Fraction(1))), choose(((), ("1",), ("2",), ("1", "2")))
+            return f.CommonBelief(threshold, body, agents)
         case f.Power(base, exponent):
             return f.Power(base, exponent + 1)
         case f.Sum(parts) | f.Product(parts):

@@ -51,10 +51,10 @@ class Model:
         return frozenset().union(*(states for view, states in self.views if holds(view, formula)))
 
     def _after(self, kept):
-        rows = [
-            tuple(tuple(each[at] * (at in kept) for at in sorted(self.everywhere)) for each in row) for row in self.rows
-        ]
-        later = Model(self.random, self.worlds, rows)
+        def conditioned(weights):
+            return tuple(weight * (at in kept) for at, weight in enumerate(weights))
+
+        later = Model(self.random, self.worlds, [tuple(map(conditioned, row)) for row in self.rows])
         later.parameter = self.parameter
         return later
 

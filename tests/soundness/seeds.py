@@ -11,6 +11,7 @@ import cilogic
 from cilogic.elaborate.tactics import needed_steps
 from cilogic.kernel import Context, Derivation, Step
 from cilogic.logic import formulas as f
+from cilogic.logic.announcements import reduced
 from cilogic.logic.positivity import positivity
 from cilogic.logic.scopes import Scope, scope_of
 from cilogic.logic.traversal import variables_of, walk
@@ -182,6 +183,26 @@ def introspection(write):
     write.line(f"{p}({belief}) = 1", "MP", write.line(belief), write.line(f"{belief} -> {p}({belief}) = 1", "Intro"))
 
 
+def announcements(write):
+    def belief():
+        return f"{write.agent()}({write.event()}{write.random.choice(('', ' | ' + write.event()))}) >= 1/2"
+
+    body = write.random.choice((belief(), f"[{belief()}] {belief()}", f"C[1/2]({write.event()})"))
+    formula = parse_formula(f"[{write.event()}] ({body})", VOCABULARY)
+    write.line(f.Iff(formula, reduced(formula)), "RED")
+
+
+def common_belief(write):
+    group, threshold = write.random.choice(("", "{1}", "{1, 2}")), write.random.choice(("1", "1/2"))
+    event, operator = write.event(), f"C{group}[{threshold}]"
+    common, body = f"{operator}({event})", write.random.choice((event, f"{operator}({event})"))
+    agents = {"": ["2"], "{1}": ["1"], "{1, 2}": ["1", "2"]}[group]
+    beliefs = " & ".join(f"K{agent}({each}) >= {threshold}" for agent in agents for each in (event, common))
+    line = write.line(f"{common} -> {beliefs}", "CFix")
+    if group or "K2" not in event:
+        write.line(f"{common} -> {operator}({body})", "CInd", line)
+
+
 def written(random, name, template):
     template(write := Writer(random, name))
     return Seed(Context(write.system), write.steps, write.models, VARIABLES)
@@ -249,7 +270,7 @@ def _shipped():
 
 
 def _is_judged(node):
-    return not isinstance(node, f.Announcement | f.CommonBelief) and getattr(node, "agent", "") in AGENTS
+    return getattr(node, "agent", "") in AGENTS
 
 
 def shipped(random):
@@ -270,6 +291,8 @@ FAMILIES = {
     "information": _written(information, "information"),
     "products": _written(products, "credal"),
     "polynomials": _written(polynomials, "poly", "poly+modal"),
+    "announcements": _written(announcements, "modal", "knowledge"),
+    "common belief": _written(common_belief, "modal", "knowledge"),
     "introspection": _written(introspection, "knowledge", "bn+knowledge"),
     "tables": every_table_step,
     "derived": lambda random: derived(random, random.choice(("bn", "graphoid")), False),

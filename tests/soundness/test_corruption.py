@@ -7,7 +7,7 @@ import pytest
 
 from cilogic.kernel.core import derivation, independence, inequalities
 from cilogic.kernel.decisions import explanations, strategies
-from cilogic.kernel.extensions import graphoid, information, knowledge, polynomial, products
+from cilogic.kernel.extensions import beliefs, graphoid, information, knowledge, polynomial, products
 from cilogic.kernel.tables import steps
 from tests.soundness.corruption import CASES_PER_SEED, run
 from tests.soundness.seeds import FAMILIES
@@ -56,13 +56,21 @@ PLANTED = {
         "_agents(comparison) <= {term.agent}",
         "True",
     ),
+    "RED to any formula": (
+        "announcements",
+        beliefs.reduction,
+        "not same(expected := reduced(original), written)",
+        "False",
+    ),
+    "CFix for an outsider": ("common belief", beliefs.fixed_point, "common.agents or ", ""),
+    "CInd for some members": ("common belief", beliefs.induction, "common.agents and not all(", "False and not all("),
     "a sum over one value": ("tables", steps.sum_out, "!= len(dropped)", "< 0"),
     "extend with any independence": ("tables", steps.extend, "x <= left and y <= right", "True"),
 }
 
 
 def test_what_is_still_accepted_is_true():
-    counts, faults = run(2000)
+    counts, faults = run(300 * len(FAMILIES))
     assert faults == []
     assert min(counts[family]["of those, judged"] for family in FAMILIES) > 20
 
