@@ -1,4 +1,4 @@
-"""Fixtures that drive headless Chromium. In a test file: `from tests.browser import browser, page  # noqa: F401`."""
+"""Fixtures that drive a headless browser. In a test file: `from tests.browser import browser, page  # noqa: F401`."""
 
 import os
 import shutil
@@ -19,16 +19,28 @@ _FLAGS = [
 ]
 
 
-@contextmanager
+_FIREFOXES = ["firefox-esr", "firefox"]
+
+
 def chromium():
     """The browser named by CILOGIC_CHROMIUM, or else the one on the PATH. Skips the test if there is none."""
+    return _launched("chromium", _PROGRAMS, args=_FLAGS)
+
+
+def firefox():
+    """Likewise with CILOGIC_FIREFOX. It is an ordinary Firefox, driven by WebDriver BiDi."""
+    return _launched("firefox", _FIREFOXES, channel="moz-firefox")
+
+
+@contextmanager
+def _launched(kind, programs, **options):
     playwright = pytest.importorskip("playwright.sync_api")
-    names = [os.environ.get("CILOGIC_CHROMIUM"), *_PROGRAMS]
+    names = [os.environ.get(f"CILOGIC_{kind.upper()}"), *programs]
     program = next(filter(None, map(shutil.which, filter(None, names))), None)
     if program is None:
-        pytest.skip("Chromium is not installed")
+        pytest.skip(f"{kind.capitalize()} is not installed")
     with playwright.sync_playwright() as driver:
-        launched = driver.chromium.launch(executable_path=program, args=_FLAGS)
+        launched = getattr(driver, kind).launch(executable_path=program, **options)
         yield launched
         launched.close()
 

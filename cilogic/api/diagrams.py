@@ -41,7 +41,7 @@ def loaded(source: DiagramSource | None, text: str | None) -> Loaded:
         from cilogic.script.loading import FileLoader, find_script, library
 
         if not isinstance(source, str | os.PathLike):
-            return _of_script(FileLoader().read_text(str(text)))
+            return of_script(FileLoader().read_text(str(text)))
         path = find_script(source)
         if not path.is_file() and (name := path.as_posix().removesuffix(".cil")) in EXAMPLES:
             path = library()[f"examples/{name}.cil"]
@@ -49,12 +49,12 @@ def loaded(source: DiagramSource | None, text: str | None) -> Loaded:
             hint = f"the shipped examples are {' and '.join(EXAMPLES)}"
             raise InputError("unreadable-file", "there is no such file", Place(str(path)), hint)
         if path.suffix.lower() == ".cil":
-            return _of_script(FileLoader().read_file(path))
+            return of_script(FileLoader().read_file(path))
     diagram = source if isinstance(source, InfluenceDiagram) else formats.load_diagram(source)
     return Loaded(diagram, [Path(diagram.network.source)] if diagram.network.source else [], diagram.notices)
 
 
-def _of_script(script: Script) -> Loaded:
+def of_script(script: Script) -> Loaded:
     if script.errors:
         raise script.errors[0]
     if (diagram := script.vocabulary.diagram) is None:

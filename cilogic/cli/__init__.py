@@ -37,6 +37,7 @@ COMMANDS = {
     "rules": "explain the axiom systems and their rules",
     "lsp": "serve an editor, over standard input and output",
     "serve": "open the playground in a browser",
+    "site": "write the playground as static files, for any web space",
 }
 _SHARED_MODULES = dict.fromkeys(["prove", "bounds", "sat"], "search")
 _INTERRUPTED, _CLOSED_PIPE = 130, 141  # as a shell reports these two signals

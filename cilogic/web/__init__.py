@@ -1,1 +1,1 @@
-"""The playground: a local page, and the worker processes that answer it."""
+"""The playground: one page, which calls a local server or, as a static site, runs Python in the browser."""

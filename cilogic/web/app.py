@@ -3,34 +3,19 @@
 from __future__ import annotations
 
 import re
-import secrets
-from collections import deque
 from collections.abc import Mapping
-from pathlib import Path
 
-from flask import Flask, Response, abort, g, jsonify, render_template, request
+from flask import Flask, Response, abort, g, jsonify, request
 from werkzeug.exceptions import HTTPException
 
 from cilogic.api.playground.catalogue import catalogue
 from cilogic.api.playground.jobs import JOBS, failure
 from cilogic.errors import CilogicError, InputError, LimitError
 from cilogic.web.lanes import Lane
+from cilogic.web.page import MEDIA_TYPES, NOTHING, assets, page
 
 MAX_REQUEST_BYTES = 4 * 2**20
-_TRACES_KEPT = 12
 _LOOPBACK = re.compile(r"(?:127\.0\.0\.1|localhost)(?::[0-9]{1,5})?")
-# Named here, since on Windows the registry may call a script plain text.
-_MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".txt": "text/plain"}
-_NOTHING = "default-src 'none'; base-uri 'none'; form-action 'none'"
-_PAGE_POLICY = (
-    _NOTHING + "; script-src 'self'; style-src 'self' 'nonce-{}'; img-src 'self' data:; connect-src 'self'; "
-    "style-src-attr 'unsafe-inline'; frame-src 'self'; frame-ancestors 'none'"
-)
-# A trace carries its own script and styles, so it runs in a sandbox from which it can call nothing.
-_TRACE_POLICY = (
-    _NOTHING + "; sandbox allow-scripts; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:; "
-    "font-src data:; frame-ancestors 'self'"
-)
 
 
 def create_app(lanes: Mapping[str, Lane]) -> Flask:
@@ -39,37 +24,24 @@ def create_app(lanes: Mapping[str, Lane]) -> Flask:
     app.before_request(_admit)
     app.after_request(_protect)
     app.register_error_handler(Exception, _refuse)
-    assets = {path.name: path for path in (Path(__file__).parent / "static").iterdir() if path.suffix in _MEDIA_TYPES}
-    traces: deque[tuple[str, str]] = deque(maxlen=_TRACES_KEPT)
+    files = assets()
 
     @app.get("/")
-    def page() -> str:
-        nonce = secrets.token_urlsafe()  # for the editor's own style sheet
-        g.policy = _PAGE_POLICY.format(nonce)
-        return render_template("playground.html", nonce=nonce, catalogue=catalogue())
+    def index() -> str:
+        html, g.policy = page(catalogue(), "static")
+        return html
 
     @app.get("/static/<name>")
     def asset(name: str) -> Response:
-        path = assets.get(name) or abort(404)
-        return Response(path.read_bytes(), mimetype=_MEDIA_TYPES[path.suffix])
-
-    @app.get("/trace/<token>")
-    def trace(token: str) -> Response:
-        html = dict(traces.copy()).get(token) or abort(404, "this trace is no longer kept: ask for it again")
-        g.policy = _TRACE_POLICY
-        return Response(html.encode(errors="replace"), mimetype="text/html")
+        path = files.get(name) or abort(404)
+        return Response(path.read_bytes(), mimetype=MEDIA_TYPES[path.suffix])
 
     @app.post("/api/<name>")
     def job(name: str) -> Response:
         if name not in JOBS:
             abort(404)
         abandoned = request.environ.get("waitress.client_disconnected", bool)
-        answer = lanes[JOBS[name].lane].run(name, _fields(JOBS[name].fields), abandoned)
-        if isinstance(html := answer.get("trace"), str):
-            token = secrets.token_urlsafe()
-            traces.append((token, html))
-            answer = {**answer, "trace": f"/trace/{token}"}
-        return jsonify(answer)
+        return jsonify(lanes[JOBS[name].lane].run(name, _fields(JOBS[name].fields), abandoned))
 
     return app
 
@@ -98,7 +70,7 @@ def _fields(names: tuple[str, ...]) -> dict[str, str]:
 
 
 def _protect(response: Response) -> Response:
-    response.headers["Content-Security-Policy"] = g.get("policy", _NOTHING + "; frame-ancestors 'none'")
+    response.headers["Content-Security-Policy"] = g.get("policy", NOTHING) + "; frame-ancestors 'none'"
     response.headers["X-Content-Type-Options"] = "nosniff"
     response.headers["Cross-Origin-Resource-Policy"] = "same-origin"
     response.headers["Cache-Control"] = "no-store"

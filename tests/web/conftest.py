@@ -6,12 +6,22 @@ from urllib.parse import urlsplit
 import pytest
 
 from cilogic.web.server import Playground
+from tests.web.hosting import WebSpace, made_site
 
 
 @pytest.fixture(scope="package")
 def playground():
     with Playground(0, 60, 1024) as running:
         yield running
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory):
+    """A site with no sheets, in a folder of a web space."""
+    root = tmp_path_factory.mktemp("space")
+    made_site(root / "logic")
+    with WebSpace(root) as space:
+        yield SimpleNamespace(url=f"{space.url}logic/", folder=root / "logic")
 
 
 @pytest.fixture

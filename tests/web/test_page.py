@@ -1,16 +1,77 @@
 # ruff: noqa: F811
+import gzip
 import random
 
 import psutil
+import pytest
 
-from tests.browser import browser, page  # noqa: F401
+from cilogic.files import shipped
+from cilogic.systems import rule_descriptions
 from tests.web.samples import pigeonhole
-from tests.web.using import downloaded, expect, open_file, opened, press, run, write  # noqa: F401
+from tests.web.using import (  # noqa: F401
+    downloaded,
+    expect,
+    open_file,
+    opened,
+    press,
+    run,
+    second_window,
+    tab,
+    traced,
+    window,
+    write,
+)
 
 START = "theorem t\n  show P(true) = 1\nproof\n"
-PLACE_CURSOR = (
-    "async (anchor) => (await import('/static/documents.js')).editor.view.dispatch({ selection: { anchor } })"
-)
+COUNT_ENDINGS = """() => {
+  const { terminate } = Worker.prototype;
+  window.endings = 0;
+  Worker.prototype.terminate = function () {
+    window.endings++;
+    terminate.call(this);
+  };
+}"""
+PLACE_CURSOR = """async (anchor) => {
+  const { editor } = await import(new URL("documents.js", document.querySelector("script[src]").src));
+  editor.view.dispatch({ selection: { anchor } });
+}"""
+
+
+def test_unfinished_is_not_invalid_and_the_trace_follows_the_script(opened):
+    panel = opened.locator("#proof")
+    expect(panel.locator(".verdict")).to_have_text("unfinished")
+    expect(traced(panel)).to_contain_text("part_and_whole")
+    expect(traced(panel).locator(".bad")).to_have_count(0)
+    write(opened, START + "1. P(true) = 1 by QU1\nqed")
+    expect(panel.locator(".verdict")).to_have_text("invalid")
+    write(opened, START + "1. P(true) = 1 by QU2\nqed")
+    expect(panel.locator(".verdict")).to_have_text("valid")
+    expect(panel.locator(".earlier")).to_have_count(0)
+
+
+def test_tab_indents_and_enter_keeps_the_name_that_was_typed(opened):
+    heading = 'import "basics.cil"\ntheorem t\nassume rain: P(A) = 1\nassume rainfall: P(B) = 1\nshow P(A) = 1\nproof\n'
+    write(opened, heading)
+    opened.keyboard.press("Tab")
+    opened.keyboard.type("1. P(A) = 1 by rain")
+    expect(opened.get_by_role("listbox").get_by_role("option").first).to_contain_text("rainP(A) = 1")
+    opened.keyboard.press("Enter")
+    opened.keyboard.type("2. P(B) = 1 by rainf")
+    expect(opened.get_by_role("listbox").get_by_role("option")).to_have_count(1)
+    opened.keyboard.press("Tab")
+    opened.keyboard.press("Escape")
+    opened.keyboard.press("Tab")
+    expect(opened.get_by_label("Script", exact=True)).not_to_be_focused()
+    assert downloaded(opened) == heading + "  1. P(A) = 1 by rain\n  2. P(B) = 1 by rainfall"
+
+
+def test_a_citation_says_what_it_cites_and_lines_are_renumbered(opened):
+    write(opened, START + "5. P(true) = 1 by QU2\n7. P(true) = 1 by Ineq 5\nqed")
+    expect(opened.locator("#status")).to_contain_text("Valid")
+    opened.locator(".tok-labelName").last.hover()
+    expect(opened.locator(".rule-tip")).to_contain_text("P(true) = 1")
+    press(opened, "Renumber")
+    expect(opened.locator("#editor")).to_contain_text("2. P(true) = 1 by Ineq 1")
 
 
 def test_type_a_wrong_line_see_why_and_fix_it(opened):
@@ -18,7 +79,7 @@ def test_type_a_wrong_line_see_why_and_fix_it(opened):
     opened.keyboard.press("ArrowUp")
     opened.keyboard.type("1. P(true) = 1 by QU1")
     note = opened.locator("#editor .note")
-    expect(note).to_contain_text("QU1 states P(a) >= 0")
+    expect(note).to_contain_text("Normalisation is missing (QU2)")
     expect(note).to_contain_text("true, but not by that rule: by QU2 would do")
     expect(opened.locator("#editor .mark.rejected")).to_have_count(1)
     opened.keyboard.press("Backspace")
@@ -45,11 +106,68 @@ def test_an_exercise_is_started_and_finished_with_a_hint(opened):
     expect(opened.locator("#status")).to_contain_text("1 of")
 
 
+def test_a_started_proof_has_the_cursor_on_its_gap(opened):
+    write(opened, "theorem t\n  show P(true) = 1")
+    expect(opened.locator("#work")).to_have_attribute("aria-busy", "false")
+    press(opened, "Start the proof")
+    opened.keyboard.type("QU2")
+    expect(opened.locator("#status")).to_have_text("Valid: 1 of 1 complete")
+
+
+def test_an_opened_network_lists_its_variables_and_values(opened):
+    panel, packed = tab(opened, "Derive"), gzip.compress((shipped("proofs") / "networks" / "asia.bif").read_bytes())
+    open_file(opened, "lungs.bif.gz", packed, "Open a file…")
+    expect(panel.locator("[name=example]")).to_have_value("own:lungs.bif")
+    expect(panel.locator("[data-role=names]")).to_contain_text("8 variablesasiayes, no")
+    expect(run(opened, "Derive", query="P(lung=yea)").locator(".note")).to_contain_text("yes, no")
+    expect(traced(run(opened, "Derive", query="P(lung=yes)"))).to_contain_text("cross-check passed")
+    open_file(opened, "cut.bif.gz", packed[:99], "Open a file…")
+    expect(opened.get_by_role("alert")).to_contain_text("cut.bif.gz was not opened")
+
+
+def test_eval_names_what_it_has_and_answers_at_all_states(opened):
+    panel = tab(opened, "Eval")
+    panel.locator("[name=example]").select_option(label="muddy")
+    expect(panel.locator("[data-role=names]")).to_contain_text("AgentsK1, K2, K3Statesmmm (actual), mmc")
+    expect(panel.locator("[data-role=names]")).to_contain_text("Lettersmuddy1, muddy2, muddy3")
+    expect(panel.locator("[data-role=notation]")).to_contain_text("announced to everyone")
+    expect(traced(run(opened, "Eval", formula="C(muddy1 or muddy2 or muddy3)"))).to_contain_text("down at level 3")
+    panel.get_by_label("At all states").check()
+    expect(traced(run(opened, "Eval", formula="K1(muddy2) = 1"))).to_contain_text("is true at 4 of 8 states")
+    assert "is true at 4 of 8 states" in downloaded(opened, "Download the trace")
+
+
+def test_decisions_and_likeliest_assignments(opened):
+    expect(traced(run(opened, "Decide"))).to_contain_text("expected utility")
+    panel = tab(opened, "Derive")
+    panel.locator("[name=task]").select_option("mpe")
+    expect(panel.locator("[name=query]")).to_be_hidden()
+    expect(traced(run(opened, "Derive", evidence="xray & dysp"))).to_contain_text("likeliest")
+    expect(panel.locator(".verdict")).to_have_text("proved")
+
+
+def test_a_rule_has_its_side_conditions(opened):
+    rule = tab(opened, "Rules").locator("dt:text-is('IND') + dd")
+    expect(rule.locator("li")).to_have_text([each.replace("`", "") for each in rule_descriptions()["IND"].conditions])
+
+
+def test_a_double_click_asks_once_and_a_trace_fills_the_page(opened):
+    panel = tab(opened, "Bounds")
+    panel.locator("[name=term]").fill("P(A & B)")
+    panel.locator("[type=submit]").dblclick()
+    expect(traced(panel)).to_contain_text("P(A & B) = 0.6")
+    press(panel, "Full page")
+    assert panel.locator("iframe").bounding_box()["width"] > 1200
+    press(panel, "Back to the editor")
+    assert panel.locator("iframe").bounding_box()["width"] < 640
+
+
 def test_a_derivation_unfolds_and_opens_in_the_editor(opened):
     panel = run(opened, "Derive", query="P(dysp=yes | smoke=yes)")
     section = panel.frame_locator("iframe").locator("details.section").first
     row = section.locator(".row").first
     expect(section).to_be_visible()
+    expect(panel.locator("iframe")).to_have_attribute("sandbox", "allow-scripts")
     expect(row).to_be_hidden()
     section.locator("summary").first.click()
     expect(row).to_be_visible()
@@ -68,7 +186,7 @@ def test_prove_bounds_and_eval(opened):
     opened.get_by_role("tab", name="Eval").click()
     opened.select_option("#eval [name=example]", label="kuhn")
     panel = run(opened, "Eval")
-    expect(panel.locator(".answer")).to_contain_text("K2(card1=J) = 1/4")
+    expect(traced(panel)).to_contain_text("K2(card1=J) = 0.25 (1/4)")
     expect(panel.frame_locator("iframe").locator("body")).to_contain_text("JQ-bet")
 
 
@@ -88,9 +206,8 @@ def test_work_survives_a_reload_a_change_of_file_and_a_reset(opened):
     expect(opened.locator("#editor")).to_contain_text("# mine ½")
 
 
-def test_two_tabs_do_not_undo_each_other(opened, playground):
-    other = opened.context.new_page()
-    other.goto(playground.url)
+def test_two_tabs_do_not_undo_each_other(opened):
+    other = second_window(opened)
     write(other, "# from the other tab")
     expect(opened.locator("#editor")).to_contain_text("# from the other tab")
 
@@ -113,35 +230,49 @@ def test_odd_names_stay_text(opened):
     expect(opened.locator("#documents option:checked")).to_have_text("=<i>%_.cil")
     expect(opened.locator("#editor .note pre")).to_contain_text(name)
     expect(opened.locator("#theorems button")).to_have_text(name)
-    for tab, fields in (("Proof", {}), ("Prove", {"goal": f'P("{name}") <= 1'})):
-        body = run(opened, tab, **fields).frame_locator("iframe").locator("body")
+    for form, fields in (("Proof", {}), ("Prove", {"goal": f'P("{name}") <= 1'})):
+        body = run(opened, form, **fields).frame_locator("iframe").locator("body")
         expect(body).to_contain_text(name)
         expect(body.locator("img")).to_have_count(0)
     expect(run(opened, "Derive", query=f'P("{name}")').locator(".note")).to_contain_text(name)
     expect(opened.locator("img[src=x], i")).to_have_count(0)
 
 
-def test_slow_work_is_cancelled_and_lines_are_checked_meanwhile(opened, playground):
-    expect(opened.locator("#proof iframe")).to_be_visible()
-    worker = psutil.Process(playground.lanes["tools"].worker.pid)
+def test_slow_work_is_cancelled_and_lines_are_checked_meanwhile(opened, window, request):
+    panel = opened.locator("#proof")
+    expect(panel.locator("iframe")).to_be_visible()
+    if window.is_served:
+        is_running = psutil.Process(request.getfixturevalue("playground").lanes["tools"].worker.pid).is_running
+    else:
+        opened.evaluate(COUNT_ENDINGS)
+
+        def is_running():
+            return opened.evaluate("endings") < 2  # the marks' worker has been stopped by then
+
     write(opened, pigeonhole())
     expect(opened.locator("#status")).to_have_text("Checking…")
     expect(opened.locator(".mark")).to_have_count(0)
-    panel = run(opened, "Proof")
+    panel.locator("form").evaluate("form => form.requestSubmit()")
+    tab(opened, "Rules")  # or the trace would follow the script
     write(opened, START + "1. P(true) = 1 by QU2\nqed")
     expect(opened.locator("#status")).to_contain_text("Valid")
-    assert worker.is_running()
-    panel.get_by_role("button", name="Cancel").click()
+    assert is_running()
+    panel.get_by_text("Cancel").dispatch_event("click", {"detail": 1})
     expect(panel.locator(".verdict")).to_have_text("cancelled")
     expect(run(opened, "Proof").locator(".verdict")).to_have_text("valid")
-    assert not worker.is_running()
+    assert not is_running()
 
 
-def test_without_the_server_no_mark_is_left_standing(opened):
+def test_without_the_server_no_mark_is_left_standing_and_its_return_is_noticed(opened, window):
+    if not window.is_served:
+        pytest.skip("a site has no server to lose")
     opened.route("**/api/*", lambda route: route.abort())
-    write(opened, START)
+    write(opened, START + "1. P(true) = 1 by QU2\nqed")
     expect(opened.get_by_role("alert")).to_contain_text("The server does not answer")
     expect(opened.locator(".mark")).to_have_count(0)
+    opened.unroute_all()
+    expect(opened.locator("#status")).to_contain_text("Valid")
+    expect(opened.get_by_role("alert")).to_be_hidden()
 
 
 def test_typing_beside_notes_and_underlines_loses_no_text(opened):

@@ -79,7 +79,10 @@ def test_everything_in_the_menus_works(ask):
             or script["group"] in ("Exercises", "Start here")
         )
     for name, network in catalogue()["networks"].items():
-        assert ask("/api/derive", {"example": name, "query": network["query"]}).json["verdict"] == "proved"
+        source = {"network": network["text"]} if "text" in network else {"example": name}
+        assert ask("/api/derive", {**source, "query": network["query"]}).json["verdict"] == "proved"
+    for diagram in catalogue()["diagrams"].values():
+        assert ask("/api/decide", {"diagram": diagram["text"]}).json["verdict"] == "proved"
     for structure in catalogue()["structures"].values():
         answer = ask("/api/eval", {"structure": structure["text"], "formula": structure["formula"]}).json
         assert answer["verdict"] in ("true", "false", "value")
@@ -88,9 +91,8 @@ def test_everything_in_the_menus_works(ask):
 def test_a_pasted_network_and_declared_variables(ask):
     network = (shipped("proofs") / "networks" / "asia.bif").read_text()
     answer = ask("/api/derive", {"network": "\ufeff" + network.replace("\n", "\r\n"), "query": "P(lung=yes)"}).json
-    assert "11/200" in ask(answer["trace"]).text
+    assert "11/200" in answer["trace"]
     assert ask("/api/marks", {"text": answer["script"]}).json["verdict"] == "valid"
-    assert "sandbox allow-scripts;" in ask(answer["trace"]).headers["Content-Security-Policy"]
     premises = "var Sky in {sun, rain}\n\n# a remark\nP(Sky=sun) = 0.3\n"
     assert ask("/api/prove", {"premises": premises, "goal": "P(Sky=rain) = 0.7"}).json["verdict"] == "proved"
     assert ask("/api/prove", {"premises": premises, "goal": "P(Sky=rain) = 0.6"}).json["verdict"] == "refuted"
@@ -145,7 +147,7 @@ def test_no_permission_is_given_to_other_sites(ask):
     assert ask("/", Sec_Fetch_Site="cross-site", Sec_Fetch_Dest="iframe").status == 403
     linked = ask("/", Sec_Fetch_Site="cross-site", Sec_Fetch_Dest="document")
     assert linked.status == 200
-    assert "script-src 'self';" in linked.headers["Content-Security-Policy"]
+    assert re.search("script-src 'self' 'nonce-[^']+';", linked.headers["Content-Security-Policy"])
 
 
 @pytest.mark.parametrize("body", [b"", b"{", b"[]", b'{"text": 1}', b"\xff", pytest.param(b"[" * 100_000, id="deep")])
@@ -266,7 +268,7 @@ ROUNDED = "network\nP(A) = 0.5\nP(~A) = 0.509\nend\n"
 def test_an_answer_comes_with_what_qualifies_it(ask, job, fields, verdict, said):
     answer = ask(f"/api/{job}", fields)
     assert answer.json["verdict"] == verdict
-    assert said in (ask(answer.json["trace"]) if "trace" in answer.json else answer).text
+    assert said in answer.json.get("trace", answer.text)
 
 
 def test_an_uploaded_file_is_read_in_the_encoding_that_it_declares(ask):

@@ -3,22 +3,20 @@
 # ruff: noqa: F811
 import pytest
 
-from tests.browser import browser, page  # noqa: F401
-from tests.web.using import downloaded, expect, open_file, opened, press, run, write  # noqa: F401
+from tests.web.using import downloaded, expect, open_file, opened, press, run, second_window, tab, window, write  # noqa: F401
 
 SHEET = "shipped:course/01_axioms.cil"
+STORE = """(all) => {
+  const prefix = location.pathname === "/" ? "cilogic:" : `cilogic${location.pathname}:`;
+  for (const [key, text] of Object.entries(all)) localStorage.setItem(prefix + key, text);
+}"""
+# Both in one turn of the page's loop, so that no answer can come between them.
+ASK_AND_EDIT = """async (text) => {
+  const { editor } = await import(new URL("documents.js", document.querySelector("script[src]").src));
+  document.querySelector("#derive form").requestSubmit();
+  editor.replace(text);
+}"""
 COIN = "network\nP(A) = 0.25\nend\n"
-
-
-def second_window(opened):
-    other = opened.context.new_page()
-    other.goto(opened.url)
-    return other
-
-
-def tab(opened, name):
-    opened.get_by_role("tab", name=name).click()
-    return opened.locator(f"#{name.lower()}")
 
 
 def test_what_reset_replaced_comes_back_after_a_reload_and_a_change_of_sheet(opened):
@@ -90,7 +88,7 @@ def test_two_windows_keep_their_own_sheets_and_each_others_work(opened):
 
 def test_a_text_that_this_window_has_not_seen_is_not_overwritten(opened):
     opened.get_by_label("Script", exact=True).focus()
-    opened.evaluate("localStorage.setItem('cilogic:shipped:welcome.cil', '# unseen')")  # this raises no event here
+    opened.evaluate(STORE, {"shipped:welcome.cil": "# unseen"})  # this raises no event here
     opened.keyboard.type("#")
     opened.select_option("#documents", label="welcome (other window).cil")
     assert downloaded(opened) == "# unseen"
@@ -99,7 +97,7 @@ def test_a_text_that_this_window_has_not_seen_is_not_overwritten(opened):
 def test_what_the_first_release_stored_is_still_there(opened):
     stored = {"shipped:gone.cil": "# old", "structure": "mine", "eval.example": "", "eval.formula": "p"}
     stored |= {"derive.example": "sprinkler", "derive.network": "pasted", "derive.query": "P(Rain)"}
-    opened.evaluate("(all) => Object.entries(all).forEach(([k, v]) => localStorage.setItem('cilogic:' + k, v))", stored)
+    opened.evaluate(STORE, stored)
     opened.reload()
     for name, text in (("structure", "mine"), ("formula", "p"), ("query", "P(Rain)")):
         expect(opened.locator(f"[name={name}]")).to_have_value(text)
@@ -140,12 +138,10 @@ def test_an_answer_stands_only_for_the_inputs_on_show(opened, name, field, recal
 def test_an_answer_about_the_scripts_network_is_withdrawn_even_while_it_is_on_its_way(opened):
     write(opened, COIN)
     tab(opened, "Derive").locator("[name=example]").select_option(label="the script's own")
-    held = []
-    opened.route("**/api/derive", lambda route: held.append(route))
-    panel = run(opened, "Derive", query="P(A)")
-    write(opened, COIN.replace("0.25", "0.5"))
+    panel = opened.locator("#derive")
+    panel.locator("[name=query]").fill("P(A)")
+    opened.evaluate(ASK_AND_EDIT, COIN.replace("0.25", "0.5"))
     expect(opened.locator("#status")).to_have_text("No theorem yet")
-    held[0].continue_()
     expect(panel.locator(".earlier")).to_be_visible()
     write(opened, COIN)
     expect(panel.locator(".verdict")).to_be_visible()

@@ -1,21 +1,86 @@
 """What a user does on the page."""
 
 from pathlib import Path
+from types import SimpleNamespace
+from urllib.parse import urlsplit
 
 import pytest
 
+from tests.browser import chromium, firefox
+
 expect = pytest.importorskip("playwright.sync_api").expect
-expect.set_options(timeout=40_000)
+expect.set_options(timeout=12_000)
+
+BROWSERS = {"chromium": chromium, "firefox": firefox}
+_WAYS = [
+    "serve-chromium",
+    *(pytest.param(way, marks=pytest.mark.matrix) for way in ("site-chromium", "serve-firefox", "site-firefox")),
+]
+# The page follows its storage, as it does when another window has changed that.
+_FORGET = """() => {
+  localStorage.clear();
+  sessionStorage.clear();
+  dispatchEvent(new Event("storage"));
+  for (const menu of document.querySelectorAll("[data-role=menu]")) {
+    menu.value = menu.querySelector("[value^='shipped:']").value;
+    menu.dispatchEvent(new Event("input"));
+  }
+  document.getElementById("hints").checked = false;
+  document.getElementById("tab-proof").click();
+}"""
+
+
+def watched(browser):
+    """A new page, and the list of what it does wrong: throwing, breaking its policy, or calling another host."""
+    context, faults = browser.new_context(viewport={"width": 1280, "height": 800}), []
+    context.set_default_timeout(12_000)
+    page = context.new_page()
+    page.on("pageerror", lambda error: faults.append(str(error)))
+    page.on("console", lambda said: "Security Policy" in said.text.replace("-", " ") and faults.append(said.text))
+    context.on("request", lambda sent: urlsplit(sent.url).hostname in (None, "127.0.0.1") or faults.append(sent.url))
+    return page, faults
+
+
+@pytest.fixture(scope="module", params=_WAYS)
+def window(request):
+    """One page for all of a module's tests, since a site's Python takes seconds to start."""
+    way, name = request.param.split("-")
+    url = request.getfixturevalue("playground" if way == "serve" else "site").url
+    with BROWSERS[name]() as browser:
+        page, faults = watched(browser)
+        page.goto(url)
+        yield SimpleNamespace(page=page, faults=faults, is_served=way == "serve", url=url)
 
 
 @pytest.fixture
-def opened(page, playground):
-    refused = []
-    page.on("console", lambda message: "Content Security Policy" in message.text and refused.append(message.text))
-    page.goto(playground.url)
+def opened(window):
+    """The page as a new user finds it."""
+    page = window.page
+    expect(page.locator("#unstarted")).to_have_count(0)
+    page.evaluate(_FORGET)
     expect(page.locator("#status")).to_have_text("1 of 2 complete")
+    window.faults.clear()
     yield page
-    assert not refused
+    page.unroute_all(behavior="ignoreErrors")
+    for other in page.context.pages[1:]:
+        other.close()
+    assert not window.faults
+
+
+def second_window(opened):
+    other = opened.context.new_page()
+    other.goto(opened.url)
+    expect(other.locator("#unstarted")).to_have_count(0)
+    return other
+
+
+def tab(opened, name):
+    opened.get_by_role("tab", name=name).click()
+    return opened.locator(f"#{name.lower()}")
+
+
+def traced(panel):
+    return panel.frame_locator("iframe").locator("body")
 
 
 def write(opened, text):
@@ -40,10 +105,11 @@ def press(scope, button):
     scope.get_by_role("button", name=button, exact=True).click()
 
 
-def run(opened, tab, **fields):
-    opened.get_by_role("tab", name=tab).click()
-    panel = opened.locator(f"#{tab.lower()}")
-    for name, text in fields.items():
-        panel.locator(f"[name={name}]").fill(text)
-    panel.locator("[type=submit]").click()
+def run(opened, name, **fields):
+    """The Proof tab needs no asking."""
+    panel = tab(opened, name)
+    for field, text in fields.items():
+        panel.locator(f"[name={field}]").fill(text)
+    if name != "Proof":
+        panel.locator("[type=submit]").click()
     return panel

@@ -5,8 +5,8 @@ export {
   Decoration, EditorView, GutterMarker, WidgetType, drawSelection, gutter, highlightActiveLine, highlightSpecialChars,
   hoverTooltip, keymap, lineNumbers,
 } from "@codemirror/view";
-export { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+export { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
 export { StreamLanguage, bracketMatching, syntaxHighlighting } from "@codemirror/language";
-export { autocompletion } from "@codemirror/autocomplete";
+export { acceptCompletion, autocompletion, moveCompletionSelection, selectedCompletion } from "@codemirror/autocomplete";
 export { searchKeymap } from "@codemirror/search";
 export { classHighlighter } from "@lezer/highlight";

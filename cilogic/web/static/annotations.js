@@ -55,7 +55,10 @@ class Note extends WidgetType {
     const { first, last, text } = this.note.fix;
     if (doc !== this.doc) return; // it was worked out for another text
     const [from, to] = [doc.line(first).from, doc.line(last).to];
-    view.dispatch({ changes: { from, to, insert: text }, selection: { anchor: from + text.length } });
+    // A gap that it leaves is selected, so that what is typed next fills it.
+    const gap = text.search(/(?<=\bby )\?/);
+    const selection = gap < 0 ? { anchor: from + text.length } : { anchor: from + gap, head: from + gap + 1 };
+    view.dispatch({ changes: { from, to, insert: text }, selection, scrollIntoView: true });
     view.focus();
   }
 }
@@ -73,10 +76,11 @@ export const annotations = [
   gutter({ class: "marks", markers: (view) => view.state.field(field).marks }),
 ];
 
-// The checker counts code points, and the editor counts UTF-16 units.
+// The checker counts code points from 1, and the editor counts UTF-16 units.
+export const positionOf = (line, column) => line.from + Array.from(line.text).slice(0, column - 1).join("").length;
+
 function underline(line, { column, length }) {
-  const position = (points) => line.from + Array.from(line.text).slice(0, points).join("").length;
-  const [from, to] = [position(column - 1), position(column - 1 + (length || 1))];
+  const [from, to] = [positionOf(line, column), positionOf(line, column + (length || 1))];
   return from < to ? [Decoration.mark({ class: "culprit" }).range(from, to)] : [];
 }
 

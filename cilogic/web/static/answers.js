@@ -1,13 +1,14 @@
 // The answer under a form.
 
 import { scripts } from "./documents.js";
-import { button, download, element, sentence } from "./dom.js";
+import { button, catalogue, download, element, sentence } from "./dom.js";
 
 const TONES = {
-  proved: "proved", valid: "proved", true: "proved", value: "proved", refuted: "rejected", false: "rejected", error: "rejected",
+  proved: "proved", valid: "proved", true: "proved", value: "proved",
+  refuted: "rejected", false: "rejected", error: "rejected", invalid: "rejected",
 };
 
-function failure({ file, line, column, message, hint, text }) {
+export function failure({ file, line, column, message, hint, text }) {
   const caret = text && column ? `${text}\n${" ".repeat(column - 1)}^` : null;
   return element(
     "div",
@@ -16,12 +17,6 @@ function failure({ file, line, column, message, hint, text }) {
     caret && text.length < 200 && element("pre", {}, caret),
     hint && sentence("hint", hint),
   );
-}
-
-async function saveTrace(address, name) {
-  const response = await fetch(address);
-  if (response.ok) download(`${name}.html`, await response.text());
-  else alert("This trace is no longer kept. Ask for it again.");
 }
 
 // It goes above an answer once the inputs are no longer those that were `asked`, as labels and texts.
@@ -35,20 +30,30 @@ export function outdatedNote(asked) {
   );
 }
 
-export function rendered(job, { verdict, text, errors = [], script, trace }) {
+// The page holds the trace itself, so it lasts for as long as it is shown. Its sandbox keeps it from the user's work.
+function frame(trace) {
+  const html = trace.replaceAll("<script>", `<script nonce="${catalogue.nonce}">`);
+  const src = URL.createObjectURL(new Blob([html], { type: "text/html;charset=utf-8" }));
+  return element("iframe", { src, title: "Trace", sandbox: "allow-scripts" });
+}
+
+export function empty(output) {
+  for (const { src } of output.querySelectorAll("iframe")) URL.revokeObjectURL(src);
+  output.classList.remove("whole");
+  output.replaceChildren();
+}
+
+export function rendered(job, { verdict, errors = [], script, trace }) {
+  const widen = ({ target }) => target.closest("output").classList.toggle("whole");
   const bar = element(
     "div",
     { className: "bar" },
     verdict && element("strong", { className: `verdict ${TONES[verdict] ?? "gap"}` }, verdict),
     element("span", { className: "spacer" }),
-    script && button("Open in the editor", () => scripts.add(`${job}.cil`, script), { className: "link" }),
-    trace && element("a", { href: trace, target: "_blank", rel: "noopener" }, "Full page"),
-    trace && button("Download the trace", () => saveTrace(trace, job), { className: "link" }),
+    script && button("Open in the editor", () => scripts.add(`${job}.cil`, script), { className: "link narrow" }),
+    trace && button("Download the trace", () => download(`${job}.html`, trace), { className: "link" }),
+    trace && button("Full page", widen, { className: "link narrow" }),
+    trace && button("Back to the editor", widen, { className: "link back" }),
   );
-  return [
-    bar,
-    ...errors.filter((error) => error.code !== "cancelled").map(failure),
-    text && element("pre", { className: "answer" }, text),
-    trace && element("iframe", { src: trace, title: "Trace", sandbox: "allow-scripts" }),
-  ].filter(Boolean);
+  return [bar, ...errors.filter((error) => error.code !== "cancelled").map(failure), trace && frame(trace)].filter(Boolean);
 }

@@ -20,6 +20,16 @@ export const scripts = new Shelf(document.querySelector("header"), "", catalogue
   dispatchEvent(new Event("script-changed"));
 });
 
+// A link such as `#week1.cil` opens that text of the menu, once.
+function openLinked() {
+  const [wanted] = new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B")).keys();
+  const names = [`sheets/${wanted}`, `course/${wanted}`, wanted];
+  const key = names.map((name) => `shipped:${name}`).find((key) => scripts.shipped.has(key));
+  if (!key) return;
+  scripts.open(key);
+  history.replaceState(null, "", location.pathname + location.search);
+}
+
 export function startDocuments() {
   byId("new").onclick = () => scripts.add("untitled.cil", NEW_SCRIPT);
   byId("open").onclick = () => chooseFile((name, text) => scripts.add(name, text));
@@ -29,5 +39,9 @@ export function startDocuments() {
     saveChoice("hints", event.target.checked ? "yes" : "no");
     editor.recheck();
   };
+  byId("renumber").onclick = () => editor.renumber();
+  addEventListener("reconnected", () => editor.recheck());
+  addEventListener("hashchange", openLinked);
   scripts.start();
+  openLinked();
 }

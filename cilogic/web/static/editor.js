@@ -5,9 +5,10 @@ import {
   history, historyKeymap, keymap, lineNumbers, searchKeymap,
 } from "./codemirror.js";
 import { MARKS, annotate, annotations } from "./annotations.js";
-import { button, byId, element, sentence } from "./dom.js";
-import { knowLemmas, language } from "./language.js";
-import { Newest } from "./requests.js";
+import { assistance } from "./assistance.js";
+import { alertOf, button, byId, catalogue, element, sentence } from "./dom.js";
+import { language } from "./language.js";
+import { Newest, call, waitingFor } from "./requests.js";
 
 const PAUSE_MS = 350;
 const OVERDUE_MS = 700;
@@ -27,9 +28,10 @@ export class Editor {
 
   constructor(edited) {
     this.extensions = [
-      lineNumbers(), annotations, language, history(), drawSelection(), highlightActiveLine(), highlightSpecialChars(),
-      bracketMatching(), EditorView.lineWrapping, keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap]),
-      EditorView.cspNonce.of(byId("catalogue").dataset.nonce),
+      lineNumbers(), annotations, language, assistance(() => this.fields), history(), drawSelection(),
+      highlightActiveLine(), highlightSpecialChars(), bracketMatching(), EditorView.lineWrapping,
+      keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap]),
+      EditorView.cspNonce.of(catalogue.nonce),
       EditorView.contentAttributes.of({ "aria-label": "Script" }),
       EditorView.updateListener.of((update) => {
         if (!update.docChanged) return;
@@ -44,13 +46,23 @@ export class Editor {
     return this.view.state.doc.toString();
   }
 
+  // What Python needs to know. A text from the menu finds the files that its sheet does.
+  get fields() {
+    return { text: this.text, sheet: this.#key?.match(/^shipped:(.*)/)?.[1] ?? "" };
+  }
+
+  // Whether the present text has had its last word.
+  get isChecked() {
+    return Boolean(this.#answer?.complete);
+  }
+
   // Another document. Its history is its own, and is still there on coming back, unless another window has edited it.
   load(key, text) {
     const left = this.#left.set(this.#key, this.view.state).get(key);
     this.#key = key;
     this.view.setState(left?.doc.toString() === text ? left : EditorState.create({ doc: text, extensions: this.extensions }));
     this.#earlierAdvice.clear();
-    this.#withdraw("pending", "Checking…");
+    this.#withdraw("pending", waitingFor("marks"));
     this.recheck();
   }
 
@@ -59,13 +71,25 @@ export class Editor {
     this.view.dispatch({ changes: { from: 0, to: this.view.state.doc.length, insert: text } });
   }
 
+  async renumber() {
+    const { doc } = this.view.state;
+    const { text, errors } = await call("renumber", this.fields);
+    alertOf("renumber", errors && `The lines were not renumbered: ${errors[0].message.replaceAll("`", "")}.`);
+    if (errors || doc !== this.view.state.doc) return;
+    // Line by line, so that the cursor and the view stay where they are.
+    const lines = text.split("\n").map((insert, index) => ({ ...doc.line(index + 1), insert }));
+    this.view.dispatch({ changes: lines.filter(({ text, insert }) => text !== insert) });
+    this.view.focus();
+  }
+
   recheck(typing = false) {
     [this.#answer, this.#typing] = [null, typing];
+    alertOf("renumber", null);
     byId("work").ariaBusy = "true";
     clearTimeout(this.#pause);
     this.#advice.drop();
-    this.#marks.ask({ text: this.text });
-    this.#overdue ||= setTimeout(() => this.#withdraw("pending", "Checking…"), OVERDUE_MS);
+    this.#marks.ask(this.fields);
+    this.#overdue ||= setTimeout(() => this.#withdraw("pending", waitingFor("marks")), OVERDUE_MS);
   }
 
   // Marks about an earlier text must not be left standing for the present one.
@@ -90,13 +114,12 @@ export class Editor {
     if (final) this.#earlierAdvice = new Map(answer.notes.map((note) => [this.#identity(note), note]));
     const unfinished = !answer.complete;
     byId("work").ariaBusy = String(unfinished);
-    knowLemmas(answer.lemmas);
     this.#show(final);
-    if (!unfinished) return;
+    if (!unfinished) return dispatchEvent(new Event("script-checked"));
     this.#pause = setTimeout(() => {
       this.#typing = false;
       this.#show(false);
-      this.#advice.ask({ text: this.text, hints: byId("hints").checked ? "yes" : "" });
+      this.#advice.ask({ ...this.fields, hints: byId("hints").checked ? "yes" : "" });
     }, this.#typing ? PAUSE_MS : 0);
   }
 

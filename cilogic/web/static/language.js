@@ -1,19 +1,10 @@
-// Highlighting, completion and tooltips for scripts. The server alone decides what a script means.
+// Highlighting for scripts. Python alone decides what a script means.
 
-import { StreamLanguage, autocompletion, classHighlighter, hoverTooltip, syntaxHighlighting } from "./codemirror.js";
-import { catalogue, element } from "./dom.js";
+import { StreamLanguage, classHighlighter, syntaxHighlighting } from "./codemirror.js";
+import { catalogue } from "./dom.js";
 
 const NAME = /^[\p{L}_][\p{L}\p{M}\p{N}_]*/u;
 const keywords = new Set(catalogue.keywords);
-const rules = [
-  ...catalogue.rules,
-  { name: "auto", title: "Ask the prover", statement: "the kernel then checks the steps that it finds" },
-];
-let lemmas = [];
-
-export function knowLemmas(statements) {
-  lemmas = Object.entries(statements).map(([name, statement]) => ({ name, title: "A proved theorem", statement }));
-}
 
 function token(stream, state) {
   if (stream.sol()) Object.assign(state, { first: true, expects: null });
@@ -46,30 +37,7 @@ function token(stream, state) {
   return /^(and|or|not|in|table|within)$/.test(word) ? "operator" : null;
 }
 
-function completions(context) {
-  const typed = context.matchBefore(/\bby\s+[\p{L}\p{N}_]*/u);
-  if (!typed) return null;
-  const word = typed.text.replace(/^by\s+/, "");
-  const known = [...rules, ...lemmas];
-  // A finished name gets no list, so that Enter starts the next line.
-  if ((!word && !context.explicit) || known.some(({ name }) => name.toLowerCase() === word.toLowerCase())) return null;
-  const options = known.map(({ name, statement }) => ({ label: name, detail: statement }));
-  return { from: context.pos - word.length, options };
-}
-
-function tooltip(view, position) {
-  const word = view.state.wordAt(position);
-  if (!word || !/\b(by\s+|allow\b.*)$/.test(view.state.sliceDoc(view.state.doc.lineAt(position).from, word.from))) return null;
-  const written = view.state.sliceDoc(word.from, word.to).toLowerCase();
-  const rule = [...rules, ...lemmas].find(({ name }) => name.toLowerCase() === written);
-  if (!rule) return null;
-  const dom = element("div", { className: "rule-tip" }, rule.title, element("code", {}, rule.statement));
-  return { pos: word.from, end: word.to, above: true, create: () => ({ dom }) };
-}
-
 export const language = [
   StreamLanguage.define({ startState: () => ({}), token, languageData: { commentTokens: { line: "#" } } }),
   syntaxHighlighting(classHighlighter),
-  autocompletion({ override: [completions], icons: false }),
-  hoverTooltip(tooltip),
 ];

@@ -11,8 +11,10 @@ function select(chosen) {
     byId(tab.getAttribute("aria-controls")).hidden = tab !== chosen;
   }
   saveChoice("tab", chosen.id);
+  dispatchEvent(new Event("tab-chosen"));
 }
 
+byId("unstarted").remove();
 for (const tab of tabs) tab.onclick = () => select(tab);
 select(tabs.find((tab) => tab.id === loadChoice("tab")) ?? tabs[0]);
 startTools();

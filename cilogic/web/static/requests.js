@@ -1,24 +1,11 @@
-// Calls to the server. Aborting a call hangs up, at which the server stops its work.
+// Calls to the API, which is reached in one of two ways. Aborting a call stops its work.
 
-import { alertOf, byId } from "./dom.js";
+import { alertOf, byId, catalogue } from "./dom.js";
+
+export const { call, waitingFor } = await import(catalogue.site ? "./site.js" : "./server.js");
 
 const MAX_FILE_BYTES = 3_000_000;
 const STALE_AFTER_MS = 1200;
-
-const failed = (code, message) => ({ verdict: "error", failed: true, errors: [{ code, message }] });
-
-export async function call(job, fields, signal) {
-  try {
-    const options = { method: "POST", headers: { "Content-Type": "application/json" }, signal };
-    const response = await fetch(`/api/${job}`, { ...options, body: JSON.stringify(fields) });
-    alertOf("server", null);
-    return response.status === 413 ? failed("too-large", "this is too large for the playground") : await response.json();
-  } catch {
-    if (signal?.aborted) return { ...failed("cancelled", "cancelled"), verdict: "cancelled" };
-    alertOf("server", "The server does not answer. Run “cilogic serve” again; your work stays in this browser.");
-    return failed("no-server", "the server does not answer");
-  }
-}
 
 // Runs a job for the newest text only. A stale run may finish if it is quick, since stopping it costs a warm worker.
 export class Newest {
@@ -56,7 +43,7 @@ export class Newest {
   }
 }
 
-// The server decodes the bytes, so that a file means here what it means to the command.
+// Python decodes the bytes, so that a file means here what it means to the command.
 export function chooseFile(use) {
   const input = byId("file");
   input.value = "";
@@ -64,12 +51,12 @@ export function chooseFile(use) {
     const [file] = input.files;
     const refuse = (cause) => alertOf("file", `${file.name} was not opened: ${cause}.`);
     if (!file) return;
-    if (file.size > MAX_FILE_BYTES) return refuse("it is too large for the playground, so use the cilogic command");
+    if (file.size > MAX_FILE_BYTES) return refuse("the playground takes files of up to 3 MB");
     const bytes = Array.from(new Uint8Array(await file.arrayBuffer()), (byte) => String.fromCharCode(byte));
-    const answer = await call("decode", { data: btoa(bytes.join("")) });
+    const answer = await call("decode", { name: file.name, data: btoa(bytes.join("")) });
     if (answer.failed) return refuse(answer.errors[0].message);
     alertOf("file", null);
-    use(file.name, answer.text);
+    use(file.name.replace(/\.gz$/i, ""), answer.text);
   };
   input.click();
 }

@@ -2,7 +2,9 @@
 
 import { alertOf } from "./dom.js";
 
-const PREFIX = "cilogic:";
+// One web space may hold several sites, whose sheets have the same names.
+const folder = new URL(".", location.href).pathname;
+const PREFIX = folder === "/" ? "cilogic:" : `cilogic${folder}:`;
 const unsaved = new Map(); // what the browser refused to keep still lasts as long as the page
 
 function attempt(action, otherwise) {

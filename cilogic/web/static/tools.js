@@ -1,127 +1,54 @@
-// The forms beside the editor.
+// The kinds of form beside the editor.
 
-import { outdatedNote, rendered } from "./answers.js";
+import { failure } from "./answers.js";
 import { editor } from "./documents.js";
 import { catalogue, element } from "./dom.js";
-import { call, chooseFile } from "./requests.js";
+import { Newest, chooseFile } from "./requests.js";
 import { Shelf } from "./shelf.js";
-import { load, save, whenChangedElsewhere } from "./storage.js";
+import { load, save } from "./storage.js";
+import { Tool, setText } from "./tool.js";
 
 const SCRIPTS_OWN = { name: "script", group: "The editor", title: "the script's own", text: "" };
+const PAUSE_MS = 500;
 const examples = (described) =>
   Object.entries(described).map(([name, fields]) => ({ name, group: "Examples", title: name, text: "", ...fields }));
-let running = null; // one at a time: a new question takes the place of the last
 
-class Tool {
-  #shown = null; // the fields that the answer on show is about, and the note for when they change
-  #run = null;
-
-  constructor(form) {
-    Object.assign(this, { form, job: form.dataset.job, output: form.nextElementSibling });
-    this.cancel = this.part("cancel");
-    this.controls = [...form.elements].filter((control) => control.name);
-    this.cancel.onclick = () => this.#run?.abort();
-    form.onsubmit = (event) => {
-      event.preventDefault();
-      this.submit();
-    };
-    form.oninput = ({ target }) => {
-      if (this.controls.includes(target)) save(this.storageKey(target), target.value); // this one, and no other
-      this.compare();
-    };
-    addEventListener("script-changed", () => this.compare());
-  }
-
-  start() {
-    this.fill();
-    whenChangedElsewhere(() => this.fill());
-  }
-
-  part(role) {
-    return this.form.querySelector(`[data-role=${role}]`);
-  }
-
-  storageKey(control) {
-    return `${this.job}.${control.name}`;
-  }
-
-  suggestion(control) {
-    return control.defaultValue ?? "";
-  }
-
-  // Show the texts as they are kept.
-  fill() {
-    for (const control of this.controls) setText(control, load(this.storageKey(control)) ?? this.suggestion(control));
-    this.compare();
-  }
-
-  // All that the answer depends on.
-  fields() {
-    return Object.fromEntries(this.controls.map(({ name, value }) => [name, value]));
-  }
-
-  // The question, as labels and texts.
-  asked() {
-    return this.controls.map(({ name, value }) => [name, value.trim()]).filter(([, text]) => text);
-  }
-
-  // However an input has changed, an answer stands only as long as it is about the inputs on show.
-  compare() {
-    if (!this.#shown) return;
-    const { fields, note } = this.#shown;
-    if (Object.entries(this.fields()).every(([name, text]) => text === fields[name])) note.remove();
-    else if (!note.isConnected) this.output.prepend(note);
-  }
-
-  clear() {
-    this.#run?.abort();
-    [this.#run, this.#shown, this.cancel.hidden] = [null, null, true];
-    this.output.replaceChildren();
-  }
-
-  async submit() {
-    running?.abort();
-    this.clear();
-    const run = (running = this.#run = new AbortController());
-    const [fields, note] = [this.fields(), outdatedNote(this.asked())];
-    this.cancel.hidden = false;
-    this.output.append(element("p", { className: "quiet working" }, "Working…"));
-    const answer = await call(this.job, fields, run.signal);
-    if (running === run) running = null;
-    if (this.#run !== run) return;
-    [this.#shown, this.cancel.hidden] = [{ fields, note }, true];
-    this.output.replaceChildren(...rendered(this.job, answer));
-    this.compare();
-  }
-}
-
-// Assigning even the same text would move the cursor.
-function setText(control, text) {
-  if (control.value !== text) control.value = text;
-}
-
-// A script with a proof in it is traced when it is opened. After that the trace stays as the reader has unfolded it.
+// It follows the script, once that has been checked, and never takes the place of a question that the user has asked.
 class TraceTool extends Tool {
+  #pause = 0;
+
   start() {
-    addEventListener("script-opened", () => {
-      this.clear();
-      const isFree = !running || running.signal.aborted;
-      if (!this.form.parentElement.hidden && isFree && /^\s*qed\b/im.test(editor.text)) this.submit();
-    });
+    addEventListener("script-opened", () => this.clear());
+    addEventListener("reconnected", () => this.clear());
+    for (const event of ["script-checked", "tab-chosen", "tool-finished"]) {
+      addEventListener(event, () => {
+        clearTimeout(this.#pause);
+        this.#pause = setTimeout(() => this.#follow(), this.output.firstChild ? PAUSE_MS : 0);
+      });
+    }
+  }
+
+  #follow() {
+    const isFree = !Tool.running || Tool.running.tool === this;
+    if (this.isVisible && isFree && editor.isChecked && !this.isCurrent) this.submit(true);
   }
 
   fields() {
-    return { text: editor.text };
+    return editor.fields;
   }
 }
 
-// Questions about a network or a structure from a shelf. Each of these keeps its own question.
+// Questions about a network, a diagram or a structure from a shelf. Each of these keeps its own question.
 class ShelfTool extends Tool {
-  constructor(form, subject, shipped) {
+  #described = null;
+  #pause = 0;
+
+  constructor(form, shipped) {
     super(form);
-    this.subject = subject;
+    const subject = (this.subject = form.dataset.source);
     this.box = form.elements[subject];
     this.controls = this.controls.filter(({ name }) => ![subject, "example"].includes(name)); // the shelf keeps those
+    this.describer = new Newest(`describe-${subject}`, (answer) => this.#list(answer));
     this.shelf = new Shelf(form, `${subject}/`, shipped, (text) => {
       setText(this.box, text);
       this.adapt();
@@ -130,6 +57,10 @@ class ShelfTool extends Tool {
     this.box.oninput = () => this.shelf.edit(this.box.value);
     this.part("new").onclick = () => this.shelf.add(`my ${subject}`, "");
     this.part("open").onclick = () => chooseFile((name, text) => this.shelf.add(name, text));
+    addEventListener("reconnected", () => {
+      this.#described = null;
+      this.refresh();
+    });
   }
 
   start() {
@@ -165,40 +96,74 @@ class ShelfTool extends Tool {
     return this.example?.[control.name] ?? "";
   }
 
+  // Another text has been chosen.
   adapt() {
-    if (!this.example) this.part("own").open = true;
+    if (!this.example && !this.box.value) this.part("own").open = true;
+    this.part("names").open = true;
+    this.#list({});
+    this.#described = null;
+  }
+
+  // What says which text it is about.
+  source() {
+    return { [this.subject]: this.box.value };
   }
 
   fields() {
-    return { ...super.fields(), [this.subject]: this.box.value };
+    return { ...super.fields(), ...this.source() };
   }
 
   asked() {
     return [[this.subject, `${this.shelf.menu.selectedOptions[0].text}, as it was then`], ...super.asked()];
   }
+
+  refresh() {
+    super.refresh();
+    const source = this.source();
+    if (!this.isVisible || Object.keys(source).every((name) => source[name] === this.#described?.[name])) return;
+    clearTimeout(this.#pause);
+    this.describer.drop();
+    if (Object.values(source).some(Boolean)) this.#pause = setTimeout(() => this.describer.ask(source), this.#described ? PAUSE_MS : 0);
+    else this.#list({});
+    this.#described = source;
+  }
+
+  // The names that a question may use, or why the text cannot be read.
+  #list({ title, rows = [], example, errors = [] }) {
+    const [fold, names] = [this.part("names"), rows.flatMap(([name, values]) => [element("dt", {}, name), element("dd", {}, values)])];
+    fold.hidden = !title && !errors.length;
+    fold.firstChild.textContent = title ?? `The ${this.subject} cannot be read`;
+    fold.lastChild.replaceChildren(...errors.map(failure), element("dl", {}, ...names));
+    const question = this.form.elements.query ?? this.form.elements.formula;
+    if (question && example) question.placeholder = example;
+  }
 }
 
+// A shipped network is known by its name alone, and a script may have one of its own.
 class DeriveTool extends ShelfTool {
+  get #isNamed() {
+    return Boolean(this.example) && !this.example.text;
+  }
+
   adapt() {
-    this.part("own").hidden = Boolean(this.example);
-    this.part("variables").textContent = this.example?.variables ?? "";
+    this.part("own").hidden = this.#isNamed;
     super.adapt();
   }
 
-  fields() {
-    const inScript = this.example === SCRIPTS_OWN;
-    return { ...super.fields(), text: inScript ? editor.text : "", example: inScript ? "" : (this.example?.name ?? "") };
+  source() {
+    const nothing = { example: "", text: "", sheet: "", network: "" };
+    if (this.example === SCRIPTS_OWN) return { ...nothing, ...editor.fields };
+    return { ...nothing, ...(this.#isNamed ? { example: this.example.name } : super.source()) };
   }
 }
 
+function toolFor(form) {
+  const { job, source } = form.dataset;
+  if (job === "trace") return new TraceTool(form);
+  if (source === "network") return new DeriveTool(form, [...examples(catalogue.networks), SCRIPTS_OWN]);
+  return source ? new ShelfTool(form, examples(catalogue[`${source}s`])) : new Tool(form);
+}
+
 export function startTools() {
-  const form = (job) => document.querySelector(`form[data-job=${job}]`);
-  const tools = [
-    new TraceTool(form("trace")),
-    new DeriveTool(form("derive"), "network", [...examples(catalogue.networks), SCRIPTS_OWN]),
-    new Tool(form("prove")),
-    new Tool(form("bounds")),
-    new ShelfTool(form("eval"), "structure", examples(catalogue.structures)),
-  ];
-  for (const tool of tools) tool.start();
+  for (const form of document.forms) toolFor(form).start();
 }

@@ -1,0 +1,136 @@
+"""What the tabs do. Each function takes its form's texts, and gives what the page shows."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+from cilogic.api import crosscheck, diagrams, editor, structures
+from cilogic.api.check import Checked
+from cilogic.api.decide import decide
+from cilogic.api.derive import derive, marginals
+from cilogic.api.found import Found
+from cilogic.api.graphs import independences
+from cilogic.api.mpe import mpe
+from cilogic.api.networks import load_script, network_in
+from cilogic.api.playground.published import page_loader
+from cilogic.api.playground.summaries import network_summary, structure_summary
+from cilogic.api.prove import bounds, prove
+from cilogic.api.result import Result
+from cilogic.api.trace import trace
+from cilogic.errors import InputError
+from cilogic.files import tidy
+from cilogic.formats import read_diagram, read_network
+from cilogic.logic.influence import InfluenceDiagram
+from cilogic.logic.network import Network
+from cilogic.render.document import Json
+from cilogic.script.document import Script
+
+_MOST_STEPS_TO_EDIT = 5000
+_END_OF_BLOCK = re.compile(r"^\s*end\s*(#.*)?$", re.MULTILINE | re.IGNORECASE)  # no other format has one
+
+
+def trace_script(text: str, sheet: str) -> Json:
+    result = Checked([editor.checked(text, loader=page_loader(sheet))])
+    if result.errors and all(map(editor.is_open, result.errors)):
+        result.verdict = "unfinished"
+    return _traced(result)
+
+
+def ask_network(
+    example: str, text: str, sheet: str, network: str, task: str, query: str, evidence: str, over: str
+) -> Json:
+    loaded, given = _network(example, text, sheet, network), _optional(evidence)
+    if task == "mpe":
+        return _traced(mpe(network_in(load_script(loaded)), given, _optional(over)))
+    if task == "independences":
+        return _traced(independences(loaded))
+    result = marginals(network_in(load_script(loaded)), given) if task == "marginals" else derive(loaded, tidy(query))
+    result.cross_check(crosscheck.DEFAULT_STATES)
+    return _traced(result)
+
+
+def prove_goal(goal: str, premises: str, system: str, positive: str, any_domain: str, seconds: float) -> Json:
+    return _search(prove, goal, premises, system, seconds, positive=bool(positive), any_domain=bool(any_domain))
+
+
+def bound_term(term: str, premises: str, system: str, positive: str, seconds: float) -> Json:
+    return _search(bounds, term, premises, system, seconds, positive=bool(positive))
+
+
+def find_strategy(diagram: str, given: str, knowing: str) -> Json:
+    return _traced(decide(_diagram(diagram), _optional(given), knowing=_optional(knowing)))
+
+
+def evaluate(structure: str, formula: str, state: str, everywhere: str) -> Json:
+    model, formula = structures.read_structure(tidy(structure), "the structure"), tidy(formula)
+    at = _optional(state) or (None if model.actual is None else model.state_name(model.actual))
+    if everywhere or at is None:
+        return _traced(structures.evaluate_everywhere(model, formula))
+    return _traced(structures.evaluate(model, formula, at, explain=True))
+
+
+def describe_network(example: str, text: str, sheet: str, network: str) -> Json:
+    return network_summary(_own_network(load_script(_network(example, text, sheet, network))))
+
+
+def describe_diagram(diagram: str) -> Json:
+    return network_summary(_diagram(diagram).network)
+
+
+def describe_structure(structure: str) -> Json:
+    return structure_summary(structures.read_structure(tidy(structure), "the structure"))
+
+
+def _search(ask: Callable[..., Found], subject: str, box: str, system: str, seconds: float, **options: bool) -> Json:
+    variables, premises = _premises(box)
+    timeout = 0.8 * seconds  # it stops a little before it would be cut off, so as to report what it has by then
+    return _traced(ask(tidy(subject), premises, variables=variables, system=system or None, timeout=timeout, **options))
+
+
+def _premises(box: str) -> tuple[list[str], list[str]]:
+    """The declarations and the premises. Each line is one: unlike in a script, none goes on in the next."""
+    declarations, premises = [], []
+    for line in filter(None, map(str.strip, tidy(box).split("\n"))):
+        first = line.split()[0]
+        if first.lower() == "var":
+            declarations.append(line.removeprefix(first))
+        elif not first.startswith("#"):
+            premises.append(line)
+    return declarations, premises
+
+
+def _network(example: str, script_text: str, sheet: str, network_text: str) -> Network | Script:
+    """A script is passed on whole, since it may have a graph with no numbers."""
+    if example:
+        return page_loader("").network(example, Script(None))
+    if network_text.strip() and not _END_OF_BLOCK.search(network_text):
+        return read_network(network_text, "the network")
+    script = page_loader(sheet).read_text(network_text if network_text.strip() else script_text)
+    if script.errors:
+        raise script.errors[0]
+    _own_network(script)
+    return script
+
+
+def _own_network(script: Script) -> Network:
+    if script.vocabulary.network is None:
+        hint = "choose an example, paste a network, or define one in the script between `network` and `end`"
+        raise InputError("no-network", "there is no network with exact tables to derive from", hint=hint)
+    return script.vocabulary.network
+
+
+def _diagram(text: str) -> InfluenceDiagram:
+    if text.strip() and not _END_OF_BLOCK.search(text):
+        return read_diagram(text, "the diagram")
+    return diagrams.of_script(page_loader("").read_text(text)).diagram
+
+
+def _optional(text: str) -> str | None:
+    return tidy(text).strip() or None
+
+
+def _traced(result: Result) -> Json:
+    """A trace opens with the question, the answer and the notes, so they are not sent beside it."""
+    script = result.script() if isinstance(result, Found) and 0 < result.steps <= _MOST_STEPS_TO_EDIT else None
+    return {"verdict": result.verdict, "trace": trace(result).html(), "script": script}
