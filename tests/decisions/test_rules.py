@@ -9,6 +9,7 @@ from cilogic.errors import LimitError
 from cilogic.kernel import Context, Derivation, Rejection
 from cilogic.kernel.decisions import elimination
 from cilogic.kernel.decisions.explanations import likeliest
+from cilogic.logic.formulas import And
 from cilogic.logic.influence import InfluenceDiagram, Utility
 from cilogic.syntax.vocabulary import Vocabulary
 from cilogic.systems import system
@@ -144,6 +145,23 @@ def explained(assignment, evidence, value, order):
 )
 def test_mpe(assignment, evidence, value, order, expected):
     assert explained(assignment, evidence, value, order) == expected
+
+
+def test_mpe_states_no_more_than_its_bound():
+    network, (hidden, seen) = DIAGRAM.network, (NAMES["H"], NAMES["S"])
+    goal = likeliest(network, ((hidden, 0),), ((seen, 0),), Fraction("0.8"))
+    context, cited = Context(system("decision"), (), network), list(map(network.markov_axiom, (seen, hidden)))
+    assert outcome(context, goal, "MPE", cited) == "accepted"
+    assert outcome(context, And(goal, formula("P(H) = 1")), "MPE", cited) == "mpe-form"
+
+
+def test_tables_with_parameters_cannot_be_compared(tmp_path):
+    (tmp_path / "p.cil").write_text("param p\nnetwork\n P(H) = p\nend\n", encoding="utf-8")
+    network, hidden = cilogic.load_network(tmp_path / "p.cil"), NAMES["H"]
+    goal = likeliest(network, ((hidden, 0),), (), Fraction(1))
+    assert outcome(Context(system("decision"), (), network), goal, "MPE", [network.markov_axiom(hidden)]) == "mpe-form"
+    with pytest.raises(cilogic.InputError, match="not parameters"):
+        InfluenceDiagram(network, {}, [Utility(Fraction(1), formula("H"))])
 
 
 def test_the_kernel_keeps_its_own_limit(monkeypatch):

@@ -119,9 +119,9 @@ def induction(diagram: InfluenceDiagram, evidence: Values, order: tuple[Variable
 
     def remove(product: Factor) -> Factor:
         axes, mass, worth = product
-        if axes[0] not in diagram.knows or worth is None:  # a decision always has a worth, from `_utility_factors`
+        if axes[0] not in diagram.knows:
             return summed(product)
-        if (mass != mass[:1]).any():
+        if worth is None or (mass != mass[:1]).any():  # `_utility_factors` gives every decision a worth
             message = f"{axes[0].name} has an effect on the evidence, or on a node that is cited after it"
             raise Rejection("meu-effect", message)
         greatest = worth.max(0, keepdims=True)
