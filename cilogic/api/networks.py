@@ -29,14 +29,14 @@ def load_network(source: NetworkSource) -> Network:
 
 def network_in(script: Script) -> Network:
     if script.vocabulary.diagram:
-        hint = f"{tool('decide')} finds its best strategy"
-        raise InputError("no-network", "the script has an influence diagram, not a network", Place(script.file), hint)
+        message = f"the script has an influence diagram, which is for {tool('decide')}"
+        raise InputError("no-network", message, Place(script.file))
     if script.interval_axioms and all(isinstance(axiom, Independence) for axiom in script.interval_axioms):
         hint = "ask for an independence such as `I(A, B | C)`, or give the tables in a `network`"
         raise InputError("no-numbers", "the script has a graph, which has no numbers", Place(script.file), hint)
     if script.network is None:
-        hint = how_to_bound() if script.interval_axioms else None
-        raise InputError("no-network", "the script has no network with exact tables", Place(script.file), hint)
+        way = how_to_bound() if script.interval_axioms else None
+        raise InputError("no-network", "the script has no network with exact tables", Place(script.file), way)
     return script.network
 
 
