@@ -162,11 +162,13 @@ class Decided(Answered):
         write_text(model_path(path), self.model_text(), self.inputs())
 
     def traced(self, detail: Detail) -> Document:
-        from cilogic.render.pictures import network_picture, structure_picture
+        from cilogic.render.paths import with_graph
+        from cilogic.render.pictures import structure_picture
 
         document = super().traced(detail)
         if self._question.context.network is None and (graph := self._question.vocabulary.network):
-            document = replace(document, picture=network_picture(graph))
+            axioms = set(map(graph.markov_axiom, graph.variables))  # paths say nothing of what other premises add
+            document = with_graph(document, graph, self.goal if axioms.issuperset(self.premises) else None)
         if isinstance(self._model, Structure):
             return replace(document, picture=structure_picture(self._model) or document.picture)
         return document

@@ -37,14 +37,20 @@ MAX_LISTED_NODES = 200
 class FromGraph(Derived):
     """Its proof has the Markov axioms for premises, and so holds whatever the numbers are."""
 
+    def __init__(
+        self, verdict: str, query: Query, goal: Independence | None, proof: Proof | None, reason: str | None = None
+    ) -> None:
+        super().__init__(verdict, query, proof, reason)
+        self._goal = goal
+
     def cross_check(self, max_states: int | None = None) -> str:
         self._cross_check = "skipped", "no numbers were used"
         return self._cross_check[0]
 
     def traced(self, detail: Detail) -> Document:
-        from cilogic.render.pictures import network_picture
+        from cilogic.render.paths import with_graph
 
-        return replace(super().traced(detail), picture=network_picture(self._query.network))
+        return with_graph(super().traced(detail), self._query.network, self._goal)
 
     def _answer(self) -> list[Block]:
         return [*self._heading(), *(self._claim_lines(self.proof) if self.proof else ())]
@@ -77,10 +83,11 @@ class Connected(FromGraph):
     """An independence with an open path. It is refuted by a model of the Markov axioms in which it fails."""
 
     path: OpenPath
+    _goal: Independence
 
     def __init__(self, query: Query, goal: Independence, path: OpenPath, model: Measure | None) -> None:
-        super().__init__("refuted" if model else "unknown", query, None)
-        self.path, self._goal, self._model = path, goal, model
+        super().__init__("refuted" if model else "unknown", query, goal, None)
+        self.path, self._model = path, model
 
     @property
     def model(self) -> list[World] | None:
@@ -111,7 +118,7 @@ def independences(source: NetworkSource, *, expand: bool = False) -> Implied:
         raise LimitError("too-many-independences", message, hint="ask for one, such as `I(A, B | C)`")
     proofs = [proof for goal in goals if isinstance(proof := separation(network, goal), Proof)]
     query = Query(source, network, "the independences that the graph implies")
-    return Implied("proved", query, _from_axioms(proofs, None, expand) if proofs else None)
+    return Implied("proved", query, None, _from_axioms(proofs, None, expand) if proofs else None)
 
 
 def derive_from_graph(source: NetworkSource, graph: Network, text: str, system: str | None, expand: bool) -> Derived:
@@ -126,8 +133,8 @@ def derive_from_graph(source: NetworkSource, graph: Network, text: str, system: 
         return Connected(query, goal, found, model and models.confirmed(model, context, goal, Not(goal)))
     if system is not None and not systems.system(system).includes(found.needs):
         reason = f"{query.text} is a d-separation, but {system} lacks rules for it: use graphoid"
-        return FromGraph("unknown", query, None, reason)
-    return FromGraph("proved", query, _from_axioms([found], system, expand))
+        return FromGraph("unknown", query, goal, None, reason)
+    return FromGraph("proved", query, goal, _from_axioms([found], system, expand))
 
 
 def _graph(network: Network) -> Graph:

@@ -253,10 +253,14 @@ def _as_result(source: Traceable) -> Result:
     raise InputError("usage", f"a {type(source).__name__} has no trace", hint=hint)
 
 
-def _with_theorems(checked: Checked) -> Checked:
-    if not checked.scripts[0].theorems:
+def _with_theorems(checked: Checked) -> Traceable:
+    """A script with nothing but a graph or a network is drawn."""
+    (script,) = checked.scripts
+    if script.theorems:
+        return checked
+    if script.errors or script.vocabulary.network is None:
         raise checked.errors[0]
-    return checked
+    return script.vocabulary.network
 
 
 def _loaded(name: str | PathLike[str]) -> Traceable:

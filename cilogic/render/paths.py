@@ -27,6 +27,12 @@ _MOST_TRIES = 5000
 Path = tuple[Variable, ...]
 
 
+def with_graph(document: Document, graph: Network, subject: object) -> Document:
+    """The document with the graph's picture and, if it is about an independence, with that one's paths."""
+    document = replace(document, picture=network_picture(graph))
+    return with_paths(document, graph, subject) if isinstance(subject, Independence) else document
+
+
 def with_paths(document: Document, network: Network, statement: Independence) -> Document:
     """The document with the open path between the statement's two sides or, if there is none, the blocked ones."""
     named = members(statement.left | statement.right | statement.given)

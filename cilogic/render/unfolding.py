@@ -23,6 +23,7 @@ from cilogic.render.narration import Move, Statement, describe, roles
 from cilogic.render.notation import abridged
 from cilogic.render.phrases import counted
 from cilogic.render.products import table_working
+from cilogic.script.information_sums import sums_text
 from cilogic.script.listing import statement_text
 from cilogic.wording import how_to_expand
 
@@ -48,7 +49,9 @@ class Room:
 
     def show_working(self, row: TraceRow, step: Step, cited: Sequence[Statement | None]) -> None:
         """Give a line its arithmetic, which then speaks for it."""
-        if cited and self._workings > 0 and step.rule not in _NO_ARITHMETIC:
+        if step.rule == "INFO":
+            row.words = sums_text(step, cited)
+        elif cited and self._workings > 0 and step.rule not in _NO_ARITHMETIC:
             self._workings -= 1
             row.working = [printed(line) for line in working(step.statement, cited)]
             if row.working and row.rule in ("Ineq", "Poly") and not step.note:

@@ -8,6 +8,7 @@ from cilogic.kernel import Proof, Step
 from cilogic.logic.formulas import Formula, Independence, atom
 from cilogic.logic.scopes import Scope
 from cilogic.script.evidence import long_evidence
+from cilogic.script.information_sums import sums_text
 from cilogic.syntax.names import word_text
 from cilogic.syntax.printer import set_text, show
 
@@ -44,6 +45,8 @@ class Listing:
         digits = len(str(len(steps)))
         for index in self.lines:
             step = steps[index]
+            if step.rule == "INFO":
+                yield "  " + comment(sums_text(step, [steps[line].statement for line in step.cited]))
             if step.note:
                 yield "  " + comment(step.note)
             reason = f"{step.rule} {', '.join([self.labels[line] for line in step.cited])}".rstrip()

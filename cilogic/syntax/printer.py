@@ -30,7 +30,7 @@ from cilogic.logic.formulas import (
     negative,
 )
 from cilogic.logic.numbers import number_text
-from cilogic.logic.positivity import positive_variables
+from cilogic.logic.positivity import MAX_ASSIGNMENTS, positive_variables, positivity
 from cilogic.logic.scopes import Scope
 from cilogic.logic.variables import Variable, VariableSet, members
 from cilogic.syntax.names import name_text, value_text, variable_text
@@ -108,7 +108,9 @@ def abbreviated_positive(node: Formula | Term) -> VariableSet | None:
 @lru_cache(maxsize=16)
 def _positive(node: And) -> VariableSet | None:
     variables = positive_variables(node.operands)
-    return variables if variables and len(variables) > 1 else None
+    if variables is None or len(variables) < 2 or len(node.operands) > MAX_ASSIGNMENTS:
+        return None
+    return variables if node == positivity(variables) else None  # so that it reads back
 
 
 def agent_text(agent: str) -> str:

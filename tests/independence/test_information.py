@@ -1,7 +1,7 @@
 """INFO and INT: their traps, and the prover on named and on random implications."""
 
 import sys
-from itertools import combinations, permutations
+from itertools import combinations, permutations, product
 from random import Random
 
 import pytest
@@ -9,8 +9,12 @@ import pytest
 import cilogic
 from cilogic.errors import LimitError
 from cilogic.kernel import Context, Derivation, Rejection
+from cilogic.logic.traversal import variables_of
+from cilogic.provers.independence.shannon import find_identity
 from cilogic.solvers import lp
+from cilogic.solvers.deadline import Deadline
 from cilogic.syntax.parser import parse_formula, parse_term
+from cilogic.syntax.vocabulary import Vocabulary
 from cilogic.systems import system
 from tests.independence.instances import beyond_semigraphoid, elementary, statement
 from tests.prove.problems import listed, prove, sat
@@ -105,7 +109,7 @@ def test_studenys_rule_is_proved_saved_and_traced():
     [
         (C5.replace(";", " &") + " -> I(A, B | D) & I(C, A | B)", ""),
         ("I(A, B | D)", "I(A, B | C); I(A, C | D); I(A, D | B) or I(A, {B, C, D})"),
-        ("I(A, B | D)", f"{C5}; P(A) = 0.3"),
+        ("I(A, B | D)", f"{C5}; P(E) = 0.3"),
         ("I(X, Y | Z) & I(X, Z | Y) -> I(X, Y)", "positive(X, Y, Z)"),
         ("I(A, B | D)", "I(A, B | C); I(A, C | D); I(A, D | {B, E}); I(A, E | {B, D}); positive(A, B, C, D, E)"),
     ],
@@ -113,6 +117,28 @@ def test_studenys_rule_is_proved_saved_and_traced():
 def test_boolean_combinations_and_both_rules_together(goal, premises):
     result = prove(goal, premises, any_domain=True)
     assert (result.verdict, result.domains) == ("proved", "any")
+
+
+def test_a_written_step_is_traced_with_its_weights():
+    goal = "I(A, B) & I(A, C | B)"
+    text = f"theorem t\nassume h: I(A, {{B, C}})\nshow {goal}\nproof\n1. {goal} by INFO h with 2, 2, 2\nqed"
+    assert "2 I(A; {B, C}) = 2 I(A; B) + 2 I(A; C | B)" in " ".join(cilogic.trace(text=text).text().split())
+
+
+@pytest.mark.parametrize("second", ["I(A, C | D)", "I(A, B | C)"])
+def test_what_shannon_does_not_give(second):
+    premises = list(map(parse_formula, ["I(A, B)", second, "I(C, D | A)", "I(C, D | B)"]))
+    assert find_identity(premises, parse_formula("I(C, D)"), Deadline()) is None
+
+
+@pytest.mark.parametrize("joint", ["; ", " & "])
+def test_positivity_may_be_spelt_out(joint):
+    atoms = joint.join(f"P(Z={z} & Y={y} & X={x}) > 0" for x, y, z in product("abc", repeat=3))
+    result = prove("I(X, {Y, Z})", f"{INTERSECTION}; {atoms}", variables=THREE_VALUED)
+    assert (result.verdict, result.system, result.domains) == ("proved", "information", "declared")
+    assert [parse_formula(cilogic.show(each), Vocabulary(variables_of(each))) for each in result.premises] == list(
+        result.premises
+    )
 
 
 def test_a_conflict_among_independences():

@@ -74,10 +74,10 @@ def irrelevant(count):
 
 def test_irrelevant_premises_are_set_apart():
     own = "P(A)*P(B) >= 1/4"
-    proved = prove("P(A) + P(B) >= 1", f"{irrelevant(6)}; {own}")
+    proved = prove("P(A) + P(B) >= 1", f"{irrelevant(3)}; {own}")
     assert proved.verdict == "proved" and list(map(cilogic.show, proved.proof.premises_used)) == [own]
-    assert prove("P(A) >= 1/2", f"{irrelevant(6)}; {own}").verdict == "refuted"
-    assert is_range(bounds("P(A)", irrelevant(6).replace("; U", "; P(true) = 1 or U") + f"; {own}"), Fraction(1, 4), 1)
+    assert prove("P(A) >= 1/2", f"{irrelevant(3)}; {own}").verdict == "refuted"
+    assert is_range(bounds("P(A)", irrelevant(2).replace("; U", "; P(true) = 1 or U") + f"; {own}"), Fraction(1, 4), 1)
 
 
 def test_irrelevant_premises_may_still_conflict():

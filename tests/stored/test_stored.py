@@ -24,3 +24,7 @@ def test_structures():
     assert cilogic.evaluate(cilogic.load_structure(FIRST / "knowledge.toml"), "K2(A)", "a").value == Fraction(1, 3)
     countermodel = cilogic.load_structure(FIRST / "countermodel.toml")
     assert not cilogic.evaluate(countermodel, "K1(p) >= 1/2 -> K1(K1(p) >= 1/2) = 1")[countermodel.actual]
+
+
+def test_a_graph_and_the_information_rules():
+    assert cilogic.check(FIRST.parent / "0.2.0" / "graph.cil").verdict == "valid"

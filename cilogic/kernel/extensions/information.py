@@ -19,7 +19,7 @@ from cilogic.logic.variables import EMPTY, VariableSet, members
 
 
 def info(step: Step, cited: list[Formula], view: View) -> None:
-    known, new = _sides(step, cited)
+    known, new = sides(step, cited)
     facts = [part for part in (*known, *new) if isinstance(part, Independence)]
     if len(facts) != len(known) + len(new):
         raise Rejection("not-independence", "INFO is about formulas `I(X, Y | Z)` only")
@@ -42,7 +42,7 @@ def info(step: Step, cited: list[Formula], view: View) -> None:
 
 def intersection(step: Step, cited: list[Formula], view: View) -> None:
     """From `I(X, Y | W ∪ Z)`, `I(X, W | Y ∪ Z)` and `positive(Y, W, Z)`, `I(X, Y ∪ W | Z)`."""
-    known, new = _sides(step, cited)
+    known, new = sides(step, cited)
     facts = [part for part in known if isinstance(part, Independence)]
     refusal = Rejection("int-premises", "INT cites `I(X, Y | W ∪ Z)` and `I(X, W | Y ∪ Z)`, for disjoint Y, W and Z")
     if len(facts) != 2:
@@ -59,7 +59,7 @@ def intersection(step: Step, cited: list[Formula], view: View) -> None:
         raise Rejection("int-conclusion", "INT joins the two second sets under the common condition", expected)
 
 
-def _sides(step: Step, cited: list[Formula]) -> tuple[list[Formula], list[Formula]]:
+def sides(step: Step, cited: list[Formula]) -> tuple[list[Formula], list[Formula]]:
     """What the step supposes, and what it concludes."""
     claim, known = instance(step, cited), list[Formula]()
     while isinstance(claim, Implies):

@@ -16,16 +16,12 @@ from typing import NamedTuple
 
 from cilogic.elaborate.premises import Justification
 from cilogic.elaborate.tactics import Tactics
-from cilogic.logic.formulas import Formula, Independence
+from cilogic.logic.formulas import Independence
+from cilogic.provers.independence.purity import Positive
 from cilogic.provers.independence.triples import Triple, contract, reshape, trivial, unmask
 from cilogic.solvers.deadline import Deadline
 
 MAX_CANDIDATES = 1_000_000
-
-
-class Positive(NamedTuple):
-    variables: int
-    premise: Formula  # their `positive(...)`
 
 
 class _Derived(NamedTuple):
@@ -33,7 +29,7 @@ class _Derived(NamedTuple):
     breadth: int  # minus the size of its sides, so that the stronger of two equally cheap statements comes first
     triple: Triple
     sources: tuple[Triple, ...]  # two: their contraction; one: a statement that determines `left`; none: a premise
-    positive: Formula | None = None  # with this premise, the intersection of the two sources
+    positive: Positive | None = None  # if given, the intersection of the two sources
 
 
 class Closure:
@@ -70,7 +66,7 @@ class Closure:
                     return True
         return False
 
-    def _offer(self, cost: int, triple: Triple, *sources: Triple, positive: Formula | None = None) -> None:
+    def _offer(self, cost: int, triple: Triple, *sources: Triple, positive: Positive | None = None) -> None:
         if not triple.is_trivial and triple not in self._seen:
             self._seen.update((triple, triple.swapped))
             heappush(self._queue, _Derived(cost, -(triple.left | triple.right).bit_count(), triple, sources, positive))
@@ -94,9 +90,8 @@ class Closure:
     def _intersect(self, cost: int, one: Triple, two: Triple) -> None:
         both = one.given | two.given
         right = (one.right & two.given) | (two.right & one.given)
-        premise = next((each.premise for each in self._positive if not both & ~each.variables), None)
-        if premise is not None:
-            self._offer(cost, Triple(one.left & two.left & ~both, right, both & ~right), one, two, positive=premise)
+        if positive := next((each for each in self._positive if not both & ~each.variables.mask), None):
+            self._offer(cost, Triple(one.left & two.left & ~both, right, both & ~right), one, two, positive=positive)
 
     def derive(self, tactics: Tactics, wanted: Independence) -> int:
         """A statement that the closure has reached. Each step is cut down to what the next one needs."""
@@ -123,11 +118,12 @@ class Closure:
         lines = [self.derive(tactics, Independence(*map(unmask, part))) for part in parts]
         return reshape(tactics, contract(tactics, *lines), wanted)
 
-    def _intersection(self, tactics: Tactics, derived: _Derived, positive: Formula) -> int:
+    def _intersection(self, tactics: Tactics, derived: _Derived, positive: Positive) -> int:
         left, right, given = derived.triple
         sides = [right & source.given for source in reversed(derived.sources)]
         lines = [self.derive(tactics, Triple(left, side, given | (right & ~side)).formula) for side in sides]
-        return tactics.once(derived.triple.formula, "INT", *lines, tactics.once(positive, "Premise"))
+        lines += [tactics.once(premise, "Premise") for premise in positive.premises]
+        return tactics.once(derived.triple.formula, "INT", *lines)
 
 
 def _contraction(first: Triple, second: Triple) -> Triple:

@@ -8,25 +8,15 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 
 from cilogic.kernel import Proof
-from cilogic.logic.formulas import Constant, Formula, Independence, Is
+from cilogic.logic.formulas import Independence, Is
 from cilogic.logic.positivity import positivity
 from cilogic.logic.scopes import Scope
-from cilogic.logic.traversal import Syntax, SyntaxT, children, leaves, rebuild, variables_of
+from cilogic.logic.traversal import Syntax, SyntaxT, children, rebuild, variables_of
 from cilogic.logic.variables import EMPTY, Variable, VariableSet, set_of, union
 from cilogic.syntax.printer import abbreviated_positive
 
 # A step by one of these stays an instance of its rule if a variable whose values it does not name gets other values.
 _BLIND = frozenset({"Premise", "Prop", "MP", "SYM", "DEC", "WU", "CON", "TRIV", "INFO", "INT"})
-
-
-def is_pure(*formulas: Formula) -> bool:
-    """Whether the formulas speak of independence alone."""
-    return all(isinstance(leaf, Independence | Constant) for leaf in leaves(*formulas))
-
-
-def asserted_positive(premises: Iterable[Formula]) -> dict[Formula, VariableSet]:
-    """The premises that are a `positive(...)`, each with its variables."""
-    return {premise: variables for premise in premises if (variables := abbreviated_positive(premise))}
 
 
 def with_named_values(*parts: Syntax) -> VariableSet:

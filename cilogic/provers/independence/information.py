@@ -13,8 +13,8 @@ from cilogic.kernel import Proof
 from cilogic.logic.formulas import Formula, Implies, Independence, Not, conjunction
 from cilogic.logic.traversal import leaves, variables_of
 from cilogic.logic.variables import set_of
-from cilogic.provers.independence.closure import Closure, Positive
-from cilogic.provers.independence.domains import asserted_positive
+from cilogic.provers.independence.closure import Closure
+from cilogic.provers.independence.purity import Positive, asserted_positive, other_premises
 from cilogic.provers.independence.reasoner import Reasoner
 from cilogic.provers.independence.shannon import MAX_VARIABLES, find_identity
 from cilogic.provers.independence.triples import Triple
@@ -29,11 +29,11 @@ _SHORT_SEARCH = 60  # statements of the closure to try before the first linear p
 def decide(problem: Problem, goal: Formula) -> Proof | GaveUp:
     context = problem.context
     positive = asserted_positive(context.premises)
-    facts = stated_facts(each for each in context.premises if each not in positive)
+    facts = stated_facts(other_premises(context.premises, positive))
     undecided = [goal, *[fact for fact in facts if not isinstance(fact, Independence)]]
     if not any(isinstance(leaf, Independence) for leaf in leaves(*undecided)):
         return NOT_MINE
-    theory = _Theory(problem, [Positive(variables.mask, premise) for premise, variables in positive.items()])
+    theory = _Theory(problem, positive)
     if isinstance(goal, Independence) and all(isinstance(fact, Independence) for fact in facts):
         if not (justify := theory.derivation(facts, goal)):
             return _UNDERIVED

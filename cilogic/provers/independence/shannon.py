@@ -23,7 +23,6 @@ from cilogic.logic.variables import members, union
 from cilogic.provers.independence.triples import Triple, unmask
 from cilogic.solvers import lp
 from cilogic.solvers.deadline import Deadline
-from cilogic.syntax.printer import set_text
 
 MAX_VARIABLES = 10  # of which those that always stand together count as one
 
@@ -39,16 +38,9 @@ class Identity(NamedTuple):
         scale = lcm(*[weight.denominator for side in self for weight in side.values()])
         weights = [weight * scale for side in self for weight in side.values()]
         multipliers = None if set(weights) == {1} else tuple(map(number, weights))
-        sums = [" + ".join(_term(fact, weight * scale) for fact, weight in side.items()) or "0" for side in self]
         cited = [facts[fact](tactics) for fact in self.known]
-        note = f"as mutual informations, {' = '.join(sums)}; the left is 0, and no term is negative"
-        line = tactics.add(conjunction(self.concluded), "INFO", *cited, multipliers=multipliers, note=note)
+        line = tactics.add(conjunction(self.concluded), "INFO", *cited, multipliers=multipliers)
         return line if len(self.concluded) == 1 else tactics.add(next(iter(self.concluded)), "Prop", line)
-
-
-def _term(fact: Independence, weight: Fraction) -> str:
-    condition = f" | {set_text(fact.given)}" if fact.given else ""
-    return f"{'' if weight == 1 else f'{weight} '}I({set_text(fact.left)}; {set_text(fact.right)}{condition})"
 
 
 def find_identity(premises: Sequence[Independence], goal: Independence, deadline: Deadline) -> Identity | None:

@@ -5,10 +5,11 @@ from __future__ import annotations
 from cilogic.elaborate.premises import stated, stated_facts
 from cilogic.logic.formulas import Formula, Independence, Not, Term
 from cilogic.logic.traversal import variables_of
+from cilogic.logic.variables import VariableSet, members, union
 from cilogic.provers import models
 from cilogic.provers.bound import Bound
 from cilogic.provers.independence import positive_models, small_models
-from cilogic.provers.independence.domains import asserted_positive, is_pure
+from cilogic.provers.independence.purity import asserted_positive, is_pure, other_premises
 from cilogic.provers.independence.reasoner import Reasoner
 from cilogic.provers.problem import NOT_MINE, GaveUp, Problem
 
@@ -18,9 +19,9 @@ _FEW_VARIABLES = 6  # on which a search for a smaller model is quick
 def decide(problem: Problem, goal: Formula) -> models.Model | GaveUp:
     premises = problem.context.premises
     if positive := asserted_positive(premises):
-        others = tuple(premise for premise in premises if premise not in positive)
+        others = other_premises(premises, positive)
         if is_pure(goal, *others):
-            return _with_positive(problem.with_premises(others), goal, list(positive))
+            return _with_positive(problem.with_premises(others), goal, union(each.variables for each in positive))
     required = [Not(goal), *stated(premises)]
     pure = [formula for formula in required if is_pure(formula)]
     if isinstance(goal, Independence):
@@ -46,11 +47,12 @@ def decide_by_parities(problem: Problem, goal: Formula) -> models.Model | GaveUp
     return next(models.satisfying(small_models.with_one_parity(premises, goal), [Not(goal), *premises]), NOT_MINE)
 
 
-def _with_positive(problem: Problem, goal: Formula, positive: list[Formula]) -> models.Model | GaveUp:
+def _with_positive(problem: Problem, goal: Formula, positive: VariableSet) -> models.Model | GaveUp:
     premises = problem.context.premises
     required = [Not(goal), *premises]
     graph = Reasoner(stated_facts(premises), problem.context.system, tuple(required), problem.deadline).graph
-    for candidate in positive_models.candidates(required, variables_of(*premises, goal, *positive), graph, goal):
+    variables = list(dict.fromkeys([*variables_of(*premises, goal), *members(positive)]))
+    for candidate in positive_models.candidates(required, variables, graph, goal):
         problem.deadline.check()
         if models.satisfies(candidate, required):
             return candidate

@@ -18,7 +18,7 @@ from cilogic.logic.formulas import (
     conjuncts,
 )
 from cilogic.logic.traversal import Syntax, variables_of, walk
-from cilogic.provers.independence.domains import asserted_positive, is_pure
+from cilogic.provers.independence.purity import asserted_positive, is_pure, other_premises
 from cilogic.systems import is_nested
 
 
@@ -38,8 +38,8 @@ class Shape(NamedTuple):
     def of(premises: tuple[Formula, ...], subject: Formula | Term | None) -> Shape:
         subject = Comparison(subject, ">=", ZERO) if isinstance(subject, Term) else subject or TRUE
         positive = asserted_positive(premises)
-        others = [premise for premise in premises if premise not in positive]
-        premises = (*others, *[conjuncts(premise)[0] for premise in positive])  # its many conjuncts are all alike
+        others = other_premises(premises, positive)
+        premises = (*others, *[conjuncts(each.premises[0])[0] for each in positive])  # its many conjuncts are all alike
         nodes = list(walk(subject, *premises))
         linear_subject = all(map(_is_linear, walk(subject)))
         return Shape(

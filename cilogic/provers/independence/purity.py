@@ -1,0 +1,46 @@
+"""Questions about independence alone, perhaps with the premise that every assignment is possible."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from cilogic.logic.formulas import ZERO, Comparison, Constant, Formula, Independence, conjuncts
+from cilogic.logic.positivity import positive_variables
+from cilogic.logic.traversal import leaves, variables_of
+from cilogic.logic.variables import VariableSet, set_of
+from cilogic.syntax.printer import abbreviated_positive
+
+
+def is_pure(*formulas: Formula) -> bool:
+    """Whether the formulas speak of independence alone."""
+    return all(isinstance(leaf, Independence | Constant) for leaf in leaves(*formulas))
+
+
+class Positive(NamedTuple):
+    variables: VariableSet
+    premises: tuple[Formula, ...]  # their `positive(...)`, whole or in pieces
+
+
+def asserted_positive(premises: Iterable[Formula]) -> list[Positive]:
+    found: list[Positive] = []
+    pieces: dict[VariableSet, list[Formula]] = defaultdict(list)
+    for premise in premises:
+        if variables := abbreviated_positive(premise):
+            found.append(Positive(variables, (premise,)))
+        elif all(
+            isinstance(part, Comparison) and (part.relation, part.right) == (">", ZERO) for part in conjuncts(premise)
+        ):
+            pieces[set_of(variables_of(premise))].append(premise)
+    for group in pieces.values():
+        if (variables := positive_variables([part for each in group for part in conjuncts(each)])) and len(
+            variables
+        ) > 1:
+            found.append(Positive(variables, tuple(group)))
+    return found
+
+
+def other_premises(premises: Iterable[Formula], positive: Iterable[Positive]) -> list[Formula]:
+    taken = {premise for each in positive for premise in each.premises}
+    return [premise for premise in premises if premise not in taken]
