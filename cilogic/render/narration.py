@@ -35,6 +35,8 @@ _WORDS = {
     "DEC": "drop part of one side",
     "WU": "move part of one side into the condition",
     "CON": "join two independences",
+    "INT": "intersection, as every assignment is possible",
+    "INFO": "add up mutual informations",
     "TRIV": "what is given is independent of everything",
     "IND": "by independence, add to the condition",
     "PROD": "by independence, multiply two inequalities",
@@ -58,7 +60,7 @@ _WORDS = {
 _MEANS = {
     "Ax": "taking the network's axioms",
     "QU3": "splitting events into cases",
-    **dict.fromkeys(["SYM", "DEC", "WU", "CON", "TRIV"], "rearranging independences"),
+    **dict.fromkeys(["SYM", "DEC", "WU", "CON", "TRIV", "INT"], "rearranging independences"),
     **dict.fromkeys(["IND", "CIdef"], "using an independence"),
     "PROD": "multiplying inequalities",
     "RED": "conditioning on announcements",

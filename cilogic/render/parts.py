@@ -77,6 +77,7 @@ def with_scripts(
     lemmas = {line.lemma: None for theorem, _ in theorems for line in theorem.lines or () if line.lemma}
     network = scripts[0].network if len(scripts) == 1 else None
     diagram = scripts[0].vocabulary.diagram if len(scripts) == 1 else None
+    graph = scripts[0].vocabulary.network if len(scripts) == 1 else None  # it need not have exact tables
     proses, blank = {script: Prose(script) for script in scripts}, is_handout(scripts)
     if blank:
         document = replace(document, verdict="", illustrations=network_tables(network))
@@ -248,7 +249,7 @@ class _Lines:
             last = self.steps[line.steps[-1]]  # it cites what a lemma or a routine step has added
             self.room.show_working(row, last, [self.steps[index].statement for index in last.cited])
             self._unfold(row, line)
-        if not row.working:
+        if not row.working and step.rule != "INFO":  # whose sums need the multipliers
             self.room.show_working(row, step, statements)
         return row, Move(written.statement, step.rule, statements)
 

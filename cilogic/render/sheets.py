@@ -14,6 +14,7 @@ from cilogic.render.grids import table_grid
 from cilogic.render.notation import abridged
 from cilogic.render.phrases import counted, joined
 from cilogic.script.document import Find, Refute, Script, Theorem
+from cilogic.script.graph_statement import BareGraph
 from cilogic.syntax.names import variable_text
 from cilogic.syntax.printer import show
 from cilogic.systems import system
@@ -97,4 +98,9 @@ def setting(script: Script) -> list[Remark]:
         remarks.append(Remark(f"and {counted(len(script.interval_axioms) - len(remarks), 'more axiom')}"))
     if diagram := script.vocabulary.diagram:
         remarks.append(Remark("Its expected utility is:", abridged(show(diagram.expected_utility()), _LONGEST_TERM)))
+    if isinstance(graph := script.vocabulary.network, BareGraph):
+        return [
+            Remark(f"The graph is {abridged(graph.arrows_text(), _LONGEST_TERM)}. Its Markov axioms are:"),
+            *remarks,
+        ]
     return [Remark("The network's axioms are:"), *remarks] if remarks else []

@@ -9,6 +9,7 @@ from cilogic.logic.network import Network, Node
 from cilogic.logic.positivity import count_assignments
 from cilogic.logic.variables import Variable, set_of
 from cilogic.script.document import Script
+from cilogic.syntax.names import name_text
 from cilogic.syntax.source import Source
 from cilogic.syntax.statements import Arrows
 
@@ -18,6 +19,16 @@ MAX_FAMILY_ASSIGNMENTS = 2**20
 
 class BareGraph(Network):
     """It gives the parents, the Markov axioms and the picture. Its uniform tables are never put in a Context."""
+
+    def arrows_text(self) -> str:
+        """As it can be written after `graph`."""
+        parts = []
+        for variable in self.variables:
+            name, children = name_text(variable.name), self.children[variable]
+            parts += [f"{name} -> {name_text(child.name)}" for child in children]
+            if not children and not self.nodes[variable].parents:
+                parts.append(name)
+        return ", ".join(parts)
 
 
 def define_graph(script: Script, arrows: Arrows, source: Source) -> None:

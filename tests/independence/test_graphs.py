@@ -157,6 +157,20 @@ def test_exercises():
     assert cilogic.check(text=SHEET.replace("  positive\n", "").format(*ANSWERS)).verdict == "invalid"
 
 
+def test_a_sheet_is_handed_out_and_graded(tmp_path):
+    (sheet := tmp_path / "sheet.cil").write_text(SHEET.format("", "", ""))
+    assert "The graph is A -> C, B -> C." in cilogic.trace(sheet).text()
+    (answer := tmp_path / "answer.cil").write_text(SHEET.format(*ANSWERS))
+    (marked,) = cilogic.grade(sheet, answer).to_json()["submissions"]
+    assert marked["score"] == marked["max_score"] > 0
+
+
+def test_a_lemma_with_positive_serves_other_variables():
+    lemma = "theorem both\npositive\nassume a: I(X, Y | Z)\nassume b: I(X, Z | Y)\nshow I(X, {Y, Z})\n" + ANSWERS[1]
+    use = "theorem use\npositive\nassume a: I(A, B | C)\nassume b: I(A, C | B)\nshow I(A, {B, C})\n"
+    assert cilogic.check(text=f"{lemma}\n{use}proof\n1. I(A, {{B, C}}) by both a, b, positive\nqed").verdict == "valid"
+
+
 def test_positive_in_a_file_reaches_every_question(tmp_path):
     path = saved(tmp_path, "positive\nassume I(X, Y | Z)\nassume I(X, Z | Y)\n")
     assert cilogic.prove("I(X, Y)", source=path).verdict == "proved"
