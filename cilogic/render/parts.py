@@ -89,7 +89,7 @@ def with_scripts(
         parts=[_theorem_part(theorem, script, proses[script], blank, detail, room) for theorem, script in theorems],
         errors=[str(error) for error in errors if error not in placed],
         lemmas={lemma.name: _lemma_text(lemma) for lemma in lemmas},
-        picture=diagram_picture(diagram) if diagram else _proof_picture(network, [each.steps for each, _ in theorems]),
+        picture=diagram_picture(diagram) if diagram else _proof_picture(graph, [each.steps for each, _ in theorems]),
     )
 
 

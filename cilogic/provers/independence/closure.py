@@ -85,13 +85,14 @@ class Closure:
                         self._offer(derived.cost + other.cost + 1, _contraction(one, two), one, two)
                         self._offer(derived.cost + other.cost + 1, _contraction(two, one), two, one)
                         if self._positive and one.right & two.given and two.right & one.given:
-                            self._intersect(derived.cost + other.cost + 1, one, two)
+                            self._intersect(one, two)
 
-    def _intersect(self, cost: int, one: Triple, two: Triple) -> None:
+    def _intersect(self, one: Triple, two: Triple) -> None:
+        """It is free, so that the broadest is taken at once, and makes the many narrower ones needless."""
         both = one.given | two.given
         right = (one.right & two.given) | (two.right & one.given)
         if positive := next((each for each in self._positive if not both & ~each.variables.mask), None):
-            self._offer(cost, Triple(one.left & two.left & ~both, right, both & ~right), one, two, positive=positive)
+            self._offer(0, Triple(one.left & two.left & ~both, right, both & ~right), one, two, positive=positive)
 
     def derive(self, tactics: Tactics, wanted: Independence) -> int:
         """A statement that the closure has reached. Each step is cut down to what the next one needs."""

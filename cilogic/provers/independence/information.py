@@ -71,9 +71,13 @@ class _Theory:
         if reasoner.graph_is_complete:
             return None
         known = dict(reasoner.premises)
-        closure = Closure(reasoner.premises, set_of(variables_of(wanted, *known)).mask, self._positive)
-        # Without intersection, the closure has nothing that the linear program would miss but a plainer proof.
-        for size in [len(known) + _SHORT_SEARCH, *([None] if self._positive else [])]:
+        universe, short = set_of(variables_of(wanted, *known)).mask, len(known) + _SHORT_SEARCH
+        # Without intersection, a closure has nothing that the linear program would miss, but its proof is plainer.
+        searches: list[tuple[Closure, int | None]] = [(Closure(reasoner.premises, universe), short)]
+        if self._positive:
+            intersecting = Closure(reasoner.premises, universe, self._positive)
+            searches += [(intersecting, short), (intersecting, None)]
+        for closure, size in searches:
             if closure.reaches(Triple.of(wanted), deadline, size):
                 return partial(closure.derive, wanted=wanted)
             for triple in closure.intersections:

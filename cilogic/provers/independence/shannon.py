@@ -50,20 +50,20 @@ def find_identity(premises: Sequence[Independence], goal: Independence, deadline
     blocks = _blocks([target, *triples.values()])
     if len(blocks) > MAX_VARIABLES:
         return None
-    if any(  # a countermodel that is quicker to find than the program is to write
-        target.fails_for_copies(coins) and not any(triple.fails_for_copies(coins) for triple in triples.values())
-        for coins in _unions(blocks)
-    ):
+    # Every term on the right is implied, so one that fails in a simple model of the premises needs no column.
+    copies = [each for each in _unions(blocks) if not any(triple.fails_for_copies(each) for triple in triples.values())]
+    if any(map(target.fails_for_copies, copies)):
         return None
-    terms = [*triples.values(), *_elemental(blocks)]
-    rows: dict[int, dict[int, int]] = {variables: defaultdict(int) for variables in _unions(blocks)}
+    copies.sort(key=int.bit_count)
+    terms = [*triples.values(), *(term for term in _elemental(blocks) if not any(map(term.fails_for_copies, copies)))]
+    rows: dict[int, dict[int, int]] = defaultdict(lambda: defaultdict(int))
     for column, term in enumerate(terms):
         for variables, sign in _entropies(term):
             rows[variables][column] += sign if column < len(triples) else -sign
     wanted: dict[int, int] = defaultdict(int)
     for variables, sign in _entropies(target):
         wanted[variables] += sign
-    constraints = [lp.Constraint(row, "=", wanted[variables]) for variables, row in rows.items() if variables]
+    constraints = [lp.Constraint(rows[each], "=", wanted[each]) for each in dict.fromkeys([*rows, *wanted]) if each]
     solution = lp.minimize(dict.fromkeys(range(len(terms)), 1), constraints, deadline)
     if solution.status != "optimal":
         return None
