@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from cilogic.api.grade import grade
     from cilogic.api.graphs import independences
     from cilogic.api.mpe import mpe
+    from cilogic.api.network_objects import build_network
     from cilogic.api.networks import load_network
     from cilogic.api.prove import bounds, prove, sat
     from cilogic.api.structures import (
@@ -41,6 +42,7 @@ __all__ = [
     "LimitError",
     "announce",
     "bounds",
+    "build_network",
     "check",
     "decide",
     "derive",
@@ -77,6 +79,7 @@ _HOMES = {
     "cilogic.api.fixing": ("fix", "renumber"),
     "cilogic.api.grade": ("grade",),
     "cilogic.api.graphs": ("independences",),
+    "cilogic.api.network_objects": ("build_network",),
     "cilogic.api.networks": ("load_network",),
     "cilogic.api.prove": ("bounds", "prove", "sat"),
     "cilogic.api.structures": (

@@ -20,11 +20,20 @@ NetworkSource: TypeAlias = object  # a path, an example's name, a Network, or a 
 
 def load_network(source: NetworkSource) -> Network:
     """Read a network. `source` is a path, the name of a shipped example, or a pgmpy or pyAgrum model."""
-    if not _is_script(source):
-        from cilogic import formats
+    from cilogic import formats
+    from cilogic.api.network_objects import BayesianNetwork
+    from cilogic.logic.network import Network
+    from cilogic.script.document import Script
 
-        return formats.load_network(source)
-    return network_in(_declarations(source))
+    if isinstance(source, Network):
+        return source
+    if isinstance(source, Script) or _is_script(source):
+        script = load_script(source)
+        network, inputs = network_in(script), script.inputs
+    else:
+        network = formats.load_network(source)
+        inputs = input_files(network)
+    return BayesianNetwork(network, inputs) if type(network) is Network else network
 
 
 def network_in(script: Script) -> Network:
@@ -61,7 +70,10 @@ def input_files(source: NetworkSource) -> list[Path]:
     """The files behind `source`, which no output may overwrite."""
     if _is_script(source):
         return _declarations(source).inputs
-    path = getattr(getattr(source, "original", source), "source", source)
+    source = getattr(source, "original", source)
+    if isinstance(inputs := getattr(source, "inputs", None), list | tuple):
+        return list(inputs)
+    path = getattr(source, "source", source)
     return [Path(path)] if isinstance(path, str | os.PathLike) else []
 
 

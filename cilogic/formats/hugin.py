@@ -8,6 +8,7 @@ from itertools import pairwise
 from cilogic.errors import InputError, Place
 from cilogic.formats.builder import NetworkBuilder, unsupported
 from cilogic.formats.scanner import MANY, Scanner, shown, unquote
+from cilogic.logic.network import Network
 
 _STRING = rf'"[^"\\]*(?:\\[\s\S][^"\\]*){MANY}"'  # Descriptions run over several lines.
 _TOKEN = re.compile(rf'\s*(?:%[^\n]*|({_STRING}|[^\s(){{}}=;|,"%]+|.?))')
@@ -141,3 +142,22 @@ def _states(name: str, attributes: dict[str, str], place: Place) -> list[str]:
     if len(values) != len(labels):
         raise InputError("value-count", f"the `state_values` of {shown(name)} do not fit its `states`", place)
     return [label or value for label, value in zip(labels, values, strict=True)]
+
+
+def write_net(network: Network) -> str:
+    """Text that Hugin, GeNIe and SamIam read, to double precision."""
+    lines = ["net", "{", "}"]
+    for variable in network.variables:
+        if not re.fullmatch("[A-Za-z_][A-Za-z0-9_]*", variable.name) or re.search(r'["\\]', "".join(variable.values)):
+            message = f"NET cannot hold the name or the values of {shown(variable.name)}"
+            raise InputError("bad-name", message, hint="save the network as BIF")
+        states = " ".join(f'"{value}"' for value in variable.values)
+        lines += [f"node {variable.name}", "{", f"  states = ({states});", "}"]
+    for variable in network.variables:
+        node = network.nodes[variable]
+        given = " | " + " ".join(parent.name for parent in node.parents) if node.parents else ""
+        rows = [repr(entry / node.scale) for entry in node.entries.flat]
+        for size in reversed(node.entries.shape):
+            rows = [f"({' '.join(rows[start : start + size])})" for start in range(0, len(rows), size)]
+        lines += [f"potential ({variable.name}{given})", "{", f"  data = {rows[0]};", "}"]
+    return "\n".join(lines) + "\n"

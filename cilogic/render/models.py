@@ -12,7 +12,7 @@ from cilogic.logic.numbers import fraction_text
 from cilogic.logic.variables import Variable
 from cilogic.render.document import Document, Grid, Json, Passage
 from cilogic.render.notation import folded, short_number
-from cilogic.render.phrases import exact_text, facts_at, readable_text
+from cilogic.render.phrases import exact_text, facts_at, joined, readable_text
 from cilogic.render.text import grid_lines
 from cilogic.structures.structure import Structure
 from cilogic.syntax.names import name_text, value_text
@@ -77,6 +77,8 @@ def model_lines(model: Model, mark_actual: bool = False) -> list[str]:
     if isinstance(model, Measure):
         return grid_lines(_measure_grid(model, mark_actual))
     heading = f"the distribution of the network, whose {len(model.network.nodes):,} nodes have too many worlds to list"
+    if values := [f"{name_text(name)} = {readable_text(value)}" for name, value in model.stand_in.parameters.items()]:
+        return [f"the distribution of the network, with {joined(values)}"]
     return [heading, *[folded(show(fact)) for fact in model.facts[:_SHOWN_FACTS]]]
 
 

@@ -2,22 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from base64 import b64encode
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from html import escape
 from itertools import accumulate, islice
+from typing import TYPE_CHECKING
 
 from cilogic.render.document import Detail, Document, Section
-from cilogic.render.drawing import html_text
+from cilogic.render.drawing import html_text, svg
 from cilogic.render.html import html_figures, html_page
+from cilogic.render.pictures import network_picture
 from cilogic.render.text import answer_text
+
+if TYPE_CHECKING:
+    from cilogic.logic.network import Network
 
 MOST_BYTES = 80_000
 _LONGEST_TEXT = 8000  # characters
 _MOST_BARS = 200
 _MOST_FIGURE_BYTES = 48_000
 _MOST_STEPS = {Detail.RULES: 40, Detail.TABLES: 100, Detail.LINES: 2000}  # a longer proof would not fit anyway
-_MORE = "<p><small>{} <code>cilogic.trace(result)</code> shows all of it.</small></p>"
+_MORE = "<p><small>{} <code>cilogic.trace</code> shows all of it.</small></p>"
 
 
 def notebook_html(document: Document, traced: Callable[[Detail], Document], steps: int) -> str:
@@ -45,6 +51,16 @@ def framed_html(trace: Document, untraced: Document) -> str:
     if not (trace.parts or trace.models or trace.picture):
         return _answer(answer_text(untraced), trace)
     return _answer(untraced.summary, trace) + _frame(replace(trace, answer=[], illustrations=trace.models))
+
+
+def network_html(network: Network | None, description: str, notices: Sequence[str]) -> str:
+    """Its picture, as an image, which a notebook shows even if it is not trusted."""
+    text = _answer(description.strip("<>"), Document("", notices=notices))
+    if network is None or (picture := network_picture(network)) is None:
+        return text
+    drawing = b64encode(svg(picture).encode()).decode()
+    image = f'<img alt="The network" style="background: #fff" src="data:image/svg+xml;base64,{drawing}">'
+    return text + (image if _size(image) <= MOST_BYTES else _MORE.format("Its picture is too large to keep here."))
 
 
 def _ever_shorter(traced: Callable[[Detail], Document], steps: int) -> Iterator[tuple[Document, bool]]:

@@ -96,6 +96,17 @@ def _node(family: Family, place: Place, parameters: list[Parameter]) -> Node:
             raise InputError("missing-row", f"{_row_name(family, row)} may leave out one value at most", place)
         rest = algebra.add(algebra.constant(1), *map(algebra.negate, stated.values()))
         entries += [stated.get(value, rest) for value in range(len(variable.values))]
+    return polynomial_node(variable, parents, entries, parameters, place)
+
+
+def polynomial_node(
+    variable: Variable,
+    parents: tuple[Variable, ...],
+    entries: list[Polynomial],
+    parameters: list[Parameter],
+    place: Place | None = None,
+) -> Node:
+    """A node from its rows laid end to end, in a network that has these parameters."""
     if not parameters:
         return node_from_fractions(variable, parents, [Fraction(entry.get(UNIT, 0)) for entry in entries], place)
     from sympy import ZZ, Symbol
@@ -107,7 +118,7 @@ def _node(family: Family, place: Place, parameters: list[Parameter]) -> Node:
     for position, entry in enumerate(entries):
         powers = [tuple(dict(monomial).get(parameter, 0) for parameter in parameters) for monomial in entry]
         polynomials[position] = ring.from_dict(dict(zip(powers, [int(c * scale) for c in entry.values()], strict=True)))
-    return Node(variable, parents, polynomials.reshape(table_shape(variable, parents)), scale, place)
+    return Node(variable, parents, polynomials.reshape(table_shape(variable, parents)), scale, place or Place())
 
 
 def _interval_node(family: Family, place: Place) -> Node:

@@ -66,7 +66,7 @@ def _header(proofs: list[Proof], path: Path | None, vocabulary: Vocabulary | Non
         variables = others if original.source else [*original.variables, *others]
     if diagram := proofs[0].context.diagram:
         variables = list(dict.fromkeys([*diagram.network.variables, *variables]))
-    yield from _declarations(variables, parameters)
+    yield from declarations(variables, parameters)
     if diagram:
         from cilogic.script.diagram_block import diagram_lines
 
@@ -79,11 +79,11 @@ def _own_network(network: Network, path: Path | None) -> list[str]:
     """Its names are declared inside the block, where they hold for one theorem alone."""
     opening, *rows = _network(network, path)
     original, _ = unchanged(network)
-    declarations = () if original.source else _declarations(original.variables, set(network.parameters))
-    return [f"  {line}" for line in (opening, *(f"  {line}" for line in declarations), *rows)]
+    declared = () if original.source else declarations(original.variables, set(network.parameters))
+    return [f"  {line}" for line in (opening, *(f"  {line}" for line in declared), *rows)]
 
 
-def _declarations(variables: Sequence[Variable], parameters: set[Parameter]) -> Iterator[str]:
+def declarations(variables: Sequence[Variable], parameters: set[Parameter]) -> Iterator[str]:
     if letters := [declaration_text(variable) for variable in variables if variable.is_letter]:
         yield "var " + ", ".join(letters)
     yield from (f"var {declaration_text(variable)}" for variable in variables if not variable.is_letter)
@@ -96,10 +96,18 @@ def _network(network: Network, path: Path | None) -> Iterator[str]:
     if network.source:
         yield f"network {quote(_network_name(network.source, path))}"
     else:
-        yield "network"
-        yield from (f"  {show(axiom)}" for axiom in network.axioms() if not isinstance(axiom, Independence))
-        yield "end"
+        yield from _block(network)
     yield from (f"change {change.name}" for change in changes)
+
+
+def _block(network: Network) -> list[str]:
+    rows = [f"  {show(axiom)}" for axiom in network.axioms() if not isinstance(axiom, Independence)]
+    return ["network", *rows, "end"]
+
+
+def network_script(network: Network) -> str:
+    """A script that has the network's tables, and nothing else."""
+    return "\n".join([*declarations(network.variables, set(network.parameters)), *_block(network), ""])
 
 
 def _network_name(source: str, script: Path | None) -> str:

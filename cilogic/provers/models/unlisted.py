@@ -17,16 +17,19 @@ from cilogic.logic.formulas import (
     TRUE,
     WEAK,
     ZERO,
+    And,
     Comparison,
     Formula,
     Independence,
     Likelihood,
     Number,
+    Quotient,
+    Term,
     conjuncts,
 )
 from cilogic.logic.measure import Measure
 from cilogic.logic.readings import values_of
-from cilogic.logic.traversal import Syntax, children, variables_of
+from cilogic.logic.traversal import Syntax, children, variables_of, walk
 from cilogic.logic.variables import Variable
 from cilogic.structures import crosscheck
 
@@ -36,17 +39,18 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class NetworkDistribution:
-    """Variables outside the network depend on its nodes as they do in `stand_in`."""
+    """Variables outside the network depend on its nodes as they do in `stand_in`, which also has its parameters."""
 
     values: Proof  # of a conjunction of facts, from the network alone
     stand_in: Measure
 
     def __post_init__(self) -> None:
-        if (
-            self.values.premises_used
-            or self.network.parameters
-            or not crosscheck.holds(self.stand_in, self.values.goal)
-        ):
+        required = [self.values.goal]
+        if self.network.parameters:  # where no entry is negative, the network has a distribution
+            from cilogic.provers.networks.symbolic import nonnegative_entries
+
+            required += [Comparison(entry, ">=", ZERO) for entry in nonnegative_entries(self.network)]
+        if self.values.premises_used or not all(crosscheck.holds(self.stand_in, each) for each in required):
             raise InternalError("model-rejected", "a prover's model does not have the network's own values")
 
     @property
@@ -70,6 +74,10 @@ class NetworkDistribution:
             return True
         if isinstance(node, Likelihood) and Comparison(Likelihood(node.given or TRUE), "=", ZERO) in self._fixed:
             return True
+        if isinstance(node, Likelihood) and node.given is not None:
+            masses = {Likelihood(event, None, node.agent) for event in (And(node.event, node.given), node.given)}
+            if masses <= self._fixed:
+                return True
         if isinstance(node, Likelihood | Independence):
             return all(each in self._joint or each not in self.network.nodes for each in variables_of(node))
         return all(map(self.settles, children(node)))
@@ -104,6 +112,8 @@ class NetworkDistribution:
                 case Comparison(Likelihood(_, given) as term, "=", Number()):
                     if given is None or Comparison(Likelihood(given), ">", ZERO) in fixed:
                         fixed.add(term)
+                case Comparison(Likelihood(_, None) as term, "=", value) if _is_polynomial(value):
+                    fixed.add(term)
         return fixed
 
     @cached_property
@@ -116,3 +126,7 @@ class NetworkDistribution:
                 atoms.setdefault(frozenset(dict(values)), set()).add(frozenset(values))
         whole = [nodes for nodes, found in atoms.items() if len(found) == prod(len(node.values) for node in nodes)]
         return max(whole, key=len, default=frozenset())
+
+
+def _is_polynomial(term: Term) -> bool:
+    return not any(isinstance(node, Likelihood | Quotient) for node in walk(term))

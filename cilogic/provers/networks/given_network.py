@@ -30,6 +30,11 @@ _TOO_MANY = GaveUp(Cause.SIZE, f"the question needs more than {MAX_FACTS:,} entr
 
 
 def decide(problem: Problem, goal: Formula, others: Prover) -> Answer:
+    if network_of(problem.context).parameters:
+        from cilogic.provers.networks import parameters
+
+        if found := parameters.decide(problem, goal, others):
+            return found
     for derived in _consequences(problem, goal):
         answer = others.decide(derived.problem(), goal)
         if isinstance(answer, Proof):
@@ -40,6 +45,11 @@ def decide(problem: Problem, goal: Formula, others: Prover) -> Answer:
 
 
 def bound(problem: Problem, term: Term, upper: bool, others: Prover) -> Bound | Proof | GaveUp:
+    if network_of(problem.context).parameters:
+        from cilogic.provers.networks import parameters
+
+        if found := parameters.bound(problem, term, upper, others):
+            return found
     best: Bound | GaveUp = _TOO_MANY
     for derived in _consequences(problem, term):
         answer = others.bound(derived.problem(), term, upper)

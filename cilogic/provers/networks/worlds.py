@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from itertools import product
@@ -18,11 +18,15 @@ MAX_LISTED_WORLDS = 4096
 
 @lru_cache(maxsize=2)
 def listed(network: Network) -> Measure:
+    return listed_at(network, {})
+
+
+def listed_at(network: Network, parameters: Mapping[str, Fraction]) -> Measure:
     """The worlds of positive probability."""
-    weights = Joint(network, list(network.nodes), {}).weights.ravel().tolist()
+    weights = Joint(network, list(network.nodes), parameters).weights.ravel().tolist()
     worlds, scale = product(*[range(len(node.values)) for node in network.nodes]), sum(weights)
     possible = {world: Fraction(weight, scale) for world, weight in zip(worlds, weights, strict=True) if weight}
-    return Measure(tuple(network.nodes), tuple(possible), tuple(possible.values()))
+    return Measure(tuple(network.nodes), tuple(possible), tuple(possible.values()), parameters=dict(parameters))
 
 
 def joined(network: Network, inner: Measure, shared: Sequence[Variable]) -> Measure:

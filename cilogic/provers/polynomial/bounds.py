@@ -26,6 +26,7 @@ from cilogic.provers.polynomial.deciding import completed, decide
 from cilogic.provers.polynomial.forms import Form, times
 from cilogic.provers.polynomial.numerical import Numerical
 from cilogic.provers.polynomial.reals import Reals
+from cilogic.provers.polynomial.roots import values_at_roots
 from cilogic.provers.polynomial.theory import PolynomialTheory
 from cilogic.provers.problem import GaveUp, Problem
 from cilogic.solvers.deadline import Deadline
@@ -117,15 +118,17 @@ class Bisection(Narrowing):
             for start in search.starts(_STARTS, deadline) if case.coordinates.basis else ():
                 if summit := search.summit(numerator, denominator, start):
                     summits.append((*summit, search, actual))
+        corners = sorted({self._sign * value for value in values_at_roots(self.best.term, self._context.premises)})
         if not summits:
-            return [self._inner]
+            return [self._inner, *corners]
         height, point, search, actual = max(summits, key=lambda summit: summit[0])
         if model := search.exact(point, (1e-7,), actual, self._deadline.share(0.2)):
             self._witness(model)
         if height > _UNBOUNDED:
             return []
         guess, above = near(height, _GUESS_TOLERANCE), ceil(Fraction(height) / _PRECISION) * _PRECISION
-        guesses = [guess] if guess.denominator <= _MAX_GUESSED_DENOMINATOR else []
+        guesses = [corner for corner in corners if abs(corner - Fraction(height)) <= _PRECISION]
+        guesses += [guess] if guess.denominator <= _MAX_GUESSED_DENOMINATOR else []
         if self.best.witnessed is not None and approximate(self._inner) > height - _GUESS_TOLERANCE:
             guesses.append(self._inner)
         return list(dict.fromkeys([*guesses, above, above - _PRECISION]))
