@@ -20,7 +20,7 @@ class Scope:
     event: VariableSet
     given: VariableSet
     fixed: Assignment
-    is_factor: bool = False  # `factor(E | G)`, a stage of variable elimination. It states no likelihood
+    is_factor: bool = False  # `f(E | G)`, a stage of variable elimination. It states no likelihood
 
     def __post_init__(self) -> None:
         if type(self.fixed) is not Frozen:  # or a later change to it would change what a checked table says

@@ -104,14 +104,21 @@ class VariableSet:
     def __lt__(self, other: VariableSet) -> bool:
         return self <= other and self != other
 
+    # A set that does not change is returned itself, since proofs keep their sets and the collector visits each.
+
     def __or__(self, other: VariableSet) -> VariableSet:
-        return VariableSet(self._mask | other._mask, (self._held, other._held))
+        mask = self._mask | other._mask
+        if mask == self._mask or mask == other._mask:
+            return self if mask == self._mask else other
+        return VariableSet(mask, (self._held, other._held))
 
     def __and__(self, other: VariableSet) -> VariableSet:
-        return VariableSet(self._mask & other._mask, self._held)
+        mask = self._mask & other._mask
+        return self if mask == self._mask else VariableSet(mask, self._held) if mask else EMPTY
 
     def __sub__(self, other: VariableSet) -> VariableSet:
-        return VariableSet(self._mask ^ self._mask & other._mask, self._held)
+        mask = self._mask ^ self._mask & other._mask
+        return self if mask == self._mask else VariableSet(mask, self._held) if mask else EMPTY
 
     def __reduce__(self) -> tuple[object, tuple[list[Variable]]]:
         return set_of, (members(self),)

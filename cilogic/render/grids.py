@@ -1,4 +1,4 @@
-"""The kernel's tables, as rows of exact numbers."""
+"""The kernel's tables, as rows of numbers."""
 
 from __future__ import annotations
 
@@ -7,14 +7,15 @@ from math import prod
 
 from cilogic.kernel import Table
 from cilogic.logic.formulas import Number, Term, literal
-from cilogic.logic.numbers import number_text
-from cilogic.logic.variables import set_of
+from cilogic.logic.numbers import decimal_text, number_text
+from cilogic.logic.variables import Assignment, set_of
 from cilogic.render.document import Grid
 from cilogic.render.narration import listed
 from cilogic.syntax.printer import show
 
 _LIKELIHOOD = "probability"
 _MOST_COLUMNS = 4
+_ROUNDED_DIGITS = 6
 _READABLE_DECIMAL = 14  # characters
 
 
@@ -27,16 +28,27 @@ def table_grid(table: Table, most_rows: int) -> Grid:
     rows = []
     for values in islice(product(*[range(len(variable.values)) for variable in axes]), most_rows):
         row = dict(zip(axes, values, strict=True))
-        entries = [table.entry(row | column) for column in columns]
         names = [variable.values[value] for variable, value in row.items()]
-        rows.append((names, [_entry_text(entry) for entry in entries]))
+        rows.append((names, [_cell(table, row | column) for column in columns]))
     notes = []
     if (count := prod(len(variable.values) for variable in axes)) > most_rows:
         notes.append(f"The first {most_rows} of {count:,} rows.")
     if idle := scope.given - set_of(table.axes) - set_of(scope.fixed):
         notes.append(f"The same for all values of {listed(idle)}.")
-    headings = [show(literal(across, value)) for value in range(len(columns))] if across else [_LIKELIHOOD]
+    if table.is_rounded:
+        notes.append(f"Rounded to {_ROUNDED_DIGITS} digits here. The kernel holds doubles, and a bound on their error.")
+    if scope.is_factor:
+        notes.append("A factor: a product of the network's tables, which is not yet a likelihood.")
+    alone = "factor" if scope.is_factor else _LIKELIHOOD
+    headings = [show(literal(across, value)) for value in range(len(columns))] if across else [alone]
     return Grid([variable.name for variable in axes], headings, rows, notes)
+
+
+def _cell(table: Table, values: Assignment) -> str:
+    if table.is_rounded:
+        digits, mark, exponent = decimal_text(table.bounds(values)[1], _ROUNDED_DIGITS).partition("e")
+        return (digits.rstrip("0").rstrip(".") if "." in digits else digits) + mark + exponent
+    return _entry_text(table.entry(values))
 
 
 def _entry_text(term: Term) -> str:

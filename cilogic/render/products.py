@@ -32,7 +32,7 @@ _LONGEST_FORMULA = 1500
 def opening(proof: Proof) -> list[Remark]:
     """What a derivation by tables sets out to compute, for the first likelihood in its goal."""
     network, asked = proof.context.network, next((node for node in walk(proof.goal) if type(node) is Likelihood), None)
-    if network is None or asked is None or "load" not in proof.rules_used:
+    if network is None or asked is None or not proof.rules_used & {"load", "round"}:
         return []
     joint = asked.event if asked.given is None else And(asked.event, asked.given)
     if not is_event(joint) or not (named := variables_of(joint)) or not set(named) <= network.nodes.keys():
@@ -92,6 +92,8 @@ def _entry(node: Node, case: Assignment) -> Fraction:
 def table_working(table: Table, cited: Sequence[Table], is_division: bool) -> list[str]:
     """How one of a table's entries comes from the tables that its step cites."""
     scope = table.scope
+    if table.is_rounded or scope.is_factor:
+        return []
     first = islice(scope.assignments(), _ENTRIES_TRIED)
     at = max(first, key=lambda case: table.entry(case) != Number(Fraction(0)))  # an entry of 0 teaches least
     summed = members(union(each.scope.variables for each in cited) - scope.variables)

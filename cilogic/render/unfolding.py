@@ -118,6 +118,11 @@ class Unfolder:
         step = self.steps[index]
         move = Move(step.statement, step.rule, [self.steps[line].statement for line in step.cited])
         summands = prod(len(variable.values) for variable in members(move.summed))
+        table = self.derivation.table(index if row.is_table else step.cited[0])
+        if table.is_rounded or step.rule == "eliminate":
+            if not row.is_table:
+                row.inner_note = f"The bounds follow from an exact derivation of this table; {how_to_expand()}."
+            return
         if self.room.left < 0 or summands > _MOST_SUMMANDS:
             row.inner_note = f"Its rule applications are too many to show here; {how_to_expand()}."
             return

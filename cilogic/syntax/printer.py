@@ -144,7 +144,7 @@ def _summand(term: Term) -> str:
 
 
 def scope_head(scope: Scope) -> str:
-    return "factor" if scope.is_factor else "table P"
+    return "table f" if scope.is_factor else "table P"
 
 
 def members_text(scope: Scope, variables: VariableSet) -> str:

@@ -32,7 +32,7 @@ _PREMISE_NAME = re.compile(rf"\s*(?:(?P<quoted>{QUOTED})|(?P<word>[^\s:()\"=#]+)
 _COLON = re.compile(r"\s*:")
 _EQUALS = re.compile(r"\s*[:=≈]")  # people write `answer: 0.3` and `answer = 0.3`
 _NEXT_LINK = re.compile(rf"{SPACE}(?:[=<>≤≥⩽⩾≠]|!=)")
-_TABLE = re.compile(r"\s*(table\s+P|factor)\s*\(")
+_TABLE = re.compile(r"\s*(table)\s+([Pf])\s*\(")
 _WORD = re.compile(rf"{SPACE}(?:(?P<quoted>{QUOTED})|(?P<word>[^\s,;:{{}}()\"#\x00-\x1f\x7f-\x9f]+)|(?P<mark>.)|\Z)")
 _IN_GRAPH = re.compile(
     rf"{SPACE}(?:(?P<quoted>{QUOTED})|(?P<word>{NAME})|(?P<backwards><[-−–](?!>)|[←⟵])|(?P<mark>[-−–=]>|.)|\Z)"
@@ -101,7 +101,7 @@ class _StatementLexer(Lexer):
         self.emit("LABEL", Word(head["label"], Span(*head.span("label"))))
         if table := _TABLE.match(self.text, self.position):
             self.start = table.start(1)
-            self.open_call("TABLE", table[1] == "factor", "members", table.end())
+            self.open_call("TABLE", table[2] == "f", "members", table.end())
         end = self.read().end
         span = Span(self.tokens[1].offset if len(self.tokens) > 1 else end, end)
         while self.tokens[-1].type == "_BY":

@@ -9,7 +9,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from random import Random
 from statistics import geometric_mean, median
-from time import perf_counter
+from time import perf_counter, process_time
+
+import numpy as np
 
 import cilogic
 from cilogic.logic.formulas import Likelihood, atom, literal
@@ -37,10 +39,10 @@ print(engine.posterior("HYPOVOLEMIA"))
 """
 
 
-def timed(function, *arguments, **options):
-    start = perf_counter()
+def timed(function, *arguments, clock=process_time, **options):
+    start = clock()
     result = function(*arguments, **options)
-    return perf_counter() - start, result
+    return clock() - start, result
 
 
 def draw_query(random, network, all_leaves):
@@ -78,6 +80,7 @@ def pyagrum_model(network):
     """Built from the tables, since pyAgrum's BIF reader refuses some of these files."""
     import pyagrum
 
+    pyagrum.setNumberOfThreads(1)
     model = pyagrum.BayesNet()
     for variable, node in network.nodes.items():
         model.add(variable.name, len(variable.values))
@@ -87,15 +90,30 @@ def pyagrum_model(network):
     return model
 
 
+def pgmpy_model(network):
+    """Built from the tables, since pgmpy takes minutes to read these files."""
+    from pgmpy.factors.discrete import TabularCPD
+    from pgmpy.models import DiscreteBayesianNetwork
+
+    model = DiscreteBayesianNetwork()
+    for variable, node in network.nodes.items():
+        parents, sizes = [each.name for each in node.parents], [len(each.values) for each in node.parents]
+        names = {each.name: list(each.values) for each in (variable, *node.parents)}
+        model.add_node(variable.name)
+        model.add_edges_from((parent, variable.name) for parent in parents)
+        table = np.array(node.rows.T / node.scale, dtype=float)
+        model.add_cpds(TabularCPD(variable.name, len(variable.values), table, parents, sizes, names))
+    return model
+
+
 def compare(random, network, models, all_leaves):
     times = []
     for _ in range(1 + (3 if all_leaves else QUERIES)):  # the first warms up imports
         target, value, evidence = query = draw_query(random, network, all_leaves)
         text = cilogic.show(Likelihood(literal(target, value), atom(evidence)))
-        try:
-            ours, result = timed(cilogic.derive, network, text)
-        except cilogic.LimitError as error:
-            print(f"Refused, and left out: {text[:60]}: {error}")
+        ours, result = timed(cilogic.derive, network, text)
+        if result.value is None:
+            print(f"Too large to be exact, and left out: {text[:60]}")
             continue
         first, float_answer = timed(pgmpy_answer, models[0], *query)
         second, _ = timed(pyagrum_answer, models[1], *query)
@@ -106,13 +124,10 @@ def compare(random, network, models, all_leaves):
 
 
 def queries(random, names):
-    from pgmpy.readwrite import BIFReader
-
     rows = {False: {}, True: {}}
     for name in names:
-        path = FOLDER / f"{name}.bif.gz"
-        network = cilogic.load_network(path)
-        models = BIFReader(string=gzip.decompress(path.read_bytes()).decode()).get_model(), pyagrum_model(network)
+        network = cilogic.load_network(FOLDER / f"{name}.bif.gz")
+        models = pgmpy_model(network), pyagrum_model(network)
         for all_leaves in (False, True)[: 2 if name in WITH_ALL_LEAVES else 1]:
             rows[all_leaves][name] = compare(random, network, models, all_leaves)
     for all_leaves, table in rows.items():
@@ -138,7 +153,7 @@ def processes():
         }
         runs = [
             [
-                timed(subprocess.run, [sys.executable, *each], capture_output=True, check=True)[0]
+                timed(subprocess.run, [sys.executable, *each], clock=perf_counter, capture_output=True, check=True)[0]
                 for each in commands.values()
             ]
             for _ in range(5)

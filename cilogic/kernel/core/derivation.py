@@ -59,6 +59,7 @@ class Derivation:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._premises = {premise: index for index, premise in enumerate(context.premises)}
+        self._rules: dict[str, tuple[Rule, View]] = {}  # those that the system has been found to have
         self._steps: list[Step] = []
         self._facts: list[Formula | Table | None] = []  # None: a table that was freed or never computed
         self._rests_on: list[int] = []
@@ -81,7 +82,7 @@ class Derivation:
     def table(self, line: int) -> Table:
         fact = self._facts[line]
         if not isinstance(fact, Table):
-            raise Rejection("table-unavailable", "the cited table has no checked numbers")
+            raise _unavailable()
         return fact
 
     def add(
@@ -94,15 +95,13 @@ class Derivation:
     ) -> int:
         """Check one step and return its line, or raise a Rejection and change nothing."""
         step = Step(statement, rule, cited, None if multipliers is None else tuple(multipliers), note)
-        tables, formulas, rests_on = self._cited(cited)
-        declared = self._rule_for(step)
+        tables, formulas, rests_on = self._cited(cited) if cited else ([], [], 0)
+        declared, view = self._rules.get(rule) or self._admitted(rule)
         conclusion, is_implication = step, declared.as_implication and not cited and isinstance(statement, Implies)
         if is_implication:
             formulas, conclusion = self._as_rule(step)
-        self._require_citations(step, declared, len(tables), len(formulas))
-        if not declared.takes_factors:
-            _refuse_factors(step, tables)
-        view = View(self._context, declared)
+        self._require_shape(step, declared, tables, len(formulas))
+        view.used_solver = view.used_nesting = False
         table = declared.check(conclusion, [*tables, *formulas], view)
         if declared.cites_only_theorems and rests_on:
             hint = "a bare `A <-> B` holds at the actual world only; `P(A <-> B) = 1` constrains probabilities"
@@ -160,25 +159,20 @@ class Derivation:
                 raise Rejection("bad-citation", "a step may cite only earlier lines")
             rests_on |= self._rests_on[line]
             fact = self._facts[line]
-            if fact is None or isinstance(fact, Table):
-                tables.append(self.table(line))
+            if isinstance(fact, Table):
+                tables.append(fact)
+            elif fact is None:
+                raise _unavailable()
             else:
                 formulas.append(fact)
         return tables, formulas, rests_on
 
-    def _rule_for(self, step: Step) -> Rule:
-        name, system = step.rule, self._context.system
+    def _admitted(self, name: str) -> tuple[Rule, View]:
         if (rule := RULES.get(name)) is None:
             raise Rejection("unknown-rule", f"there is no rule `{name}`")
-        if not rule.needs <= system.rules:
-            raise Rejection("rule-not-in-system", f"{name} is not a rule of {system.name}")
-        if rule.makes_table != isinstance(step.statement, Scope):
-            raise Rejection(
-                "wrong-kind", f"{name} states {'a table' if rule.makes_table else 'a formula, not a table'}"
-            )
-        if step.multipliers is not None and not rule.takes_multipliers:
-            raise Rejection("unexpected-multipliers", f"{name} takes no multipliers")
-        return rule
+        if not rule.needs <= self._context.system.rules:
+            raise Rejection("rule-not-in-system", f"{name} is not a rule of {self._context.system.name}")
+        return self._rules.setdefault(name, (rule, View(self._context, rule)))
 
     def _as_rule(self, step: Step) -> tuple[list[Formula], Step]:
         """`f & g -> h` is checked as the step from f and g to h."""
@@ -192,9 +186,21 @@ class Derivation:
             statement = statement.consequent
         return assumed, step._replace(statement=statement)
 
-    def _require_citations(self, step: Step, rule: Rule, tables: int, formulas: int) -> None:
-        if tables != rule.tables or rule.formulas not in (formulas, None):
+    def _require_shape(self, step: Step, rule: Rule, tables: list[Table], formulas: int) -> None:
+        """The step must state and cite the kinds of line that its rule declares."""
+        statement = step.statement
+        if rule.makes_table != isinstance(statement, Scope):
+            kind = "a table" if rule.makes_table else "a formula, not a table"
+            raise Rejection("wrong-kind", f"{step.rule} states {kind}")
+        if step.multipliers is not None and not rule.takes_multipliers:
+            raise Rejection("unexpected-multipliers", f"{step.rule} takes no multipliers")
+        if len(tables) != rule.tables or rule.formulas not in (formulas, None):
             raise Rejection("citation-count", f"{step.rule} cites {rule.cites()}")
+        has_factor = isinstance(statement, Scope) and statement.is_factor
+        for table in tables:
+            has_factor |= table.scope.is_factor
+        if has_factor and not rule.takes_factors:
+            raise Rejection("not-a-likelihood", f"{step.rule} is about likelihoods, and a factor holds none")
         if self._context.strict and (tables or rule.makes_table or (rule.abbreviates_mp and formulas)):
             what = f"{step.rule} with citations" if rule.formulas is None else "a table step"
             raise Rejection("not-strict", f"a strict proof cannot use {what}", hint="expand the proof first")
@@ -208,10 +214,8 @@ class Derivation:
         raise Rejection("not-a-premise", "this formula is not one of the premises")
 
 
-def _refuse_factors(step: Step, cited: list[Table]) -> None:
-    for statement in (step.statement, *[table.scope for table in cited]):
-        if isinstance(statement, Scope) and statement.is_factor:
-            raise Rejection("not-a-likelihood", f"{step.rule} is about likelihoods, and a factor holds none")
+def _unavailable() -> Rejection:
+    return Rejection("table-unavailable", "the cited table has no checked numbers")
 
 
 def check(context: Context, goal: Formula, steps: Sequence[Step]) -> Proof:

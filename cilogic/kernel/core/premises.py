@@ -11,7 +11,7 @@ from cilogic.logic import algebra
 from cilogic.logic.formulas import DEFAULT_AGENT, Comparison, Formula, Independence, Likelihood, Term
 from cilogic.logic.readings import Conditional, conditional, values_of
 from cilogic.logic.scopes import Scope
-from cilogic.logic.variables import Assignment, Variable, VariableSet, members, set_of
+from cilogic.logic.variables import Assignment, Variable, VariableSet, set_of, variables_at
 
 if TYPE_CHECKING:
     from cilogic.logic.influence import InfluenceDiagram
@@ -27,7 +27,7 @@ def network_axiom(step: Step, cited: list[Formula], view: View) -> None:
     if isinstance(statement := step.statement, Independence):
         graph = view.graph()
         expected = graph.markov_axiom(only_node(statement.left, graph))
-        if statement != expected:
+        if statement is not expected and statement != expected:
             raise Rejection("ax-markov", "the Markov axiom is `I(X, ND(X) | Pa(X))`; DEC can cut it down", expected)
     else:
         network = view.network()
@@ -37,9 +37,10 @@ def network_axiom(step: Step, cited: list[Formula], view: View) -> None:
 
 
 def only_node(variables: VariableSet, network: Network | InfluenceDiagram) -> Variable:
-    if len(variables) != 1 or (variable := members(variables)[0]) not in network.nodes:
+    found = variables_at(variables.mask)
+    if len(found) != 1 or found[0] not in network.nodes:
         raise Rejection("ax-not-a-node", "a member of Ax(B) is about one node of the network")
-    return variable
+    return found[0]
 
 
 def require_entry(step: Step, scope: Scope, entry: Callable[[Assignment], Term]) -> None:

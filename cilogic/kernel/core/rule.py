@@ -41,7 +41,7 @@ class Rule(NamedTuple):
 
 
 class View:
-    """The context as a rule sees it, for one step. It keeps what the rule used, and hides what it did not declare."""
+    """The context as a rule sees it. It keeps what its last step used, and hides what the rule did not declare."""
 
     __slots__ = ("_context", "_rule", "used_nesting", "used_solver")
 

@@ -1,6 +1,6 @@
 """Variable elimination, in any order.
 
-A factor is the product of some nodes' own tables, summed over some of those nodes. It is written `factor(E | G)`: E has
+A factor is the product of some nodes' own tables, summed over some of those nodes. It is written `f(E | G)`: E has
 its nodes that are not summed out, and G their other parents. It states nothing, and no other rule may cite it.
 
 Once G is empty, the nodes include all their ancestors. By the chain rule and their Markov axioms the product is then

@@ -10,6 +10,7 @@ entry is 0 exactly when the exact entry is.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from fractions import Fraction
 from math import frexp, ldexp
 from typing import Any, TypeAlias
@@ -71,7 +72,7 @@ class Rounded:
         exponent = self.exponent if isinstance(self.exponent, int) else self.exponent[index]
         return Rounded(self.entries[index], exponent, self.spread, self.roundings)
 
-    def arranged(self, order: list[int], shape: list[int]) -> Rounded:
+    def arranged(self, order: list[int], shape: Sequence[int]) -> Rounded:
         exponent = self.exponent if isinstance(self.exponent, int) else self.exponent.transpose(order).reshape(shape)
         return Rounded(self.entries.transpose(order).reshape(shape), exponent, self.spread, self.roundings)
 

@@ -44,7 +44,10 @@ class Table:
         from cilogic.kernel.tables.exact import Exact
 
         node, whole = network.nodes[variable], network.scopes[variable]
-        axes, numbers = Table(network, whole, [*node.parents, variable], Exact(node.entries, node.scale))._select(scope)
+        numbers: Any = Exact(node.entries, node.scale, not network.parameters)
+        axes = [*node.parents, variable]
+        if not scope.fixed.keys().isdisjoint(axes):
+            axes, numbers = Table(network, whole, axes, numbers)._select(scope)
         if is_rounded:
             from cilogic.kernel.tables.rounded import Rounded
 
@@ -96,25 +99,26 @@ class Table:
     def times(self, other: Table, scope: Scope, dropped: VariableSet = EMPTY, nodes: VariableSet = EMPTY) -> Table:
         """The product, summed over the dropped axes. It is a stack of matrix products, so it is never stored whole."""
         (axes, left), (others, right) = self._select(scope), other._select(scope)
-        stack: Axes = []
-        inner: Axes = []
-        terms = 1
-        for variable in axes:
-            if variable in others:
-                if variable in dropped and (terms == 1 or terms * len(variable.values) <= _LONGEST_SUM):
-                    inner.append(variable)
-                    terms *= len(variable.values)
-                else:
-                    stack.append(variable)
-        rows = [variable for variable in axes if variable not in others]
-        columns = [variable for variable in others if variable not in axes]
-        kept = stack + rows + columns
+        # The positions of the axes on the left, and of the same on the right.
+        stack, inner, rows, stack_too, inner_too = [], [], [], [], []
+        depth = terms = 1
+        for position, variable in enumerate(axes):
+            if variable not in others:
+                rows.append(position)
+            elif variable in dropped and (terms == 1 or terms * len(variable.values) <= _LONGEST_SUM):
+                inner.append(position)
+                inner_too.append(others.index(variable))
+                terms *= len(variable.values)
+            else:
+                stack.append(position)
+                stack_too.append(others.index(variable))
+                depth *= len(variable.values)
+        columns = [position for position, variable in enumerate(others) if variable not in axes]
+        kept = [*map(axes.__getitem__, stack + rows), *map(others.__getitem__, columns)]
         shape = [len(variable.values) for variable in kept]
-        depth, width = prod(shape[: len(stack)]), prod(shape[len(stack) + len(rows) :])
         _require_room(left, right, shape, terms)
-        left = left.arranged(list(map(axes.index, stack + rows + inner)), [depth, -1, terms])
-        right = right.arranged(list(map(others.index, stack + inner + columns)), [depth, terms, width])
-        numbers = left.times(right, shape)
+        left = left.arranged(stack + rows + inner, (depth, -1, terms))
+        numbers = left.times(right.arranged(stack_too + inner_too + columns, (depth, terms, -1)), shape)
         if len(inner) < len(dropped):
             kept, numbers = _without(kept, numbers, dropped)
         return Table(self._network, scope, kept, numbers, nodes)
