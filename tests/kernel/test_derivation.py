@@ -199,7 +199,7 @@ def test_a_rule_sees_the_network_only_if_it_says_so(monkeypatch):
     assert derivation.is_theorem(derivation.add(formula("true"), "Prop"))
     monkeypatch.setitem(RULES, "Ax", RULES["Ax"]._replace(reads=None))
     with pytest.raises(cilogic.InternalError, match="without declaring"):
-        derivation.add(axiom, "Ax")
+        Derivation(derivation.context).add(axiom, "Ax")
 
 
 def test_a_proof_says_whether_z3_decided_a_step():
