@@ -103,7 +103,7 @@ def induction_grids(solution: Solution) -> Iterator[tuple[str, Grid]]:
                 amounts = [readable_text(Fraction(worth[(option, *at)], weight)) for option in options]
                 rows.append((list(map(_cell, asked, values)), amounts))
         notes = [
-            "Only the utilities that this decision bears on are counted, with every later decision at its best.",
+            "Later decisions are at their best. A utility that is the same for every option may be left out.",
             *_left_out(prod(mass.shape[1:])),
         ]
         columns = [show(literal(decision, option)) for option in options]
