@@ -9,7 +9,8 @@ INTRODUCTION = """\
 # Rules
 
 A system is a named set of rules, and a proof may use only the rules of its systems. `meas`, `bn`, `graphoid` and
-`credal` each extend the one before, `information` extends `graphoid`, and `poly` has them all; `modal` extends `meas`,
+`credal` each extend the one before, `information` extends `graphoid`, and `poly` has them all; `decision` extends
+`poly`, `modal` extends `meas`,
 and `knowledge` extends `modal`. Lower-case rules are [table steps](networks.md#table-steps), which abbreviate the
 others. `cilogic rules NAME` shows a rule with accepted and rejected examples. This page is written from `axioms/` by
 `python -m tests.test_rules_page`.
