@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from itertools import product
 from math import prod
 
-from cilogic.feedback.repair import is_arithmetic
+from cilogic.elaborate.arithmetic import is_linear
 from cilogic.kernel import Context
 from cilogic.kernel.core.solver import SmtText, Solver
 from cilogic.logic import algebra
@@ -49,7 +49,7 @@ def gives_goal_away(holes: Sequence[Formula], goal: Formula, context: Context) -
 
 def _leaf(text: SmtText, leaf: Formula) -> str:
     return (
-        text.comparison(leaf) if isinstance(leaf, Comparison) and is_arithmetic(leaf) else text.constant(leaf, "Bool")
+        text.comparison(leaf) if isinstance(leaf, Comparison) and is_linear(leaf) else text.constant(leaf, "Bool")
     )
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
-from cilogic.feedback.repair import is_arithmetic
+from cilogic.elaborate.arithmetic import is_linear
 from cilogic.kernel import RULES, Context
 from cilogic.logic.formulas import Formula, Iff, Implies, Independence
 from cilogic.logic.scopes import Scope
@@ -126,4 +126,4 @@ def _is_about(statement: Formula | Scope, known: set[Variable]) -> bool:
 
 
 def _is_linear(step: ProofStep) -> bool:
-    return not isinstance(step.statement, Scope) and is_arithmetic(step.statement)
+    return not isinstance(step.statement, Scope) and is_linear(step.statement)
