@@ -16,7 +16,9 @@ from cilogic.workers import Handler, Limits, Worker
 _PATIENCE_SECONDS = 1.0
 
 _Answer = TypeVar("_Answer")
-_Job = tuple["partial[object]", str | None]  # a function of `api/editor.py` with its arguments, and the script's file
+_Job = tuple[
+    Callable[..., object], str | None
+]  # a function of `api/editor.py` with its arguments, and the script's file
 
 
 class Lane:

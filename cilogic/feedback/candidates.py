@@ -115,7 +115,7 @@ class Candidates:
 
     def _by_tables(self, network: Network, terms: Iterable[Likelihood]) -> Iterator[Citable]:
         """The chain rule: `P(x & rest)` comes from `P(x | rest)` and `P(rest)`, once `rest` has x's parents."""
-        pending, seen = deque(terms), set()
+        pending, seen = deque(terms), set[int]()
         while pending and len(seen) < _MOST_ATOMS:
             term = pending.popleft()
             values = dict(values_of(term.event) or ())

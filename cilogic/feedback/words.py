@@ -96,8 +96,8 @@ class Cursor:
 
     def _before(self, index: int) -> str:
         """The statement up to there, without its comments and with its quoted names blanked."""
-        blanked = {"#": lambda word: "", '"': lambda word: '"_"'}
-        return _WORD.sub(lambda word: blanked.get(word[0][0], str)(word[0]), self.above + self.row[:index])
+        blanked = {"#": "", '"': '"_"'}
+        return _WORD.sub(lambda word: blanked.get(word[0][0], word[0]), self.above + self.row[:index])
 
     def _options(self, start: int) -> Iterator[Option]:
         before, keyword = self._before(start), self.source.keyword
@@ -105,9 +105,9 @@ class Cursor:
             for word in KEYWORDS:
                 yield {"label": "at most" if word == "at" else word, "kind": "keyword", "detail": ""}
         elif keyword == "system":
-            yield from ({"label": name, "kind": "system", "detail": summary(name)} for name in system_names())
+            yield from (Option(label=name, kind="system", detail=summary(name)) for name in system_names())
         elif keyword == "import":
-            yield from ({"label": quote(name), "kind": "file", "detail": ""} for name in library() if "/" not in name)
+            yield from (Option(label=quote(name), kind="file", detail="") for name in library() if "/" not in name)
         elif keyword == "allow":
             yield from self._reasons(None)
         elif keyword is None and _REASON.search(before):
@@ -122,7 +122,7 @@ class Cursor:
     def _names(self, before: str) -> Iterator[Option]:
         equation = _BEFORE_VALUE.search(before)
         if equation and (variable := self.vocabulary.variables.get(_name(equation[1]))):
-            yield from ({"label": value_text(value), "kind": "value", "detail": ""} for value in variable.values)
+            yield from (Option(label=value_text(value), kind="value", detail="") for value in variable.values)
         elif self.vocabulary.closed:  # or each half-typed name would be offered too
             for name, variable in self.vocabulary.variables.items():
                 yield {"label": variable_text(name), "kind": "variable", "detail": declaration_text(variable)}

@@ -48,9 +48,7 @@ def gives_goal_away(holes: Sequence[Formula], goal: Formula, context: Context) -
 
 
 def _leaf(text: SmtText, leaf: Formula) -> str:
-    return (
-        text.comparison(leaf) if isinstance(leaf, Comparison) and is_linear(leaf) else text.constant(leaf, "Bool")
-    )
+    return text.comparison(leaf) if isinstance(leaf, Comparison) and is_linear(leaf) else text.constant(leaf, "Bool")
 
 
 def _likelihoods(formulas: Sequence[Formula]) -> set[Likelihood]:

@@ -26,6 +26,8 @@ def explain(
     if isinstance(written.statement, Independence) and error.code not in (*GAPS, "bad-citation", "repeated-label"):
         known = [formula for formula in cited if isinstance(formula, Independence)]
         error = _independence_mistake(written.statement, rule, known) or error
+    if error.code == "bad-citation" and error.hint is None:
+        error.hint = "cite lines above as `1, 3` or as a range `1-3`, and premises by their names"
     if error.code == "repeated-label":
         how = worded(python=f"{tool('fix')} does so", command="`--fix` does so", page="the fix does so")
         error.hint = f"give this line a label of its own, and mend the lines that cite it; {how}"

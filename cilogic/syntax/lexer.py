@@ -26,8 +26,8 @@ MAX_SYMBOLS = 250_000
 MAX_NAME_LENGTH = 1000
 
 _CLOSER = {"(": ")", "[": "]", "{": "}"}
-_NAMES = frozenset({"LETTER", "UNVALUED", "EMPTY", "SET", "VARIABLE", "MEMBER"})
-_ENDS_OPERAND = _NAMES | {"PROPOSITION", "NUMBER", "TERM", "_COMPLEMENT", "_CLOSE"}
+_NAMED = frozenset({"LETTER", "UNVALUED", "EMPTY", "SET", "VARIABLE", "MEMBER"})
+_ENDS_OPERAND = _NAMED | {"PROPOSITION", "NUMBER", "TERM", "_COMPLEMENT", "_CLOSE"}
 
 _AFTER_NAME = re.compile(
     r"\s*(?:(?P<bracket>[(\[])|(?P<equals>==?)\s*|(?P<differs>!=|≠)\s*|(?P<independent>[⊥⫫⟂]|_\|_)"

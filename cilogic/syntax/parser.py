@@ -228,6 +228,8 @@ def _hint(before: list[str], found: str, expected: str) -> str:
         return "write decimals with a point, as in `0.3`"
     if previous in ("PROPOSITION", "LETTER") and found in ("RELATION", "SIGN", "OPERATOR", "_POWER"):
         return "events are joined by `&`, `or`, `\\` and `->`; write P(...) for the likelihood of one"
+    if found == "_IMPLIES" and expected.startswith("a comparison"):
+        return "`at least` is `>=`; `=>` and `->` mean `implies`, and stand between formulas"
     if found == "_COMPLEMENT":
         return "a complement is taken of an event, as in `P(A^c)`"
     if found in ("_AND", "_OR", "_WITHOUT") and previous in ("LETTER", "PROPOSITION", "_CLOSE", "_COMPLEMENT"):

@@ -27,9 +27,10 @@ _LATEX = {
     "perp": "⊥", "indep": "⊥", "setminus": "\\", "Omega": "Ω", "emptyset": "∅", "varnothing": "∅", "in": "in",
     "Pr": "P", "left": "", "right": "",
 }  # fmt: skip
+_SIGNS = {"÷": "/", "²": "^2", "³": "^3", "½": "(1/2)", "⅓": "(1/3)", "⅔": "(2/3)", "¼": "(1/4)", "¾": "(3/4)"}
 _LEADS = r"(?i:by|from|because(?: of)?|since|using|via)\b"
 _CITED = rf"(?:{NAME}|[0-9]+[a-z]?(?:[-–][0-9]+[a-z]?)?)"
-_REASON = rf"(?P<reason>(?:{NAME}|\?)(?:[ ,]+{_CITED})*)"
+_REASON = rf"(?P<reason>(?:{NAME}|\?)(?:[ ,]+{_CITED})*(?: ?\({_CITED}(?:[ ,]+{_CITED})*\))?)"
 
 
 class Misspelt(InputError):
@@ -67,11 +68,12 @@ def _slips() -> list[_Slip]:
     relation = "this is not a comparison"
     return [
         _Slip(
-            r"^\s*(?P<at>(?i:step |line )?[(\[]?(?P<label>[0-9]+[a-z]?)(?:\]\.?| ?[.):,]|(?= +[^-+−*/=<>≤≥ ])))(?= )",
+            r"^\s*(?P<at>(?i:step |line )?[(\[]?(?P<label>[0-9]+[a-z]?)(?:\]\.?| ?[.):,]|(?= +[-−]?[^-+−*/=<>≤≥ ])))(?= )",
             r"\g<label>.",
             "a line's number ends with a full stop",
             "write",
         ),
+        _Slip(r"^\s*[0-9]+\.(?=[0-9])", r"\g<0> ", "this reads as a decimal, not as a line's number", "leave a space"),
         _keyword("prove|goal|claim|conclude|then", "show", "states the goal"),
         _keyword("given|premise|suppose|assumption|let", "assume", "states a premise"),
         _keyword(r"q\.e\.d\.?|∎|□|■|done", "qed", "ends a proof"),
@@ -86,6 +88,9 @@ def _slips() -> list[_Slip]:
             "LaTeX is not read",
             "write the symbol itself",
         ),
+        _Slip(f"[{''.join(_SIGNS)}]", lambda match: _SIGNS[match[0]], "this sign is not read", "write"),
+        _Slip(r"(?<= )given(?= )", "|", "this word is not read", "`given` is a bar"),
+        _Slip(r"(?<= )(?:is )?indep(?:endent)?(?: of)?(?= )", "⊥", "this word is not read", "write"),
         _Slip(r"(?<=[\w)] )[-−](?= \(?[^\W\d](?!\())", r"\\", "events are not subtracted", "their difference is `\\`"),
         _Slip(r"[,;.:](?=\s+by\b)", "", "nothing stands between a formula and `by`", "write"),
         _reason(rf"\s*[(\[]\s*(?:{_LEADS}\s*)?{_REASON}\s*[)\]]"),

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable
 from copy import copy
 from typing import TYPE_CHECKING, NamedTuple
+from unicodedata import normalize
 
 from cilogic.errors import InputError, nearest
 from cilogic.logic.formulas import Formula, Parameter, Term
@@ -24,6 +25,7 @@ _MOST_LISTED = 12
 
 _LETTER = re.compile(r"[A-Za-z][0-9]*")  # as names are on a blackboard: A, x, X1
 _RUN_OF_LETTERS = re.compile(rf"(?:{_LETTER.pattern}){{2,8}}")
+_BARRED = re.compile(r"([A-Z])[\u0304\u0305]")
 _JOINED = re.compile(r"([A-Z][0-9]*)(?:(?P<or>[uUvV]|or)|n|and)([A-Z][0-9]*)")
 
 
@@ -105,7 +107,7 @@ class Vocabulary:
             hint = hint or nearest(name, [*self.variables, *self.parameters])
             hint = hint or "the variables are " + _some(map(name_text, self.variables))
             raise InputError("unknown-name", f"`{name}` is not a declared variable", hint=hint)
-        if use and _RUN_OF_LETTERS.fullmatch(name):
+        if use and (_RUN_OF_LETTERS.fullmatch(name) or _under_bar(name)):
             self._doubted[name] = use
         self.undeclared.add(variable := Variable(name))
         return self.variables.setdefault(name, variable)
@@ -140,6 +142,8 @@ class Vocabulary:
 
     def _separated(self, name: str, in_set: bool, unused: int) -> str | None:
         """What the name means as several names, of which only so many capital letters are not in use."""
+        if (letter := _under_bar(name)) in self.variables:
+            return f"~{letter}"
         parts, connective = [], " & "
         if (joined := _JOINED.fullmatch(name)) and {joined[1], joined[3]} <= self.variables.keys():
             parts, connective = [joined[1], joined[3]], " or " if joined["or"] else " & "
@@ -154,6 +158,12 @@ class Vocabulary:
         if not parts or len(set(parts)) < len(parts):
             return None
         return "{" + ", ".join(parts) + "}" if in_set else connective.join(parts)
+
+
+def _under_bar(name: str) -> str | None:
+    """The `A` of `Ā`, which books write for a complement."""
+    barred = _BARRED.fullmatch(normalize("NFD", name))
+    return barred[1] if barred else None
 
 
 def unknown_value(variable: Variable, value: str) -> InputError:

@@ -91,6 +91,10 @@ def test_a_variable_keeps_its_name(head):
         ("P(Dose=low or fair) = 1", "`Dose=fair`"),
         ("P(Sky=dry) = 1", "sunny, cloudy, wet"),
         ("P(A) ≈ 0.3", "exact"),
+        ("P(Ā) = 1", "`~A`"),
+        ("P(A given B)² >= ½ ÷ 2", "`P(A | B)^2 >= (1/2) / 2`"),
+        ("A is independent of B given C", "`A ⊥ B | C`"),
+        ("P(A) => 0 +", "`>=`"),
         ("P(A) => 0 => P(B) >= 0", "`P(A) >= 0 "),
         ("P(A') + P(B') =< 2", "`P(A^c) + P(B^c) <= 2`"),
         ("P(A) <> 0,5", "`P(A) != 0.5`"),
@@ -121,6 +125,22 @@ def test_a_slip_in_a_line_is_its_only_error(head, line):
         text=f"{head}\ntheorem t\nshow P(A) > -1\nproof\n{line}\n2. P(A) > -1 by Ineq 1\nqed"
     ).errors
     assert error.hint.endswith("`1. P(A) >= 0 by QU1`")
+
+
+@pytest.mark.parametrize(
+    ("line", "hint"),
+    [
+        ("2.0 <= P(A) by QU1", "`2. 0 <= P(A) by QU1`"),
+        ("2 -1 < P(A) by Ineq 1", "`2. -1 < P(A) by Ineq 1`"),
+        ("2. P(A) > -1 Ineq(1)", "by Ineq(1)`"),
+        ("2. P(Ā) >= 0 by QU1", "`~A`"),
+        *[(f"2. P(A) > -1 by Ineq {cited}", "`1-3`") for cited in ("1 - 1", "1 to 1", "2-1", "[1]", "line 1")],
+    ],
+)
+def test_slips_in_labels_and_citations(line, hint):
+    text = f"theorem t\nshow P(A) > -1\nproof\n1. P(A) >= 0 by QU1\n{line}\n3. P(A) > -1 by Ineq 1\nqed"
+    (error,) = cilogic.check(text=text, feedback=False).errors
+    assert hint in error.hint
 
 
 def test_a_slip_is_not_sought_in_names_or_comments():

@@ -38,8 +38,7 @@ def _fix(arguments: Namespace) -> Result:
 
     if not arguments.fix:
         raise InputError("usage", "`-o` and `--in-place` say where `--fix` saves the new script", hint="add `--fix`")
-    if len(arguments.files) > 1 or arguments.no_feedback or arguments.cross_check:
+    file, *others = arguments.files
+    if others or arguments.no_feedback or arguments.cross_check or arguments.sheet or arguments.student:
         raise InputError("usage", "`--fix` takes one script, and of the other options only `--strict` and `--hints`")
-    return fix(
-        *arguments.files, arguments.output, in_place=arguments.in_place, strict=arguments.strict, hints=arguments.hints
-    )
+    return fix(file, arguments.output, in_place=arguments.in_place, strict=arguments.strict, hints=arguments.hints)

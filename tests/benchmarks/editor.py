@@ -1,0 +1,51 @@
+"""How long the language server takes to answer a keystroke: `python -m tests.benchmarks.editor`."""
+
+import tempfile
+from pathlib import Path
+from statistics import median
+from time import perf_counter
+
+import psutil
+
+from tests.benchmarks.playground import cpu_milliseconds
+from tests.editor.client import Editor
+from tests.web.samples import fifty_lines, pigeonhole
+
+
+def measured(editor, title, actions):
+    first, *rest = actions
+    first()
+    server = psutil.Process(editor.server.pid)
+    processes, times = [server, *server.children()], []
+    before = cpu_milliseconds(processes)
+    for action in rest:
+        start = perf_counter()
+        action()
+        times.append(1000 * (perf_counter() - start))
+    print(f"| {title} | {median(times):,.0f} | {(cpu_milliseconds(processes) - before) / len(rest):,.0f} |")
+
+
+def main(editor):
+    def typed(text):
+        if found := editor.type(text):
+            raise SystemExit(f"expected no diagnostic, found {found}")
+
+    print("| Work | Median, ms | CPU of all processes, ms |\n|---|--:|--:|")
+    for theorems, rounds in ((1, 30), (40, 6)):
+        rest = "".join(fifty_lines(99 + index).replace("fifty", f"t{index}") + "\n" for index in range(theorems - 1))
+        texts = [rest + fifty_lines(number) for number in range(rounds)]
+        size, place = f"{50 * theorems:,} lines", {"line": 3, "character": 46}
+        measured(editor, f"keystroke to diagnostics, {size}", [lambda text=text: typed(text) for text in texts])
+        measured(editor, f"completion, {size}", [lambda: editor.about("completion", position=place)] * rounds)
+    editor.change(pigeonhole())
+    measured(editor, "completion, during an endless check", [lambda: editor.about("completion", position=place)] * 6)
+    start = perf_counter()
+    typed(fifty_lines())
+    print(f"| keystroke that ends such a check | {1000 * (perf_counter() - start):,.0f} | |")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        editor = Editor(Path(folder))
+        with editor.server:
+            main(editor)
