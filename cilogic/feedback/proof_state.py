@@ -13,7 +13,7 @@ from cilogic.kernel import RULES
 from cilogic.logic.formulas import ONE, ZERO, Comparison, Formula, Number
 from cilogic.logic.scopes import Scope
 from cilogic.logic.traversal import walk
-from cilogic.script.allowance import read_allowance
+from cilogic.script.allowance import Allowance, read_allowance
 from cilogic.script.checker import check_theorem
 from cilogic.script.document import Find, Line, Link, Premise, Script, Theorem
 from cilogic.script.lemmas import Budget
@@ -74,7 +74,7 @@ class ProofState:
             for name, rule in RULES.items()
             if allowance.permits(name) and rule.needs <= script.system.rules and not (rule.tables or rule.makes_table)
         ]
-        self.lemmas = {name: lemma for name, lemma in lemmas.items() if lemma.proof and name in allowance.lemmas}
+        self.lemmas = {name: lemma for name, lemma in lemmas.items() if lemma.proof and is_offered(name, allowance)}
         self.unproved = [name for name in theorem.allowed or () if name in lemmas and not lemmas[name].proof]
         self.renames = not self.is_literal and {"Prop", "QUGen"} <= set(self.rules)  # `A & B` to `B & A`, unsaid
         self._proved = lemmas
@@ -189,6 +189,11 @@ class ProofState:
 def is_self_contained(lemma: Theorem) -> bool:
     own = {premise.formula for premise in lemma.premises}
     return bool(lemma.proof and not lemma.proof.uses_network and own.issuperset(lemma.proof.premises_used))
+
+
+def is_offered(lemma: str, allowance: Allowance) -> bool:
+    """Another form of a lemma, such as `bayes.printed`, is cited by the plain name."""
+    return lemma in allowance.lemmas and lemma.rpartition(".")[0] not in allowance.lemmas
 
 
 def lemmas_before(script: Script, theorem: Theorem | None) -> dict[str, Theorem]:

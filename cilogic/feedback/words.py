@@ -9,7 +9,7 @@ from itertools import islice, takewhile
 from typing import Literal, TypedDict
 
 from cilogic.errors import InputError
-from cilogic.feedback.proof_state import lemmas_before
+from cilogic.feedback.proof_state import is_offered, lemmas_before
 from cilogic.kernel import RULES
 from cilogic.logic.formulas import Formula
 from cilogic.logic.scopes import Scope
@@ -135,7 +135,7 @@ class Cursor:
                 if allowance.permits(name) and RULES[name].needs <= self.script.system.rules:
                     yield {"label": name, "kind": "rule", "detail": rule.statement}
             for name, lemma in lemmas.items():
-                if name in allowance.lemmas and lemma.goal:
+                if is_offered(name, allowance) and lemma.goal:
                     yield {"label": word_text(name), "kind": "lemma", "detail": _shown(lemma.goal)}
         if allowed is None:
             yield {"label": "auto", "kind": "rule", "detail": _AUTO}

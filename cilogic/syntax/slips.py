@@ -68,7 +68,8 @@ def _slips() -> list[_Slip]:
     relation = "this is not a comparison"
     return [
         _Slip(
-            r"^\s*(?P<at>(?i:step |line )?[(\[]?(?P<label>[0-9]+[a-z]?)(?:\]\.?| ?[.):,]|(?= +[-−]?[^-+−*/=<>≤≥ ])))(?= )",
+            r"^\s*(?P<at>(?i:step |line )?[(\[]?(?P<label>[0-9]+[a-z]?)"
+            r"(?:\]\.?| ?[.):,]|(?= +[-−]?[^-+−*/=<>≤≥ ])))(?= )",
             r"\g<label>.",
             "a line's number ends with a full stop",
             "write",

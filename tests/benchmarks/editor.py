@@ -31,10 +31,11 @@ def main(editor):
             raise SystemExit(f"expected no diagnostic, found {found}")
 
     print("| Work | Median, ms | CPU of all processes, ms |\n|---|--:|--:|")
+    place = {"line": 3, "character": 46}
     for theorems, rounds in ((1, 30), (40, 6)):
         rest = "".join(fifty_lines(99 + index).replace("fifty", f"t{index}") + "\n" for index in range(theorems - 1))
         texts = [rest + fifty_lines(number) for number in range(rounds)]
-        size, place = f"{50 * theorems:,} lines", {"line": 3, "character": 46}
+        size = f"{50 * theorems:,} lines"
         measured(editor, f"keystroke to diagnostics, {size}", [lambda text=text: typed(text) for text in texts])
         measured(editor, f"completion, {size}", [lambda: editor.about("completion", position=place)] * rounds)
     editor.change(pigeonhole())

@@ -37,7 +37,7 @@ def at(function, ending):
 )
 def test_completion(ending, labels):
     found = [option["label"] for option in at(completions, ending)["options"]]
-    assert [label for label in found if not label.startswith("complement_")] == labels
+    assert found == labels
 
 
 @pytest.mark.parametrize(
