@@ -30,6 +30,7 @@ if TYPE_CHECKING:
         network_structure,
     )
     from cilogic.api.trace import trace
+    from cilogic.api.variants import variants
     from cilogic.syntax.parser import parse_formula
     from cilogic.syntax.printer import show
 
@@ -67,6 +68,7 @@ __all__ = [
     "sat",
     "show",
     "trace",
+    "variants",
 ]
 
 # Each name is imported on first use, so that a command pays only for the libraries that it needs.
@@ -93,6 +95,7 @@ _HOMES = {
         "network_structure",
     ),
     "cilogic.api.trace": ("trace",),
+    "cilogic.api.variants": ("variants",),
     "cilogic.syntax.parser": ("parse_formula",),
     "cilogic.syntax.printer": ("show",),
 }

@@ -55,12 +55,19 @@ class Worker(Generic[Request, Reply]):
         self._name, self._prepare, self._mebibytes = name, prepare, mebibytes
         self._child: subprocess.Popen[bytes] | None = None
         self._ready: psutil.Process | None = None  # on Windows, the child may be only its launcher
-        self._baseline = 0
+        self.baseline = 0  # the MiB that the process needed to get ready
         self._messages: SimpleQueue[tuple[object, int] | None] = SimpleQueue()
 
     @property
     def pid(self) -> int | None:
         return self._child.pid if self._child else None
+
+    def cpu_seconds(self) -> float:
+        """The processor time that the process has used, or 0 if none is ready."""
+        with suppress(psutil.Error):
+            if self._ready:
+                return float(sum(self._ready.cpu_times()[:2]))
+        return 0
 
     def start(self) -> None:
         """Have a process ready, or getting ready, in which earlier requests have left little to count against it."""
@@ -88,7 +95,7 @@ class Worker(Generic[Request, Reply]):
         """Hand over a request, and return the time at which its `seconds` end. Getting ready takes none of them."""
         self.start()
         if self._ready is None:
-            greeting, self._baseline = self._wait(monotonic() + _START_SECONDS, cancelled)
+            greeting, self.baseline = self._wait(monotonic() + _START_SECONDS, cancelled)
             if isinstance(greeting, CilogicError):
                 raise greeting
             with suppress(psutil.Error):  # if it has died, its pipe says so
@@ -100,7 +107,7 @@ class Worker(Generic[Request, Reply]):
         """The next reply, if it comes by the time `end`."""
         try:
             reply, peak = self._wait(end, cancelled)
-            self._hold_to_limit(peak - self._baseline)
+            self._hold_to_limit(peak - self.baseline)
         except BaseException:
             self.stop()
             raise
@@ -140,7 +147,7 @@ class Worker(Generic[Request, Reply]):
     def _growth(self) -> int:
         with suppress(psutil.Error):
             if self._ready:
-                return (int(self._ready.memory_info().rss) >> 20) - self._baseline
+                return (int(self._ready.memory_info().rss) >> 20) - self.baseline
         return 0
 
     def _write(self, message: object) -> None:

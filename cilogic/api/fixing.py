@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from time import monotonic
 
-from cilogic.api.check import Checked
+from cilogic.api.checked import Checked
 from cilogic.api.result import Result
 from cilogic.errors import InputError, Place
 from cilogic.feedback.fixes import Fix, Fixer, applied, renumbered_text

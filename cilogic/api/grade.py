@@ -4,33 +4,37 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterable, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
+from collections.abc import Iterable
+from concurrent.futures import Executor
 from fractions import Fraction
-from math import ceil
 from os import PathLike
 from pathlib import Path
-from threading import Event
 from typing import TypeAlias
 
 from cilogic.api.result import Result
-from cilogic.errors import CilogicError, InputError
+from cilogic.errors import InputError, Place
 from cilogic.files import write_text
 from cilogic.grading import outputs
-from cilogic.grading.batches import mark_batch
 from cilogic.grading.bundle import bundle
+from cilogic.grading.classes import Grader, class_notices, one_report, require_right_variants
 from cilogic.grading.exercise import Exercise, load_exercise
 from cilogic.grading.flaws import flaws
+from cilogic.grading.folders import built_aside, fill, require_new
+from cilogic.grading.gradebook import gradebook
 from cilogic.grading.marks import Reason, Report
-from cilogic.grading.submitted_files import find_submissions, read_submitted
+from cilogic.grading.roster import Roster, read_roster
+from cilogic.grading.students import Upload, uploader, uploads_of
+from cilogic.grading.submitted_files import find_submitted
+from cilogic.grading.summary import summarise, summary_text
+from cilogic.grading.variants import Variants
 from cilogic.render.document import Block, Json
 from cilogic.script.loading import find_script
+from cilogic.wording import option
 from cilogic.workers import Limits
 
 DEFAULT_SECONDS = 30.0
 DEFAULT_MEBIBYTES = 512
-_SMALLEST_BATCH, _LARGEST_BATCH = 4, 150  # each batch starts a process
-_LARGEST_UPLOAD = 5  # files; advice takes a search, so it is for one student at a time
+_NOT_ENROLLED = Reason("not-enrolled", "your email address is not in the roster", hint="show this to your instructor")
 
 File: TypeAlias = str | PathLike[str]
 
@@ -38,134 +42,152 @@ File: TypeAlias = str | PathLike[str]
 class Graded(Result):
     verdict = "graded"
 
-    def __init__(self, exercise: Exercise, submissions: list[Report], notices: Iterable[str] = ()) -> None:
+    def __init__(
+        self,
+        exercise: Exercise,
+        submissions: list[Report],
+        notices: Iterable[str] = (),
+        uploads: Iterable[Upload] = (),
+        roster: Roster | None = None,
+    ) -> None:
         self.submissions, self.notices = submissions, tuple(notices)
-        self._exercise = exercise
+        self.summary = summarise(submissions)
+        self._exercise, self._uploads, self._roster = exercise, list(uploads), roster
+
+    def inputs(self) -> list[Path]:
+        files = [file.on_disk for upload in self._uploads for file in upload.files]
+        return [*self._exercise.script.inputs, *dict.fromkeys(files), *([self._roster.path] if self._roster else [])]
 
     def write_csv(self, path: File) -> None:
-        self._write(path, outputs.csv_text(self.submissions))
+        """If the roster came from Moodle or Canvas, this is the file to import there."""
+        assignment, by_student = Path(self._exercise.script.file or "").stem, any(each.number for each in self._uploads)
+        write_text(Path(path), gradebook(self.submissions, self._roster, assignment, by_student), self.inputs())
+
+    def write_feedback(self, folder: File) -> None:
+        """Write `<student>.txt` into a new folder, for each student who handed something in."""
+        with built_aside(Path(folder)) as built:
+            fill(built, outputs.feedback_files(self.submissions))
 
     def write_gradescope(self, path: File) -> None:
         """Write results.json, taking the submissions as the files that one student uploaded."""
-        self._write(path, json.dumps(outputs.gradescope_json(self._upload()), indent=2) + "\n")
-
-    def _upload(self) -> Report:
-        answering = [report for report in self.submissions if any(mark.attempted for mark in report.marks)]
-        name = Path(self._exercise.script.file or "").name
-        named = [report for report in answering if Path(report.file).name == name]
-        for candidates in (self.submissions, answering, named):
-            if len(candidates) == 1:
-                return candidates[0]
-        if self.submissions and not answering:
-            return self.submissions[0]
-        # The best of several is not taken, or a student could upload a file for every guess.
-        problem = f"{len(answering)} files have answers" if answering else "no `.cil` file was found"
-        self.notices += (f"the Gradescope results are for one student, but {problem}; they give 0",)
-        reason = Reason("one-file", problem, hint=f"upload one file, `{name}`, with all your answers")
-        return Report.refused("the upload", self._exercise.points, reason)
-
-    def _write(self, path: File, text: str) -> None:
-        inputs = [*self._exercise.script.inputs, *(Path(report.file) for report in self.submissions)]
-        write_text(Path(path), text, inputs)
+        report = one_report(self.submissions, "", self._exercise, "the upload")
+        if report not in self.submissions:
+            problem = report.marks[0].reasons[0].message
+            self.notices += (f"the Gradescope results are for one student, but {problem}; they give 0",)
+        write_text(Path(path), json.dumps(outputs.gradescope_json(report), indent=2) + "\n", self.inputs())
 
     def _fields(self) -> Json:
-        return {"submissions": list(map(outputs.report_json, self.submissions))}
+        submissions = list(map(outputs.report_json, self.submissions))
+        return {"submissions": submissions, "summary": [question.to_json() for question in self.summary]}
 
     def _answer(self) -> list[Block]:
-        return [outputs.table(self.submissions)] if self.submissions else []
+        if not self.submissions:
+            return []
+        by_student = any(upload.number or upload.enrolled for upload in self._uploads)
+        table = outputs.table(self.submissions, by_student)
+        return [table if len(self.submissions) == 1 else f"{table}\n\n{summary_text(self.summary)}"]
 
 
 def grade(
     exercise: File,
     *submissions: File | Iterable[File],
+    roster: File | None = None,
+    student: str | None = None,
     csv: File | None = None,
+    feedback: File | None = None,
     gradescope: File | None = None,
+    metadata: File | None = None,
     executor: Executor | None = None,
     jobs: int | None = None,
     timeout: float = DEFAULT_SECONDS,
     memory: int = DEFAULT_MEBIBYTES,
 ) -> Graded:
-    """Grade files, and the `.cil` files in folders. A mistake in the exercise is raised; one in a submission never is.
+    """Grade files, folders and zip archives. A mistake in the exercise is raised; one in a submission never is.
 
-    Each submission has `timeout` seconds and `memory` MiB. The work is split for `jobs` processes, and run through
-    `executor` if one is given, whose machines need cilogic but none of the files.
+    The `roster` says who the students are. All the files are one student's if a `student`'s id or Gradescope's
+    `metadata` is given. Each file has `timeout` seconds of processor time and `memory` MiB. The work is split for
+    `jobs` processes, and run through `executor` if one is given, whose machines need cilogic but none of the files.
     """
     limits = Limits(timeout, memory).checked()
     if jobs is not None and jobs < 1:
         raise InputError("usage", "the number of jobs is at least 1")
-    if csv and gradescope and os.path.realpath(csv) == os.path.realpath(gradescope):
-        raise InputError("usage", "the CSV and the Gradescope results cannot go to one file")
+    targets = [os.path.realpath(path) for path in (csv, gradescope, feedback) if path]
+    if len(set(targets)) < len(targets):
+        raise InputError("usage", "two outputs cannot go to one file")
+    if feedback:
+        require_new(Path(feedback))
     loaded = load_exercise(find_script(exercise))
+    enrolled = None if roster is None else read_roster(Path(roster))
     sources = [Path(one) for each in submissions for one in ([each] if isinstance(each, str | PathLike) else each)]
-    paths, skipped = find_submissions(sources, loaded.script.inputs)
-    if not any(map(os.path.lexists, paths)) and not (gradescope and sources and not paths):
+    files = find_submitted(sources, [*loaded.script.inputs, *([enrolled.path] if enrolled else [])])
+    is_there = any(file.content is not None and os.path.lexists(file.on_disk) for file in files)
+    if not is_there and not (gradescope and sources and all(map(os.path.lexists, sources))):
         where = f"in {', '.join(map(str, sources[:3]))}" if sources else "among the arguments"
-        raise InputError("no-submissions", f"there is no submission {where}", hint="give `.cil` files or their folder")
-    advise = len(paths) <= (_LARGEST_UPLOAD if gradescope else 1)
-    marked, notices = _mark_all(loaded, paths, limits, advise, executor, jobs or os.cpu_count() or 1)
+        hint = "give `.cil` files, their folder or a zip archive"
+        raise InputError("no-submissions", f"there is no submission {where}", hint=hint)
+    if metadata is not None:
+        if enrolled is None:
+            raise InputError("usage", f"the metadata's student is looked up in {option('roster', 'CLASS.csv')}")
+        if (student := uploader(Path(metadata), enrolled)) is None:
+            files = [file._replace(content=_NOT_ENROLLED) for file in files[:1]]
+    if gradescope or student or metadata:
+        enrolled, uploads = None, [Upload(student or "the upload", files, variant=student)]
+    else:
+        uploads = uploads_of(files, enrolled)
+    grader = Grader(loaded, limits, executor, jobs or os.cpu_count() or 1)
+    reports, notices = grader.mark(uploads, advise=bool(feedback) or len(uploads) == 1, inspect=not gradescope)
+    if not gradescope:
+        require_right_variants(uploads, reports)
+    notices += class_notices(uploads, reports, enrolled is not None)
+    owned = {file.name for upload in uploads if upload.number or upload.enrolled for file in upload.files}
+    skipped = [file for file in files if file.content is None and file.name not in owned]
     notices += [
-        f"{report.file} lost points because its checking was stopped, so its answer may be right"
-        for report in marked
-        if report.lost_to("timeout", "solver-unknown", "out-of-memory", "crash", "internal")
+        f"{file.name} was not graded: it is no `.cil` file"
+        for file in skipped
+        if os.path.realpath(file.on_disk) not in targets
     ]
-    written = {os.path.abspath(path) for path in (csv, gradescope) if path}
-    notices += [
-        f"{path} was not graded: it is no `.cil` file" for path in skipped if os.path.abspath(path) not in written
-    ]
-    result = Graded(loaded, marked, [*(loaded.script.network.notices if loaded.script.network else ()), *notices])
-    if csv and marked:
-        result.write_csv(csv)
-    if gradescope:
-        result.write_gradescope(gradescope)
+    result = Graded(loaded, reports, [*loaded.script.notices, *notices], uploads, enrolled)
+    _write(result, csv, feedback, gradescope)
     return result
 
 
+def _write(result: Graded, csv: File | None, feedback: File | None, gradescope: File | None) -> None:
+    if gradescope:
+        result.write_gradescope(gradescope)
+    # The CSV may be meant for the feedback's folder. If not it goes first, so that its failure leaves no folder.
+    is_inside = csv and feedback and Path(csv).resolve().is_relative_to(Path(feedback).resolve())
+    if csv and not is_inside:
+        result.write_csv(csv)
+    if feedback:
+        result.write_feedback(feedback)
+    if csv and is_inside:
+        result.write_csv(csv)
+
+
 def autograder(
-    exercise: File, target: File, *, timeout: float = DEFAULT_SECONDS, memory: int = DEFAULT_MEBIBYTES
+    exercise: File,
+    target: File,
+    *,
+    roster: File | None = None,
+    timeout: float = DEFAULT_SECONDS,
+    memory: int = DEFAULT_MEBIBYTES,
 ) -> Graded:
     """Write a Gradescope autograder, as a folder or a `.zip`. An exercise that is found to be impossible is refused."""
-    from cilogic.grading.autograder import write_autograder
+    from cilogic.grading.autograder import settings_to_raise, write_autograder
 
     limits, loaded = Limits(timeout, memory).checked(), load_exercise(find_script(exercise))
+    enrolled = read_roster(Path(roster)) if roster and loaded.script.varied else None
+    if enrolled:
+        if missing := [each.id for each in enrolled.students if not any("@" in alias for alias in each.aliases)]:
+            message = f"Gradescope knows a student by email address, and the roster has none for `{missing[0]}`"
+            raise InputError("roster-format", message, Place(str(enrolled.path)), "add a column `email`")
+        Variants(loaded).require_solvable(student.id for student in enrolled.students)
+    elif loaded.script.varied:
+        raise InputError("usage", f"the sheet has a variant for each student: give {option('roster', 'CLASS.csv')}")
     for flaw in flaws(loaded):
         raise flaw
-    write_autograder(bundle(loaded), Path(target), limits)
+    packed = bundle(loaded)
+    write_autograder(packed, Path(target), limits, enrolled)
     worth = outputs.points_text(sum(loaded.points.values(), Fraction(0)))
-    return Graded(loaded, [], [f"wrote {target}; set the assignment's autograder points to {worth}"])
-
-
-def _flaws(exercise: Exercise) -> list[str]:
-    try:
-        return list(map(str, flaws(exercise)))
-    except Exception as error:  # no mark depends on the provers, so a fault in one must not lose them all
-        return [f"the search for impossible questions failed: {error}"]
-
-
-def _mark_all(
-    exercise: Exercise, paths: Sequence[Path], limits: Limits, advise: bool, executor: Executor | None, jobs: int
-) -> tuple[list[Report], list[str]]:
-    marked: dict[str, Report] = {}
-    files: list[tuple[str, bytes]] = []
-    for path in paths:
-        try:
-            files.append((str(path), read_submitted(path)))
-        except CilogicError as error:
-            marked[str(path)] = Report.refused(str(path), exercise.points, Reason.of(error))
-    count = max(min(jobs, ceil(len(files) / _SMALLEST_BATCH)), ceil(len(files) / _LARGEST_BATCH))
-    packed, stop = bundle(exercise), Event()
-    pool = executor or ThreadPoolExecutor(jobs)
-    # An Event cannot be sent to another process, so only our own threads are told of a Ctrl-C.
-    futures = [
-        pool.submit(mark_batch, packed, files[start::count], limits, advise, bool if executor else stop.is_set)
-        for start in range(count)
-    ]
-    try:
-        notices = [] if advise else _flaws(exercise)  # a whole class is worth a look at the exercise itself
-        marked |= {report.file: report for future in futures for report in future.result()}
-    finally:
-        stop.set()
-        for future in futures:
-            future.cancel()
-        if executor is None:
-            pool.shutdown()
-    return [marked[str(path)] for path in paths], notices
+    wrote = f"wrote {target}; set the assignment's autograder points to {worth}"
+    return Graded(loaded, [], [wrote, *settings_to_raise(packed, limits)])

@@ -6,7 +6,7 @@ from functools import lru_cache
 from os import PathLike
 from pathlib import Path
 
-from cilogic.api.check import Checked
+from cilogic.api.checked import Checked
 from cilogic.files import tidy
 from cilogic.grading import outputs
 from cilogic.grading.exercise import Exercise, exercise_of, load_exercise

@@ -8,7 +8,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from cilogic.api.check import Checked, check
+from cilogic.api.check import check
+from cilogic.api.checked import Checked
 from cilogic.api.found import Found
 from cilogic.api.networks import input_files
 from cilogic.api.result import Result

@@ -33,6 +33,7 @@ COMMANDS = {
     "eval": "evaluate a formula in a Kripke structure",
     "holdem": "evaluate a formula about a hand of Texas Hold'em",
     "trace": "show a proof in the terminal, or as HTML, LaTeX or Markdown",
+    "variants": "write a variant of a sheet for each student",
     "grade": "grade submissions against an exercise",
     "rules": "explain the axiom systems and their rules",
     "lsp": "serve an editor, over standard input and output",

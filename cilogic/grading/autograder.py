@@ -5,15 +5,25 @@ from __future__ import annotations
 import os
 import shlex
 import shutil
+from collections.abc import Iterator
 from importlib.metadata import requires
+from math import ceil
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from cilogic.errors import InputError, Place
 from cilogic.files import shipped
+from cilogic.grading.batches import resting_mebibytes
 from cilogic.grading.bundle import Bundle
+from cilogic.grading.classes import MAX_FILES_OF_ONE_STUDENT
 from cilogic.grading.exercise import load_exercise
+from cilogic.grading.folders import built_aside
+from cilogic.grading.gradebook import csv_text
+from cilogic.grading.roster import ALIAS_COLUMNS, Roster
 from cilogic.workers import Limits
+
+_DEFAULT_MEBIBYTES, _DEFAULT_MINUTES, _DEFAULT_CORES = 768, 10, 0.5  # of a Gradescope container
+_SPARE_MEBIBYTES = 32  # what a worker may take between two looks at it
+_WHOSE = " --roster source/roster.csv --metadata submission_metadata.json"
 
 # The image's own Python may be older than cilogic needs, and uv then fetches one.
 _SETUP = """\
@@ -32,27 +42,32 @@ _RUN = """\
 set -euo pipefail
 cd "$(dirname "$0")"
 PYTHONPATH="$PWD/source" source/environment/bin/python -P -m cilogic grade {exercise} submission \\
-  --gradescope results/results.json --timeout {seconds:g} --memory {mebibytes}
+  --gradescope results/results.json --timeout {seconds:g} --memory {mebibytes} --jobs 1{whose}
 """
 
 
-def write_autograder(bundle: Bundle, target: Path, limits: Limits) -> None:
+def write_autograder(bundle: Bundle, target: Path, limits: Limits, roster: Roster | None) -> None:
     """Write a folder or, if the name ends in `.zip`, the archive to upload. Nothing is overwritten."""
-    place = Place(str(target))
-    if os.path.lexists(target):
-        raise InputError("exists", "this exists already, so it was not overwritten", place, "remove it first")
-    try:
-        with TemporaryDirectory(dir=target.parent, prefix=".cilogic-") as scratch:
-            built = folder = Path(scratch, "autograder")
-            _fill(folder, bundle, limits)
-            if target.suffix.lower() == ".zip":
-                built = Path(shutil.make_archive(str(folder), "zip", folder))
-            built.rename(target)
-    except OSError as error:
-        raise InputError("unwritable-file", f"cannot write the autograder: {error.strerror}", place) from None
+    with built_aside(target) as built:
+        if target.suffix.lower() == ".zip":
+            _fill(folder := built.parent / "autograder", bundle, limits, roster)
+            Path(shutil.make_archive(str(folder), "zip", folder)).rename(built)
+        else:
+            _fill(built, bundle, limits, roster)
 
 
-def _fill(folder: Path, bundle: Bundle, limits: Limits) -> None:
+def settings_to_raise(bundle: Bundle, limits: Limits) -> Iterator[str]:
+    """Those of Gradescope's defaults that the worst upload could exceed."""
+    # The command holds the exercise too, beside its one worker.
+    mebibytes = 2 * resting_mebibytes(bundle, limits) + limits.mebibytes + _SPARE_MEBIBYTES
+    if mebibytes > _DEFAULT_MEBIBYTES:
+        yield f"raise the container's memory to {mebibytes:,} MB or more; Gradescope's default is {_DEFAULT_MEBIBYTES}"
+    minutes = ceil(MAX_FILES_OF_ONE_STUDENT * limits.seconds / _DEFAULT_CORES / 60) + 1
+    if minutes > _DEFAULT_MINUTES:
+        yield f"raise the autograder's timeout to {minutes} minutes or more; Gradescope's default is {_DEFAULT_MINUTES}"
+
+
+def _fill(folder: Path, bundle: Bundle, limits: Limits, roster: Roster | None) -> None:
     exercise = bundle.unpack(folder / "exercise")
     _require_portable(exercise, folder, bundle)
     # Neither the playground's assets nor the course's solutions are needed for marking.
@@ -62,8 +77,12 @@ def _fill(folder: Path, bundle: Bundle, limits: Limits) -> None:
         shutil.copytree(shipped(name), folder / "cilogic" / "shipped" / name, ignore=ignore)
     needed = [line for line in requires("cilogic") or () if "extra ==" not in line]
     (folder / "requirements.txt").write_bytes("".join(f"{line}\n" for line in needed).encode())
+    if roster:  # with no more of it than finds a student
+        keys = [key for key in roster.columns if key in ALIAS_COLUMNS]
+        rows = [[student.id, *(student.cells[key] for key in keys)] for student in roster.students]
+        (folder / "roster.csv").write_bytes(csv_text([["id", *keys], *rows]).encode())
     path = shlex.quote(f"source/exercise/{bundle.main}")
-    run = _RUN.format(exercise=path, seconds=limits.seconds, mebibytes=limits.mebibytes)
+    run = _RUN.format(exercise=path, seconds=limits.seconds, mebibytes=limits.mebibytes, whose=_WHOSE if roster else "")
     for name, text in (("setup.sh", _SETUP), ("run_autograder", run)):
         (folder / name).write_bytes(os.fsencode(text))  # bytes, since bash needs `\n` even if this is Windows
         (folder / name).chmod(0o755)

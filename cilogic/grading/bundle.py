@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass
-from fractions import Fraction
 from pathlib import Path
 
 from cilogic.errors import InputError, Place
 from cilogic.grading.exercise import Exercise
+from cilogic.grading.folders import fill
 from cilogic.script.document import Range
 
 
@@ -16,13 +16,10 @@ from cilogic.script.document import Range
 class Bundle:
     main: str
     files: dict[str, bytes]  # by their paths below the folder that holds them all
-    points: dict[str, Fraction]
     values: dict[str, Range]
 
     def unpack(self, folder: Path) -> Path:
-        for name, data in self.files.items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_bytes(data)
+        fill(folder, self.files)
         return folder / self.main
 
 
@@ -34,5 +31,4 @@ def bundle(exercise: Exercise) -> Bundle:
     except (OSError, ValueError) as error:
         message = f"the exercise's files cannot be gathered: {error}"
         raise InputError("unreadable-file", message, Place(exercise.script.file)) from None
-    values = {name: question.value for name, question in exercise.questions.items() if question.value is not None}
-    return Bundle(next(iter(files)), files, exercise.points, values)
+    return Bundle(next(iter(files)), files, exercise.values)

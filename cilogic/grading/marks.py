@@ -49,12 +49,16 @@ class Mark:
     def score(self) -> Fraction:
         return self.earned if self.reasons else self.max_score
 
+    @property
+    def is_full(self) -> bool:
+        return not self.reasons or 0 < self.earned == self.max_score
+
 
 @dataclass(slots=True)
 class Report:
     """One submission's marks, in the exercise's order."""
 
-    file: str
+    file: str  # empty if the student handed in nothing
     marks: list[Mark] = field(default_factory=list)
     remarks: tuple[Reason, ...] = ()  # about the file as a whole
     student: str = ""

@@ -6,7 +6,9 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -15,6 +17,7 @@ from cilogic.files import read_text
 
 MAX_ROSTER_BYTES = 16 * 2**20
 MAX_STUDENTS = 20_000
+ALIAS_COLUMNS = ("sisuserid", "sisloginid", "idnumber", "email", "emailaddress")
 _MOST_ROWS_ABOVE = 20  # the header
 _ID_COLUMNS = ("id", "identifier", "studentid", "idnumber", "studentnumber", "sid")
 _NAME_COLUMNS = ("firstname lastname", "firstname surname", "name", "fullname", "studentname", "student")
@@ -28,11 +31,17 @@ class Student(NamedTuple):
     name: str
     cells: dict[str, str]  # by the columns' keys
 
+    @property
+    def aliases(self) -> list[str]:
+        """Other ids and addresses by which a system may know them."""
+        return [*filter(None, map(self.cells.get, ALIAS_COLUMNS)), self.id]
+
 
 @dataclass(frozen=True, slots=True)
 class Roster:
     path: Path
     columns: dict[str, str]  # each column's heading, by its key
+    id_column: str
     students: list[Student]
 
     @property
@@ -66,14 +75,15 @@ def read_roster(path: Path) -> Roster:
         if any(row[len(keys) :]):
             hint = "put quotes round a cell that has a comma in it"
             raise InputError("roster-format", "this row has more cells than the header", place, hint)
-        student = Student(_id(cells[id_column], place), " ".join(cells[key] for key in name_columns), cells)
+        student = Student(_id(cells[id_column], place), " ".join(map(cells.__getitem__, name_columns)).strip(), cells)
         if students.setdefault(id_key(student.id), student) is not student:
             raise InputError("roster-id", f"the id `{student.id}` is there twice", place, "give each student one row")
         if len(students) > MAX_STUDENTS:
             raise LimitError("roster-too-large", f"a roster has at most {MAX_STUDENTS:,} students", place)
     if not students:
         raise InputError("roster-format", "the roster has no students", Place(str(path)))
-    return Roster(path, {key: title for key, title in zip(keys, header, strict=True) if key}, list(students.values()))
+    columns = {key: title for key, title in zip(keys, header, strict=True) if key}
+    return Roster(path, columns, id_column, list(students.values()))
 
 
 def _column_key(heading: str) -> str:
@@ -85,10 +95,11 @@ def _table(text: str, file: str) -> tuple[list[str], Iterator[tuple[Place, list[
     found = []
     for separator in ",;\t|":
         rows = _rows(text, separator, file)
-        for _, (_, row) in zip(range(_MOST_ROWS_ABOVE), rows, strict=False):
-            if any(_column_key(cell) in _ID_COLUMNS for cell in row):
-                found.append((row, rows))
-                break
+        with suppress(InputError):  # quotes make no sense with the wrong separator
+            for _, row in islice(rows, _MOST_ROWS_ABOVE):
+                if any(_column_key(cell) in _ID_COLUMNS for cell in row):
+                    found.append((row, rows))
+                    break
     if not found:
         hint = "put a header above the students, such as `id,name`"
         raise InputError("roster-format", "the roster has no column `id`", Place(file), hint)
@@ -96,7 +107,7 @@ def _table(text: str, file: str) -> tuple[list[str], Iterator[tuple[Place, list[
 
 
 def _rows(text: str, separator: str, file: str) -> Iterator[tuple[Place, list[str]]]:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
     try:
         for row in reader:
             yield Place(file, reader.line_num), [cell.replace("\u200b", "").strip() for cell in row]
@@ -106,8 +117,8 @@ def _rows(text: str, separator: str, file: str) -> Iterator[tuple[Place, list[st
 
 def _id(cell: str, place: Place) -> str:
     text = " ".join(_KEPT_AS_TEXT.sub("", cell).removeprefix("Participant ").split())
-    if not text or "\n" in cell:
-        hint = "close its quotes" if text else "fill it in, or remove the row"
+    if not re.search(r"\w", text) or "\n" in cell:
+        hint = "fill it in, or remove the row"
         raise InputError("roster-id", "this row has no id that can be read", place, hint)
     if _ROUNDED.fullmatch(text):
         hint = "format the column as text, and save it again from the original"

@@ -1,34 +1,67 @@
-"""Finding the submissions, and reading their bytes."""
+"""Finding the submitted files in folders and archives, and reading their bytes. Nothing is unpacked to disk."""
 
 from __future__ import annotations
 
 import os
+import stat
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
+from contextlib import suppress
+from io import BytesIO
+from pathlib import Path, PureWindowsPath
+from typing import NamedTuple
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
-from cilogic.errors import InputError
+from cilogic.errors import CilogicError, InputError, LimitError, Place
 from cilogic.files import read_bytes
+from cilogic.grading.marks import Reason
 
 MAX_SUBMISSION_BYTES = 8 * 2**20
-_ENDINGS = (".cil", ".cil.txt")  # Notepad adds the second
+MAX_ARCHIVE_BYTES = 2 * 2**30  # unpacked
+MAX_READ_BYTES = 256 * 2**20  # of an archive: its scripts, and the students' own archives
+MAX_ARCHIVE_FILES = 50_000
+MAX_UPLOAD_FILES = 1000  # in a student's own archive
+ENDINGS = (".cil.txt", ".cil")  # Notepad adds the first
+
+_UTF8_NAMES = 0x800
+_DAMAGED = (BadZipFile, OSError, EOFError, ValueError, RuntimeError, zlib.error)
 
 
-def find_submissions(sources: Iterable[Path], own_files: Sequence[Path]) -> tuple[list[Path], list[Path]]:
-    """The files to grade, and the other files in the folders. The exercise's own are not taken from a folder."""
+class Submitted(NamedTuple):
+    name: str  # as reports show it
+    parts: tuple[str, ...]  # its path below the folder or archive that was named
+    content: bytes | Reason | None  # or why it was not read; None if it is no script
+    on_disk: Path  # itself, or its archive
+
+
+def find_submitted(sources: Iterable[Path], own_files: Sequence[Path]) -> list[Submitted]:
+    """The exercise's own files are not taken from a folder. A bad archive is raised, unless it is a student's own."""
     own = {os.path.realpath(path) for path in own_files}
-    found: dict[str, Path] = {}
-    skipped = []
+    found: dict[str, list[Submitted]] = {}
     for source in sources:
-        is_folder = os.path.isdir(source)
-        for path in _below(source) if is_folder else [source]:
-            if not is_folder or os.path.islink(path) or os.path.isdir(path):
-                found.setdefault(os.path.abspath(path), path)
-            elif os.path.realpath(path) not in own:
-                if path.name.lower().endswith(_ENDINGS):
-                    found.setdefault(os.path.abspath(path), path)
-                else:
-                    skipped.append(path)
-    return list(found.values()), skipped
+        if os.path.isdir(source):
+            for path in _below(source):
+                is_file = not (os.path.islink(path) or os.path.isdir(path))
+                if not (is_file and os.path.realpath(path) in own):
+                    file = Submitted(str(path), path.relative_to(source).parts, None, path)
+                    is_read = _is_read(path.name) or not is_file
+                    files = _opened(file._replace(content=_content(path))) if is_read else [file]
+                    found.setdefault(os.path.abspath(path), files)
+        elif source.suffix.lower() == ".zip":
+            found.setdefault(os.path.abspath(source), _download(source))
+        else:
+            found.setdefault(
+                os.path.abspath(source), [Submitted(str(source), (source.name,), _content(source), source)]
+            )
+    return [file for files in found.values() for file in files]
+
+
+def _is_read(name: str) -> bool:
+    return name.lower().endswith((*ENDINGS, ".zip"))
+
+
+def _is_hidden(name: str) -> bool:
+    return name.startswith((".", "__MACOSX"))
 
 
 def _below(folder: Path) -> Iterator[Path]:
@@ -44,12 +77,90 @@ def _below(folder: Path) -> Iterator[Path]:
         except OSError:
             yield path
         else:
-            pending += [entry for entry in entries if not entry.name.startswith((".", "__MACOSX"))]
+            pending += [entry for entry in entries if not _is_hidden(entry.name)]
 
 
-def read_submitted(path: Path) -> bytes:
+_LINK = Reason("link", "this is a link to another file, so it was not read", hint="submit the file itself")
+
+
+def _content(path: Path) -> bytes | Reason:
     if os.path.islink(path):  # unpacking a student's archive can make one, to a solution or to any private file
-        raise InputError("link", "this is a link to another file, so it was not read", hint="submit the file itself")
+        return _LINK
     if os.path.exists(path) and not os.path.isfile(path):
-        raise InputError("unreadable-file", "this is not a file that can be read")
-    return read_bytes(path, MAX_SUBMISSION_BYTES)
+        return Reason("unreadable-file", "this is not a file that can be read")
+    try:
+        return read_bytes(path, MAX_SUBMISSION_BYTES)
+    except CilogicError as error:
+        return Reason.of(error)
+
+
+def _download(path: Path) -> list[Submitted]:
+    files: list[Submitted] = []
+    size = 0
+    for member in _members(path, Submitted(str(path), (), None, path), MAX_ARCHIVE_FILES, MAX_READ_BYTES):
+        files += (opened := _opened(member))
+        size += sum(len(file.content) for file in opened if isinstance(file.content, bytes))
+        if size > MAX_READ_BYTES:
+            message = f"the archives inside this one unpack to more than {MAX_READ_BYTES >> 20} MiB"
+            raise LimitError("archive-too-large", message, Place(str(path)))
+    return files
+
+
+def _opened(file: Submitted) -> list[Submitted]:
+    """The file or, if a student zipped their work, the files in it."""
+    if not (file.name.lower().endswith(".zip") and isinstance(file.content, bytes)):
+        return [file]
+    try:
+        members = list(_members(BytesIO(file.content), file, MAX_UPLOAD_FILES, MAX_SUBMISSION_BYTES))
+    except CilogicError as error:
+        return [file._replace(content=Reason.of(error))]
+    members = [each if each.name.lower().endswith(ENDINGS) else each._replace(content=None) for each in members]
+    return members or [file._replace(content=None)]
+
+
+def _members(source: Path | BytesIO, whole: Submitted, most_files: int, most_read: int) -> Iterator[Submitted]:
+    """The sizes that an archive declares can be relied on, since no more than that is unpacked."""
+    place = Place(whole.name)
+    try:
+        archive = ZipFile(source)
+    except _DAMAGED as error:
+        cause = getattr(error, "strerror", None) or "it is damaged, or no zip file"
+        raise InputError("unreadable-archive", f"cannot read the archive: {cause}", place) from None
+    with archive:
+        members = archive.infolist()
+        if len(members) > most_files:
+            raise LimitError("archive-too-large", f"the archive holds more than {most_files:,} files", place)
+        for counted, most in ((members, MAX_ARCHIVE_BYTES), ([m for m in members if _is_read(m.filename)], most_read)):
+            if sum(member.file_size for member in counted) > most:
+                largest = max(counted, key=lambda member: member.file_size).filename
+                message = f"the archive unpacks to more than {most >> 20:,} MiB; its largest file is `{largest}`"
+                raise LimitError("archive-too-large", message, place)
+        paths = [PureWindowsPath(_name(member)) for member in members]  # which takes either slash
+        if outside := next((path for path in paths if path.anchor or ".." in path.parts), None):
+            raise InputError(
+                "unsafe-archive", f"the archive names a path outside itself: `{outside.as_posix()}`", place
+            )
+        for path, member in sorted(zip(paths, members, strict=True), key=lambda pair: pair[0].parts):
+            if path.parts and not member.filename.endswith(("/", "\\")) and not any(map(_is_hidden, path.parts)):
+                content = _unpacked(archive, member) if _is_read(path.name) else None
+                yield Submitted(f"{whole.name}/{path.as_posix()}", whole.parts + path.parts, content, whole.on_disk)
+
+
+def _name(member: ZipInfo) -> str:
+    """Many programs write names in UTF-8 without saying so."""
+    with suppress(UnicodeError):
+        if not member.flag_bits & _UTF8_NAMES:
+            return member.filename.encode("cp437").decode()
+    return member.filename
+
+
+def _unpacked(archive: ZipFile, member: ZipInfo) -> bytes | Reason:
+    if stat.S_ISLNK(member.external_attr >> 16):
+        return _LINK
+    if member.file_size > MAX_SUBMISSION_BYTES:
+        return Reason("file-too-large", f"the file holds more than {MAX_SUBMISSION_BYTES >> 20} MiB")
+    with suppress(*_DAMAGED):
+        if member.compress_type in (ZIP_STORED, ZIP_DEFLATED):  # Python unpacks the other kinds with no limit
+            with archive.open(member) as stream:
+                return stream.read(member.file_size + 1)
+    return Reason("unreadable-file", "the file is damaged, encrypted, or compressed in an unusual way")

@@ -1,5 +1,9 @@
 """A small exercise, and ways to answer it."""
 
+import csv
+import io
+import zipfile
+
 EXERCISE = """\
 system bn
 
@@ -45,6 +49,19 @@ def write(folder, files):
     for name, text in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+
+
+def zipped(files):
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    return stream.getvalue()
+
+
+def rows(name):
+    with open(name, encoding="utf-8", newline="") as stream:
+        return list(csv.reader(stream))
 
 
 def codes(report):

@@ -1,6 +1,14 @@
 import pytest
 
 from cilogic.api.marked import marked
+from tests.grading.classroom import EXERCISE, write
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write(tmp_path, {"exercise.cil": EXERCISE})
+    return tmp_path
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 """Grading as an instructor runs it: files, processes, limits and outputs."""
 
-import csv
 import json
 import os
 import shutil
@@ -13,27 +12,21 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from fractions import Fraction
 from multiprocessing import get_context
 from pathlib import Path
+from threading import Timer
 
 import psutil
 import pytest
 
 from cilogic import grade
-from tests.grading.classroom import EXERCISE, HALF, PART, SOLUTION, codes, part, pigeonhole, theorem, write
+from cilogic.grading.batches import Order, _mark, _worker
+from cilogic.grading.bundle import bundle
+from cilogic.grading.exercise import load_exercise
+from cilogic.workers import Limits
+from tests.grading.classroom import EXERCISE, HALF, PART, SOLUTION, codes, part, pigeonhole, rows, theorem, write
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs links, pipes, bash or names that Windows forbids")
+pytestmark = pytest.mark.usefixtures("folder")
 FULL = Fraction(15, 2)
-
-
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    write(tmp_path, {"exercise.cil": EXERCISE})
-    return tmp_path
-
-
-def rows(name):
-    with open(name, encoding="utf-8", newline="") as stream:
-        return list(csv.reader(stream))
 
 
 def test_a_folder_with_bad_files_in_it(command, folder):
@@ -132,6 +125,24 @@ def test_a_question_stuck_in_z3_costs_only_its_own_points(folder):
     assert result.notices == (f"{stuck.file} lost points because its checking was stopped, so its answer may be right",)
     assert codes(stuck) == {"part": ["timeout"], "half": []}
     assert other.score == FULL
+
+
+@posix_only
+def test_time_that_a_worker_spends_waiting_costs_no_mark(folder):
+    packed = bundle(exercise := load_exercise(folder / "exercise.cil"))
+    order, limits = Order("a.cil", SOLUTION.encode(), exercise.points, False, {}, {}), Limits(0.5, 512)
+    with _worker(packed, limits) as worker:
+        _mark(worker, order, limits, bool)
+        process = psutil.Process(worker.pid)
+        process.suspend()  # as a busy machine would
+        Timer(1, process.resume).start()
+        assert _mark(worker, order, limits, bool).score == FULL
+
+
+def test_an_autograder_that_may_exceed_gradescopes_defaults_says_what_to_raise(command):
+    assert "raise" not in command("grade", "exercise.cil", "--autograder", "modest").err
+    notices = command("grade", "exercise.cil", "--autograder", "greedy", "--memory", "900", "--timeout", "90").err
+    assert "raise the container's memory" in notices and "timeout to 25 minutes" in notices
 
 
 def test_arithmetic_without_end_is_stopped(folder):
