@@ -1,5 +1,6 @@
 """Ax(B) and the table steps. Every table that is accepted is compared with the network's own distribution."""
 
+import re
 from dataclasses import replace
 from fractions import Fraction
 from random import Random
@@ -38,7 +39,9 @@ START = (
 
 def steps_of(text):
     """Lines count from 0. A line that is no comparison or independence is a table."""
-    lines = [line if line.startswith("I") or " = " in line else f"table {line}" for line in text.split("; ")]
+    lines = [
+        line if line.startswith("I") or re.search(" [<=>]+ ", line) else f"table {line}" for line in text.split("; ")
+    ]
     read = [parse_statement(Source(f"1. {line}", None, 1), VOCABULARY) for line in lines]
     return [Step(line.statement, line.rule.text, tuple(int(word.text) for word in line.citations)) for line in read]
 

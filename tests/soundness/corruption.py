@@ -109,7 +109,8 @@ def corrupt(random, steps, variables):
 
 def _corrupt_tables(random, steps, at, variables, everywhere, scope):
     if random.random() < 0.5:
-        new = Scope(*_changed_sets(random, [scope.event, scope.given], variables), scope.fixed)
+        event, given = _changed_sets(random, [scope.event, scope.given], variables)
+        new = Scope(event, given, scope.fixed, scope.is_factor and bool(given) and random.random() < 0.7)
         return [*steps[:at], steps[at]._replace(statement=new), *steps[at + 1 :]]
     variable = random.choice(members(scope.variables) or variables)
     fixed = {other: value for other, value in scope.fixed.items() if other is not variable}

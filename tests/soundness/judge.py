@@ -119,12 +119,13 @@ class Model:
         return None if None in values else combine(values)
 
     def has_table(self, table):
-        """Whether `P(x & g) = entry * P(g)` for each member of the table's family."""
+        """Whether `P(x & g) = entry * P(g)` for each member of the table's family. A factor claims nothing."""
         scope, row = table.scope, self.views[0][0][""]
         events, conditions = (self._atoms(part, scope.fixed).items() for part in (scope.event, scope.given))
-        for (x, event), (g, given) in product(events, conditions):
-            entry = table.entry(dict(x + g)).value
-            if sum(row[at] for at in event & given) != entry * sum(row[at] for at in given):
+        for (x, event), (g, given) in () if scope.is_factor else product(events, conditions):
+            low, high = table.bounds(dict(x + g)) if table.is_rounded else [table.entry(dict(x + g)).value] * 2
+            whole = sum(row[at] for at in given)
+            if not low * whole <= sum(row[at] for at in event & given) <= high * whole:
                 return False
         return True
 

@@ -6,6 +6,7 @@ from functools import cache
 from itertools import count
 from math import prod
 from typing import NamedTuple
+from unittest.mock import patch
 
 import cilogic
 from cilogic.elaborate.tactics import needed_steps
@@ -16,6 +17,7 @@ from cilogic.logic.positivity import positivity
 from cilogic.logic.scopes import Scope, scope_of
 from cilogic.logic.traversal import variables_of, walk
 from cilogic.logic.variables import Variable, members, set_of
+from cilogic.provers.networks import contraction, planning
 from cilogic.script.loading import library
 from cilogic.syntax.parser import parse_formula, parse_term
 from cilogic.syntax.printer import show
@@ -242,6 +244,15 @@ def every_table_step(random):
     return Seed(derivation.context, list(map(derivation.step, range(len(derivation)))), [model], VARIABLES)
 
 
+def at_scale(random, digits, by_factors):
+    """What `derive` finds in a network too large to read: fused steps or factors, exact or rounded."""
+    model = measure(random, random_graph(random, VARIABLES))
+    query = show(f.Likelihood(random_event(random, VARIABLES, 0), random_event(random, VARIABLES, 1)))
+    with patch.object(contraction, "CLASS_SIZED", 0), patch.object(planning, "CLASS_SIZED", 0 if by_factors else 10):
+        proof = cilogic.derive(model.network, query, digits=digits).proof
+    return Seed(proof.context, excerpt(random, proof.steps, True), [model], VARIABLES)
+
+
 def excerpt(random, steps, tables=False):
     """The steps that lead to one line. In a long proof, the earliest of them are assumed."""
     ends = [at for at, step in enumerate(steps) if tables and step.rule == "entry"] or range(len(steps))
@@ -295,6 +306,8 @@ FAMILIES = {
     "common belief": _written(common_belief, "modal", "knowledge"),
     "introspection": _written(introspection, "knowledge", "bn+knowledge"),
     "tables": every_table_step,
+    "fused": lambda random: at_scale(random, random.choice((None, 6)), False),
+    "factors": lambda random: at_scale(random, 6, True),
     "derived": lambda random: derived(random, random.choice(("bn", "graphoid")), False),
     "strict": lambda random: derived(random, "bn", True),
     "shipped": shipped,

@@ -8,7 +8,7 @@ import pytest
 from cilogic.kernel.core import derivation, independence, inequalities
 from cilogic.kernel.decisions import explanations, strategies
 from cilogic.kernel.extensions import beliefs, graphoid, information, knowledge, polynomial, products
-from cilogic.kernel.tables import steps
+from cilogic.kernel.tables import factors, steps
 from tests.soundness.corruption import CASES_PER_SEED, run
 from tests.soundness.seeds import FAMILIES
 
@@ -64,8 +64,11 @@ PLANTED = {
     ),
     "CFix for an outsider": ("common belief", beliefs.fixed_point, "common.agents or ", ""),
     "CInd for some members": ("common belief", beliefs.induction, "common.agents and not all(", "False and not all("),
-    "a sum over one value": ("tables", steps.sum_out, "!= len(dropped)", "< 0"),
-    "extend with any independence": ("tables", steps.extend, "x <= left and y <= right", "True"),
+    "a sum over one value": ("tables", steps.summed_out, "variable in each.fixed and", "False and"),
+    "extend with any independence": ("tables", steps.covers, "return (table.event", "return True or (table.event"),
+    "combine without independence": ("fused", steps.combine, "table.given != given", "False"),
+    "a factor taken for a likelihood": ("factors", factors.eliminate, "scope.is_factor == bool(scope.given)", "True"),
+    "a bound on the wrong side": ("factors", steps.entry, "bound <= low)", "True)"),
 }
 
 

@@ -28,3 +28,8 @@ def test_structures():
 
 def test_a_graph_and_the_information_rules():
     assert cilogic.check(FIRST.parent / "0.2.0" / "graph.cil").verdict == "valid"
+
+
+def test_an_enclosure_by_factors():
+    proof = cilogic.check(FIRST.parent / "0.2.0" / "enclosure.cil").proofs["derived"]
+    assert proof.rules_used >= {"round", "eliminate"}
