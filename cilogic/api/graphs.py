@@ -91,7 +91,7 @@ class Connected(FromGraph):
 
     @property
     def model(self) -> list[World] | None:
-        return self._model and named_worlds(self._model, False)
+        return named_worlds(self._model, False) if self._model else None
 
     def _answer(self) -> list[Block]:
         lines: list[Block] = [f"{self.verdict}: {self.query} is not a d-separation", f"open path: {self.path}"]

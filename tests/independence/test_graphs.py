@@ -22,6 +22,7 @@ def saved(folder, text):
     [
         GRAPH,
         "graph A->B->C<-D",
+        "graph\u00a0A -> B -> C <- D",
         "Graph A → B; B → C; C ← D  # a comment",
         'graph A -> "B",\n  B -> C,\n  D -> C, A -> B',
         "graph A -> B ->\n  C <- D",
@@ -175,6 +176,10 @@ def test_positive_in_a_file_reaches_every_question(tmp_path):
     path = saved(tmp_path, "positive\nassume I(X, Y | Z)\nassume I(X, Z | Y)\n")
     assert cilogic.prove("I(X, Y)", source=path).verdict == "proved"
     assert cilogic.prove("P(X & W) > 0", source=path).verdict == "proved"
+
+
+def test_names_in_any_script(tmp_path):
+    assert cilogic.derive(saved(tmp_path, "graph Дождь -> 道 <- Déšť"), "I(Дождь, Déšť)").verdict == "proved"
 
 
 def test_variables_may_keep_these_names():

@@ -60,6 +60,7 @@ def refusal(premises, line):
         (f"{INTERSECTION}; positive(X, Y, Z, W)", "I(X, {Y, Z}) by INT", None),
         (INTERSECTION, "I(X, {Y, Z}) by INT", "int-positive"),
         (f"{INTERSECTION}; positive(X, Y)", "I(X, {Y, Z}) by INT", "int-positive"),
+        (f"{INTERSECTION}; positive(X, Z)", "I(X, {Y, Z}) by INT", "int-positive"),
         (f"{INTERSECTION}; positive(Y); positive(Z)", "I(X, {Y, Z}) by INT", "int-positive"),
         (f"{INTERSECTION}; positive(Y, Z)", "I(X, {Y, Z, W}) by INT", "int-conclusion"),
         (f"{INTERSECTION}; positive(Y, Z)", "I(X, {Y, Z}) & I(X, W) by INT", "int-conclusion"),
@@ -75,7 +76,7 @@ def test_single_steps(premises, line, code):
 
 
 @pytest.mark.parametrize(
-    ("last", "code"),
+    ("fourth", "code"),
     [
         ("P(~Z & ~Y) > 0", None),
         ("P(~Y & ~Z) >= 0", "int-positive"),
@@ -89,8 +90,8 @@ def test_single_steps(premises, line, code):
         ("~Y & ~Z", "int-positive"),
     ],
 )
-def test_every_assignment_must_be_possible(last, code):
-    premises = f"{INTERSECTION}; P(Y & Z) > 0; P(Y & ~Z) > 0; P(~Y & Z) > 0; {last}"
+def test_every_assignment_must_be_possible(fourth, code):
+    premises = f"{INTERSECTION}; {fourth}; P(Y & Z) > 0; P(Y & ~Z) > 0; P(~Y & Z) > 0"
     assert refusal(premises, "I(X, {Y, Z}) by INT") == code
 
 

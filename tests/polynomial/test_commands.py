@@ -14,7 +14,10 @@ def options(premises):
 def test_a_saved_proof_checks(command, name):
     premises, goal, _ = PROBLEMS[name]
     result = command("prove", goal, *options(premises), "-o", "found.cil", "--json")
-    assert (result.json["verdict"], result.json["system"]) == ("proved", "poly")
+    assert (result.json["verdict"], result.json["system"]) == (
+        "proved",
+        "information" if "positive" in name else "poly",
+    )
     assert command("check", "found.cil", "--json").json["verdict"] == "valid"
 
 
