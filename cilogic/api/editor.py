@@ -24,7 +24,6 @@ from cilogic.render.notation import abridged
 from cilogic.script.checker import check_script
 from cilogic.script.document import Script, Theorem
 from cilogic.script.loading import FileLoader, ShippedLoader, WatchingLoader
-from cilogic.syntax.names import name_text
 from cilogic.syntax.printer import show
 from cilogic.syntax.source import Source
 
@@ -64,7 +63,6 @@ class Review(TypedDict):
     problems: int  # how many errors are more than unfinished work
     notices: list[str]
     theorems: list[Json]
-    lemmas: dict[str, str]
 
 
 @lru_cache(maxsize=16)
@@ -145,8 +143,6 @@ def _review(script: Script, text: str, advice: Mapping[CilogicError, Advice] | N
             notes.append(note)
 
     statements = {theorem: _statement(theorem, script) for theorem in script.theorems[:_MOST_NAMES]}
-    lemmas = {name: stated for other in script.imported() for name, stated in _imported_lemmas(other).items()}
-    lemmas |= {name_text(theorem.name): stated for theorem, stated in statements.items() if theorem.proof}
     # Whether a network's parameters can have values at all takes a search, and so waits for the full review.
     is_waiting = advice is None and bool(script.network and script.network.parameters)
     return {
@@ -158,13 +154,7 @@ def _review(script: Script, text: str, advice: Mapping[CilogicError, Advice] | N
         "problems": sum(error.code not in _OPEN for error in errors),
         "notices": list(result.notices if is_waiting else result.notes),
         "theorems": [_summary(theorem, stated, pending) for theorem, stated in statements.items()],
-        "lemmas": lemmas,
     }
-
-
-@lru_cache(maxsize=64)
-def _imported_lemmas(script: Script) -> dict[str, str]:
-    return {name_text(theorem.name): _statement(theorem, script) for theorem in script.theorems if theorem.proof}
 
 
 def _is_done(theorem: Theorem) -> bool:

@@ -42,7 +42,7 @@ class Source(NamedTuple):
     @property
     def meant_label(self) -> str:
         """The number at its start, even if that is not written as a label."""
-        start = re.match(r"(?i:\s*(?:step|line)?\s*)[(\[]?([0-9]+[a-z]?)", self.text)
+        start = re.match(r"(?i:\s*(?:step|line)?\s*)[(\[]?([0-9]+[a-z]?)(?=[\s.,:)\]])", self.text)
         return start[1] if start else ""
 
     @property

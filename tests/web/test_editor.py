@@ -35,8 +35,8 @@ def test_the_editor_and_the_grader_agree(tmp_path, terms, own, reason):
 def test_a_proved_theorem_is_shown_with_all_that_it_rests_on():
     text = "assume h: P(A) = 2\nassume unused: P(B) = 1\n" + theorem("t", "show P(A) > 1", "1. P(A) > 1 by Ineq h")
     review = quick_review(text)
-    for statement in (review["theorems"][0]["statement"], review["lemmas"]["t"]):
-        assert "P(A) > 1" in statement and "P(A) = 2" in statement and "P(B)" not in statement
+    statement = review["theorems"][0]["statement"]
+    assert "P(A) > 1" in statement and "P(A) = 2" in statement and "P(B)" not in statement
     text = "network\nP(A) = 0.5\nend\n" + theorem("t", "show P(A) = 0.5", "1. P(A) = 0.5 by Ax")
     assert "Ax(B)" in quick_review(text)["theorems"][0]["statement"]
 
