@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable, Sequence
+from fractions import Fraction
 
 from cilogic.elaborate.sight import Fact, Sight
 from cilogic.elaborate.tactics import Tactics
@@ -11,7 +12,7 @@ from cilogic.kernel.core.inequalities import assumptions
 from cilogic.kernel.core.solver import SmtText
 from cilogic.kernel.extensions.polynomial import suits_solver
 from cilogic.logic import algebra
-from cilogic.logic.formulas import Comparison, Constant, Formula, Not
+from cilogic.logic.formulas import Comparison, Constant, Formula, Not, number
 from cilogic.logic.traversal import leaves
 from cilogic.solvers.refutations import Row, Sum, absurd_sum, spanning, unsatisfiable_core
 
@@ -71,7 +72,24 @@ def conclude(tactics: Tactics, sight: Sight, goal: Formula, used: Sequence[Fact]
     stating = next((line for line in lines if tactics.formula(line) == goal), None)
     if stating is not None:
         return stating
-    return tactics.add(goal, "Ineq" if all(map(is_linear, formulas)) else "Poly", *lines)
+    return sum_of(tactics, goal, lines) if all(map(is_linear, formulas)) else tactics.add(goal, "Poly", *lines)
+
+
+def sum_of(tactics: Tactics, goal: Formula, lines: Sequence[int]) -> int:
+    """An Ineq step, with multipliers where one weighted sum shows it, so that checking it needs no solver."""
+    formulas = [*map(tactics.formula, lines), Not(goal)]
+    comparisons = [leaf for leaf in leaves(*formulas) if isinstance(leaf, Comparison)]
+    if any(algebra.linear(each) is None for each in comparisons):
+        return tactics.add(goal, "Ineq", *lines)
+    sight = Sight(renames=False)
+    rows = [row for formula in formulas for row in _rows(sight, formula, True)]
+    if rows and rows[-1].relation == "!=":
+        weights = spanning(rows[-1].value, [row.value if row.relation == "=" else {} for row in rows[:-1]])
+        weights = None if weights is None else weights | {len(rows) - 1: Fraction(-1)}
+    else:
+        weights = absurd_sum([Row({}, "=") if row.relation == "!=" else row for row in rows])
+    multipliers = None if weights is None else tuple([number(weights.get(at, 0)) for at in range(len(rows))])
+    return tactics.add(goal, "Ineq", *lines, multipliers=multipliers)
 
 
 def is_identity(sight: Sight, formula: Formula) -> bool:
@@ -103,7 +121,7 @@ def _connected(sight: Sight, goal: Formula, facts: Sequence[Fact]) -> list[Fact]
     wanted = sight.numbers(goal)
     kept = [(fact, sight.numbers(fact.formula)) for fact in facts]
     while True:
-        uses = Counter([*wanted, *[number for _, numbers in kept for number in numbers]])
+        uses = Counter([*wanted, *[unknown for _, numbers in kept for unknown in numbers]])
         rest = [(fact, numbers) for fact, numbers in kept if not _is_loose(sight, fact.formula, numbers, uses)]
         if len(rest) == len(kept):
             return [fact for fact, _ in kept]
@@ -111,11 +129,11 @@ def _connected(sight: Sight, goal: Formula, facts: Sequence[Fact]) -> list[Fact]
 
 
 def _is_loose(sight: Sight, formula: Formula, numbers: list[int], uses: Counter[int]) -> bool:
-    alone = [number for number in numbers if uses[number] == 1]
+    alone = [unknown for unknown in numbers if uses[unknown] == 1]
     if not alone or not isinstance(formula, Comparison) or not _is_plain(formula):
         return False
     value = value_of(sight, formula)
-    return any((number,) in value for number in alone)
+    return any((unknown,) in value for unknown in alone)
 
 
 class _Text(SmtText):
@@ -129,7 +147,7 @@ class _Text(SmtText):
     def _polynomial(self, polynomial: algebra.Polynomial) -> str:
         terms = ["0.0"]
         for numbers, coefficient in self.sight.numbered(polynomial).items():
-            factors = [self.names.setdefault(number, f"x{len(self.names)}") for number in numbers]
+            factors = [self.names.setdefault(unknown, f"x{len(self.names)}") for unknown in numbers]
             size = f"(/ {abs(coefficient.numerator)}.0 {coefficient.denominator}.0)"
             terms.append(f"(* {size if coefficient > 0 else f'(- {size})'} {' '.join(factors) or '1.0'})")
         return f"(+ {' '.join(terms)})"

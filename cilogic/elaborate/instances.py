@@ -138,9 +138,9 @@ def _sum(whole: Likelihood, parts: list[Formula]) -> Fact:
     formula = Comparison(whole, "=", total(Likelihood(part, None, whole.agent) for part in parts))
 
     def write(tactics: Tactics) -> int:
-        lines = [line for _, line in partition(tactics, whole.event, parts, whole.agent)]
-        is_stated = len(lines) == 1 and tactics.formula(lines[0]) == formula
-        return lines[0] if is_stated else tactics.add(formula, "Ineq", *lines)
+        lines = partition(tactics, whole.event, parts, whole.agent)
+        is_stated = len(lines) == 1 and tactics.formula(lines[0][1]) == formula
+        return lines[0][1] if is_stated else tactics.add_up(formula, lines)
 
     return Fact(formula, write)
 

@@ -185,7 +185,7 @@ class Routine:
         self, goal: Formula, forms: list[_Form], known: list[Fact], about: Formula | None = None
     ) -> Writer | None:
         multiplies = "Poly" in self.setting.rules
-        if not arithmetic.is_linear(goal) and not (multiplies and self._may_multiply(goal, forms)):
+        if not arithmetic.is_linear(goal) and not multiplies:
             return None
         before = None
         for reach in range(3):
@@ -200,7 +200,7 @@ class Routine:
             used = arithmetic.by_sums(self.sight, goal, facts)
             if used is None and (positive := self._positive(goal)):
                 used = arithmetic.by_sums(self.sight, goal, facts := [*positive, *facts])
-            if used is None:
+            if used is None and (arithmetic.is_linear(goal) or self._may_multiply(goal, forms)):
                 used = arithmetic.by_solver(self.sight, goal, [*self._signs(goal, forms), *facts])
             if used is not None:
                 return partial(arithmetic.conclude, sight=self.sight, goal=goal, used=used)
@@ -208,7 +208,7 @@ class Routine:
 
     def _may_multiply(self, goal: Formula, forms: list[_Form]) -> bool:
         """Ineq alone puts equals for equals. An inequality between products of unknowns needs Poly by name."""
-        if any(form.reason.name != "Ineq" for form in forms) or arithmetic.is_identity(self.sight, goal):
+        if any(form.reason.name != "Ineq" for form in forms):
             return True
         if guards(goal) or (isinstance(goal, Comparison) and goal.relation == "="):
             return bool(self.facts)

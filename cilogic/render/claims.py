@@ -86,10 +86,11 @@ class Claim:
         from cilogic.script.listing import Listing
 
         (proof,) = self.proofs
-        if sum(step.rule != "Premise" for step in proof.steps) > SHOWN_STEPS:
+        listing = Listing(proof, folds=True)
+        if sum(step.rule != "Premise" for step in listing.steps) > SHOWN_STEPS:
             return Passage(self.lines(spelt_out))
         heading = [*self._shown(), *self._grounds(spelt_out), f"proved {self._how(with_steps=False)}"]
-        return Passage(heading, listing=list(Listing(proof).text()))
+        return Passage(heading, listing=list(listing.text()))
 
     def brief(self, name: str, remarks: Sequence[str] = ()) -> list[str]:
         """As one theorem of a list, which `tally` ends."""

@@ -9,6 +9,7 @@ from cilogic.logic.formulas import Formula, Independence, atom
 from cilogic.logic.scopes import Scope
 from cilogic.script.evidence import long_evidence
 from cilogic.script.information_sums import sums_text
+from cilogic.script.folding import folded, unfolded
 from cilogic.syntax.names import word_text
 from cilogic.syntax.printer import set_text, show
 
@@ -20,14 +21,17 @@ _LISTED_NON_DESCENDANTS = 8
 class Listing:
     """A step that only states a premise gets no line, unless it is the last: the premise's name is cited instead."""
 
-    def __init__(self, proof: Proof, premise_names: Mapping[Formula, str] | None = None) -> None:
+    def __init__(self, proof: Proof, premise_names: Mapping[Formula, str] | None = None, folds: bool = False) -> None:
+        """With `folds`, routine steps are left unsaid, and `steps` are no longer the kernel's."""
         self.proof = proof
+        lines = folded(proof) if folds else unfolded(proof)
+        self.steps, self._named = [line.step for line in lines], [line.named for line in lines]
         self.premises = _named(proof.context.premises, premise_names or {})
         self.labels: list[str] = []  # for each step, what cites it
         self.lines: list[int] = []  # the steps that have a line
-        for index, step in enumerate(proof.steps):
+        for index, step in enumerate(self.steps):
             statement = step.statement
-            is_premise = step.rule == "Premise" and index + 1 < len(proof.steps)
+            is_premise = step.rule == "Premise" and index + 1 < len(self.steps)
             if is_premise and not isinstance(statement, Scope) and statement in self.premises:
                 self.labels.append(self.premises[statement])
             else:
@@ -36,7 +40,7 @@ class Listing:
 
     def text(self, certificates: bool = False) -> Iterator[str]:
         """The lines, indented. Without `certificates`, Ineq does not show the multipliers that spare a checker Z3."""
-        steps, width, evidence = self.proof.steps, 0, None
+        steps, width, evidence = self.steps, 0, None
         if len(steps) <= _ALIGNED_STEPS:
             widths = [len(statement_text(step)) for step in steps if step.rule != "Premise"]
             width = max((width for width in widths if width <= _ALIGNED_WIDTH), default=0) + 2
@@ -49,7 +53,8 @@ class Listing:
                 yield "  " + comment(sums_text(step, [steps[line].statement for line in step.cited]))
             if step.note:
                 yield "  " + comment(step.note)
-            reason = f"{step.rule} {', '.join([self.labels[line] for line in step.cited])}".rstrip()
+            cited = [*[self.labels[line] for line in step.cited], *self._named[index]]
+            reason = f"{step.rule} {', '.join(cited)}".rstrip()
             if step.multipliers and (certificates or step.rule != "Ineq"):
                 reason += " with " + ", ".join(map(show, step.multipliers))
             statement = step.statement

@@ -79,7 +79,8 @@ class Resolver:
             name, is_first = self._name(word, premises), word is words[0]
             rule = self._rule(name, statement, premises)
             # A name with two meanings is a reason where a rule stands, and a premise where a citation does.
-            is_premise = name in premises and (not is_first or (rule is None and len(words) == 1))
+            could_be_rule = rule is not None and not (rule in RULES and RULES[rule].formulas and name != rule)
+            is_premise = name in premises and (not is_first or (len(words) == 1 and not could_be_rule))
             if not is_premise and (rule or name in self._lemmas):
                 named.append(rule or name)
             elif is_first and name not in premises and not name[:1].isdigit():

@@ -34,6 +34,7 @@ _IDEAS = {
     "QU1": "non-negativity",
     "QU2": "normalisation",
     "QU3": "additivity",
+    "Poly": "algebra",
 }
 
 

@@ -15,6 +15,7 @@ from typing import NamedTuple, TypeAlias
 from cilogic.solvers.deadline import Deadline
 
 Sum: TypeAlias = dict[tuple[int, ...], int | Fraction]  # for each product of numbered unknowns, its coefficient
+Weights: TypeAlias = dict[int, Fraction]  # by position; what is left out is 0
 
 MAX_SOLVER_WORK = 150_000  # in Z3's own units; a few tenths of a second
 
@@ -26,22 +27,22 @@ class Row(NamedTuple):
     relation: str  # `=`, `>=` or `>`
 
 
-def spanning(target: Sum, equations: Sequence[Sum]) -> list[int] | None:
-    """The equations, earlier ones preferred, of which `target = 0` is a weighted sum."""
+def spanning(target: Sum, equations: Sequence[Sum]) -> Weights | None:
+    """The weights with which the equations, earlier ones preferred, add up to the target."""
     if not target:
-        return []
+        return {}
     from cilogic.solvers.equations import LinearSpan
-    from cilogic.solvers.rationals import rational
+    from cilogic.solvers.rationals import fraction, rational
 
     span = LinearSpan[tuple[int, ...], int](equations)
     for index, equation in enumerate(equations):
         span.add({key: rational(value) for key, value in equation.items()}, index)
     weights = span.express({key: rational(value) for key, value in target.items()})
-    return None if weights is None else sorted(weights)
+    return None if weights is None else {index: fraction(weights[index]) for index in sorted(weights)}
 
 
-def absurd_sum(rows: Sequence[Row]) -> list[int] | None:
-    """Some rows with an absurd weighted sum (Farkas' lemma). Each product is taken as an unknown of its own."""
+def absurd_sum(rows: Sequence[Row]) -> Weights | None:
+    """Weights that give the rows an absurd sum (Farkas' lemma). Each product is taken as an unknown of its own."""
     from cilogic.solvers.lp import Constraint, minimize
 
     columns = [(index, sign) for index, row in enumerate(rows) for sign in ((1, -1) if row.relation == "=" else (1,))]
@@ -54,7 +55,9 @@ def absurd_sum(rows: Sequence[Row]) -> list[int] | None:
     constraints = [Constraint(total, "=", 0) for total in totals.values()]
     constraints += [Constraint(constant, "<=", 0), Constraint(shortfall, "=", 1)]
     solution = minimize(dict.fromkeys(range(len(columns)), 1), constraints, Deadline(inf))
-    return sorted({columns[column][0] for column in solution.primal}) if solution.status == "optimal" else None
+    if solution.status != "optimal":
+        return None
+    return {columns[column][0]: columns[column][1] * weight for column, weight in sorted(solution.primal.items())}
 
 
 @lru_cache(maxsize=1024)
