@@ -80,6 +80,7 @@ class Routine:
         renames = set(_RENAMING) <= setting.rules
         theorems = [fact for fact in cited if fact.formula in setting.theorems and renames]
         self.sight = Sight(renames, theorems if not all(is_event(term.event) for term in terms) else ())
+        self.from_cited = cache(self._from_cited)
         # A theorem has probability 1: it is the same event as `true`.
         self.has_certainty = "QU2" in setting.rules and any(
             self.sight.worlds(term.event) == self.sight.everything
@@ -259,7 +260,7 @@ class Routine:
 
     def _scene(self, goal: Formula, facts: list[Fact], reach: int, forms: list[_Form]) -> Scene:
         terms = self.sight.distinct([goal, self.statement, *[fact.formula for fact in facts]])
-        return Scene(goal, self.sight, facts, terms, reach, self._rules(forms), self._from_cited)
+        return Scene(goal, self.sight, facts, terms, reach, self._rules(forms), self.from_cited)
 
     def _from_cited(self, premise: Formula) -> Writer | None:
         """A lemma's premise. That a theorem has probability 1, and a contradiction 0, goes without saying."""
@@ -271,10 +272,14 @@ class Routine:
                 known += instances.normalisation(self._scene(premise, [], 0, []))
             elif sight.worlds(term.event) == NEVER and "QU3" in self.setting.rules:
                 known.append(instances.impossibility(term.agent))
+        if stated := next((fact.write for fact in known if fact.formula == premise), None):
+            return stated
         cited = {number for fact in known for number in sight.numbers(fact.formula)}
-        is_in_sight = cited.issuperset(sight.numbers(premise)) and "Ineq" in self.setting.rules
-        stated = next((fact.write for fact in known if fact.formula == premise), None)
-        return stated or (self._arithmetic(premise, [], known) if is_in_sight else None)
+        if "Ineq" not in self.setting.rules or not cited.issuperset(sight.numbers(premise)):
+            return None
+        usable = [fact for fact in known if "Poly" in self.setting.rules or arithmetic.is_linear(fact.formula)]
+        used = arithmetic.by_sums(sight, premise, [fact for fact in usable if arithmetic.is_arithmetic(fact.formula)])
+        return None if used is None else partial(arithmetic.conclude, sight=sight, goal=premise, used=used)
 
 
 def joined(writers: Sequence[Writer], rules: frozenset[str], tactics: Tactics) -> int:

@@ -6,10 +6,11 @@ on the `Request`, and an editor that checks at every keystroke finds each line's
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from math import prod
+from typing import TYPE_CHECKING, Literal, NamedTuple, cast
 
 from cilogic.elaborate import instances
 from cilogic.elaborate.arithmetic import is_linear
@@ -22,6 +23,11 @@ from cilogic.logic.conditions import guards
 from cilogic.logic.formulas import Formula, Independence, conjuncts
 from cilogic.script.lemma_instances import lemma_reason
 from cilogic.script.lemmas import Budget, Lemma
+
+if TYPE_CHECKING:
+    from cilogic.logic.network import Network
+
+_REMEMBERED_ENTRIES = 200  # of a network's tables
 
 # What a line may be told that it lacks. Of two that would each do, it is told of the later.
 _IDEAS = {
@@ -63,7 +69,7 @@ class Unsaid(NamedTuple):
         lines: list[int] = []
         for step in self.steps:
             if step.rule == "?":
-                lines.append(cited(step.statement))  # type: ignore[arg-type]
+                lines.append(cited(cast(Formula, step.statement)))
             else:
                 lines.append(tactics.repeat(step, [lines[line] for line in step.cited]))
         return lines[-1]
@@ -71,18 +77,41 @@ class Unsaid(NamedTuple):
 
 def unsaid_steps(request: Request) -> Unsaid | str | None:
     """The steps; or else the name of a reason that does nothing; or None if the statement does not follow."""
-    return _remembered_steps(request) if _is_small(request) else _steps(request)
+    return _remembered_steps(keyed) if (keyed := _keyed(request)) else _steps(request)
 
 
 def what_is_missing(request: Request) -> str | None:
     """For a statement that does not follow, the ideas that it lacks. It has no number in it."""
-    return _remembered_lack(request) if _is_small(request) else _lack(request)
+    return _remembered_lack(keyed) if (keyed := _keyed(request)) else _lack(request)
 
 
-def _is_small(request: Request) -> bool:
-    """A network may be large, and is read anew each time, so nothing about one is remembered."""
-    lemmas = [form for name in request.named if not isinstance(name, str) for form in name]
-    return not request.context.network and not any(lemma.proof.context.network for lemma in lemmas)
+@dataclass(frozen=True, slots=True)
+class _Keyed:
+    """A network is read anew at each keystroke, so requests are compared by what theirs say."""
+
+    key: Hashable
+    request: Request = field(compare=False)
+
+
+def _keyed(request: Request) -> _Keyed | None:
+    """None if it would keep a large network in memory."""
+    context, lemmas = request.context, [form for name in request.named if not isinstance(name, str) for form in name]
+    contexts = [context, *[lemma.proof.context for lemma in lemmas]]
+    if any(each.diagram or (each.network and _entries(each.network) > _REMEMBERED_ENTRIES) for each in contexts):
+        return None
+    uses = tuple([(lemma.name, lemma.proof.steps, *lemma[2:]) for lemma in lemmas])
+    named = tuple([name if isinstance(name, str) else len(name) for name in request.named])
+    rest = request._replace(named=(), context=replace(context, network=None))
+    return _Keyed((rest, named, uses, context.network and _axioms(context.network)), request)
+
+
+def _entries(network: Network) -> int:
+    return sum(prod(len(each.values) for each in (node.variable, *node.parents)) for node in network.nodes.values())
+
+
+@lru_cache(maxsize=8)
+def _axioms(network: Network) -> tuple[Formula, ...]:
+    return tuple(network.axioms())
 
 
 class _Draft(Tactics):
@@ -182,5 +211,11 @@ def _not_permitted(request: Request) -> str | None:
     return f"this line leaves unsaid steps by {' and '.join(outside)}, which the theorem does not allow"
 
 
-_remembered_steps = lru_cache(maxsize=1024)(_steps)
-_remembered_lack = lru_cache(maxsize=256)(_lack)
+@lru_cache(maxsize=1024)
+def _remembered_steps(keyed: _Keyed) -> Unsaid | str | None:
+    return _steps(keyed.request)
+
+
+@lru_cache(maxsize=256)
+def _remembered_lack(keyed: _Keyed) -> str | None:
+    return _lack(keyed.request)
