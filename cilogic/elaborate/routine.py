@@ -30,6 +30,7 @@ from cilogic.logic.formulas import (
     Implies,
     Independence,
     Likelihood,
+    Not,
     Number,
     conjunction,
     conjuncts,
@@ -44,6 +45,7 @@ MAX_EQUATIONS = 64  # of an independence that a line concludes
 _SUBSETS_TRIED = 16  # of the other reasons, to see whether one is idle
 
 _SEMIGRAPHOID = frozenset({"WU", "CON", "TRIV"})  # unlike SYM and DEC, these must be named
+_PRODUCT_RULES = frozenset({"CIdef", "IND"})  # on paper, both are "by independence"
 _RENAMING = ("Prop", "QUGen")
 _BOOKKEEPING = ("Ineq", "Poly", "Premise", "MP", "SYM", "DEC", *_RENAMING)
 
@@ -63,8 +65,12 @@ class _Form(NamedTuple):
 
 def has_routine_steps(statement: Formula, rules: Sequence[str]) -> bool:
     """A line about bare events, or by a rule with a certificate of its own, is taken as it stands."""
-    kinds = all(isinstance(part, Independence) or arithmetic.is_arithmetic(part) for part in conjuncts(statement))
+    kinds = all(_is_about_independence(part) or arithmetic.is_arithmetic(part) for part in conjuncts(statement))
     return kinds and all(rule in (*_BOOKKEEPING, *_SEMIGRAPHOID, "Ax") or rule in instances.SOURCES for rule in rules)
+
+
+def _is_about_independence(formula: Formula) -> bool:
+    return isinstance(formula.operand if isinstance(formula, Not) else formula, Independence)
 
 
 class Routine:
@@ -157,6 +163,8 @@ class Routine:
             return stated.write
         if isinstance(goal, Independence):
             return self._independence(goal, forms)
+        if isinstance(goal, Not) and isinstance(goal.operand, Independence):
+            return self._dependence(goal.operand, forms)
         if "Ineq" not in self.setting.rules:
             return next(
                 (fact.write for fact in self._supplied(goal, forms, self.facts, 0) if fact.formula == goal), None
@@ -171,7 +179,9 @@ class Routine:
         if write := derived(goal, self._supplied(goal, forms, self.facts, 0), self._rules(forms)):
             return write
         names = {form.reason.name for form in forms}
-        if "CIdef" not in names or len(wanted := list(islice(equations(goal), MAX_EQUATIONS + 1))) > MAX_EQUATIONS:
+        if not names & _PRODUCT_RULES or "CIdef" not in self.setting.rules:
+            return None
+        if len(wanted := list(islice(equations(goal), MAX_EQUATIONS + 1))) > MAX_EQUATIONS:
             return None
         # For two events, one product equation is the textbook's definition. The others follow by additivity.
         forms = [*forms, *_forms([instances.reason(rule) for rule in ("QU2", "QU3") if rule in self.setting.rules])]
@@ -181,6 +191,15 @@ class Routine:
                 return None
             proved.append(Fact(equation, cache(write)))
         return lambda tactics: tactics.add(goal, "CIdef", *[fact.write(tactics) for fact in proved[-len(wanted) :]])
+
+    def _dependence(self, denied: Independence, forms: list[_Form]) -> Writer | None:
+        """One product equation that fails is enough."""
+        if not {"CIdef", "Prop"} <= self.setting.rules or all(form.reason.name not in _PRODUCT_RULES for form in forms):
+            return None
+        for equation in islice(equations(denied), MAX_EQUATIONS):
+            if failure := self._arithmetic(Comparison(equation.left, "!=", equation.right), forms, self.facts):
+                return partial(_denial, denied, equation, failure)
+        return None
 
     def _arithmetic(
         self, goal: Formula, forms: list[_Form], known: list[Fact], about: Formula | None = None
@@ -303,6 +322,10 @@ def _parts(fact: Fact, rules: frozenset[str]) -> Iterator[Fact]:
     for part in fact.formula.operands:
         if "Prop" in rules or arithmetic.is_linear(fact.formula):
             yield Fact(part, partial(_taken, part, "Prop" if "Prop" in rules else "Ineq", whole))
+
+
+def _denial(denied: Independence, equation: Formula, failure: Writer, tactics: Tactics) -> int:
+    return tactics.add(Not(denied), "Prop", failure(tactics), tactics.add(Implies(denied, equation), "CIdef"))
 
 
 def _taken(part: Formula, rule: str, whole: Writer, tactics: Tactics) -> int:

@@ -19,7 +19,7 @@ from cilogic.script.diagnosis import GAPS, explain
 from cilogic.script.document import Citation, Line, Link, Script, Theorem, located
 from cilogic.script.lemmas import Budget
 from cilogic.script.questions import check_answer
-from cilogic.script.textbook import Textbook
+from cilogic.script.textbook import Textbook, ends_of
 from cilogic.syntax.printer import show
 from cilogic.syntax.statements import ProofLine
 
@@ -153,7 +153,8 @@ class _Checker:
             step = self.tactics.admit(written.statement)
         self.labels[written.label] = step
         if step is not None and isinstance(written.statement, And):
-            reasons = [name for name in line.named if name != "auto"], [other for steps in by_link for other in steps]
+            names = [name for name in line.named if name != "auto"] + sorted(self.textbook.routine & {"IND"})
+            reasons = names, [other for steps in by_link for other in steps]
             self.textbook.chains[step] = reasons if status == "accepted" else None
         steps, routine = range(start, len(self.tactics)), frozenset(self.textbook.routine)
         return line._replace(status=status, steps=steps, lemmas=tuple(lemmas), routine=routine)
@@ -173,6 +174,10 @@ class _Checker:
             if error.code == "gap":  # its line says so already
                 return None
             message = f"the last line is `{show(last.statement)}`, but the goal is `{show(goal)}`"
+            ends = None if isinstance(last.statement, Scope) else ends_of(last.statement)
+            if ends and same(ends, goal) and not self.is_literal:
+                message = "the two ends of this chain do not follow from its links"
+                raise Rejection(error.code, message, hint="cite a line that shows each divisor to be above 0") from None
             raise Rejection(error.code, message, goal) from None
 
     def _cite(self, label: str, citation: Citation, line: Line) -> int:

@@ -8,8 +8,8 @@ from cilogic.kernel import Proof, Step
 from cilogic.logic.formulas import Formula, Independence, atom
 from cilogic.logic.scopes import Scope
 from cilogic.script.evidence import long_evidence
-from cilogic.script.information_sums import sums_text
 from cilogic.script.folding import folded, unfolded
+from cilogic.script.information_sums import sums_text
 from cilogic.syntax.names import word_text
 from cilogic.syntax.printer import set_text, show
 
@@ -38,6 +38,10 @@ class Listing:
                 self.lines.append(index)
                 self.labels.append(str(len(self.lines)))
 
+    def cited(self, index: int) -> list[str]:
+        """What stands after a step's rule: labels, then the axioms that it cites by name."""
+        return [*[self.labels[line] for line in self.steps[index].cited], *self._named[index]]
+
     def text(self, certificates: bool = False) -> Iterator[str]:
         """The lines, indented. Without `certificates`, Ineq does not show the multipliers that spare a checker Z3."""
         steps, width, evidence = self.steps, 0, None
@@ -53,8 +57,7 @@ class Listing:
                 yield "  " + comment(sums_text(step, [steps[line].statement for line in step.cited]))
             if step.note:
                 yield "  " + comment(step.note)
-            cited = [*[self.labels[line] for line in step.cited], *self._named[index]]
-            reason = f"{step.rule} {', '.join(cited)}".rstrip()
+            reason = f"{step.rule} {', '.join(self.cited(index))}".rstrip()
             if step.multipliers and (certificates or step.rule != "Ineq"):
                 reason += " with " + ", ".join(map(show, step.multipliers))
             statement = step.statement

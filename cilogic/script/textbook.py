@@ -112,7 +112,9 @@ class Textbook:
             ends, (names, cited) = ends_of(self.tactics.formula(step)), self.chains[step] or ((), ())
             self._plans[step] = None
             algebra = ["Poly"] if "Poly" in self.permitted else []
-            for reasons in ((algebra, [step]), ([*names, *algebra], [step, *cited])) if ends else ():
+            nulls = sorted({"QU1", "QU3"} & self.permitted)  # where a condition has probability 0, so has its event
+            ideas = [list(dict.fromkeys([*names, *algebra, *more])) for more in ([], nulls)]
+            for reasons in [(algebra, [step]), *[(each, [step, *cited]) for each in ideas]] if ends else ():
                 request, suppliers = self._request(ends, reasons, "ends")
                 if isinstance(found := unsaid_steps(request), Unsaid):
                     self._plans[step] = found, suppliers

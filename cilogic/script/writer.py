@@ -135,7 +135,7 @@ def _mentioned(proofs: Iterable[Proof]) -> tuple[list[Variable], set[Parameter]]
 
 
 def _theorem(name: str, proof: Proof, premise_names: Mapping[Formula, str], network: list[str]) -> Iterator[str]:
-    listing = Listing(proof, premise_names)
+    listing = Listing(proof, premise_names, folds=True)
     yield ""
     yield f"theorem {word_text(name)}"
     yield from network
