@@ -12,7 +12,7 @@ from cilogic.kernel.core.inequalities import assumptions
 from cilogic.kernel.core.solver import SmtText
 from cilogic.kernel.extensions.polynomial import suits_solver
 from cilogic.logic import algebra
-from cilogic.logic.formulas import Comparison, Constant, Formula, Not, number
+from cilogic.logic.formulas import And, Comparison, Constant, Formula, Implies, Not, Or, number
 from cilogic.logic.traversal import leaves
 from cilogic.solvers.refutations import Row, Sum, absurd_sum, spanning, unsatisfiable_core
 
@@ -57,7 +57,7 @@ def by_sums(sight: Sight, goal: Formula, facts: Sequence[Fact]) -> list[Fact] | 
 def by_solver(sight: Sight, goal: Formula, facts: Sequence[Fact]) -> list[Fact] | None:
     """Facts that give the goal where weighted sums are not enough: there are products, ratios or cases."""
     facts = [fact for fact in _connected(sight, goal, facts) if _suits_solver(fact.formula)][:MAX_SOLVER_FACTS]
-    if all(_is_plain(formula) for formula in (goal, *[fact.formula for fact in facts])) or not _suits_solver(goal):
+    if is_for_sums(goal, [fact.formula for fact in facts]) or not _suits_solver(goal):
         return None
     text = _Text(sight)
     required, *optional = [text.formula(each, text.comparison) for each in (Not(goal), *[f.formula for f in facts])]
@@ -108,8 +108,23 @@ def _rows(sight: Sight, formula: Formula, truth: bool) -> list[Row]:
     return [Row(sight.numbered(value), relation) for value, relation in assumptions(formula, truth)]
 
 
-def _is_plain(formula: Formula) -> bool:
-    return isinstance(formula, Comparison) and formula.relation != "!=" and algebra.linear(formula) is not None
+def is_for_sums(goal: Formula, known: Sequence[Formula]) -> bool:
+    """Whether weighted sums decide that the goal follows, so that no solver could do more."""
+    is_equation = isinstance(goal, Comparison) and algebra.linear(goal) is not None
+    return (is_equation or _has_one_case(goal, False)) and all(_has_one_case(each, True) for each in known)
+
+
+def _has_one_case(formula: Formula, truth: bool) -> bool:
+    match formula:
+        case Comparison(relation=relation):
+            return relation != ("!=" if truth else "=") and algebra.linear(formula) is not None
+        case Not(operand):
+            return _has_one_case(operand, not truth)
+        case And(operands) | Or(operands) if truth == isinstance(formula, And):
+            return all(_has_one_case(operand, truth) for operand in operands)
+        case Implies(antecedent, consequent) if not truth:
+            return _has_one_case(antecedent, True) and _has_one_case(consequent, False)
+    return False
 
 
 def _suits_solver(formula: Formula) -> bool:
@@ -130,7 +145,7 @@ def _connected(sight: Sight, goal: Formula, facts: Sequence[Fact]) -> list[Fact]
 
 def _is_loose(sight: Sight, formula: Formula, numbers: list[int], uses: Counter[int]) -> bool:
     alone = [unknown for unknown in numbers if uses[unknown] == 1]
-    if not alone or not isinstance(formula, Comparison) or not _is_plain(formula):
+    if not alone or not isinstance(formula, Comparison) or not _has_one_case(formula, True):
         return False
     value = value_of(sight, formula)
     return any((unknown,) in value for unknown in alone)

@@ -273,7 +273,8 @@ class Routine:
             for reason, index in forms:
                 for fact in islice(reason.sources[index](scene), MAX_FACTS) if reason.turn == turn else ():
                     for part in _parts(fact, self.setting.rules):
-                        if len(facts) < MAX_FACTS or reason.name == "QU1":
+                        has_room = len(facts) < MAX_FACTS or reason.name == "QU1"
+                        if has_room and (part.formula == goal or not arithmetic.is_identity(self.sight, part.formula)):
                             facts.setdefault(part.formula, part)
         return list(facts.values())
 

@@ -13,6 +13,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple, cast
 
+from cilogic.elaborate.arithmetic import is_for_sums
 from cilogic.elaborate.sight import Sight, terms_of
 from cilogic.errors import LimitError
 from cilogic.kernel import RULES, Proof, Step
@@ -34,6 +35,7 @@ _ROUTINE = frozenset().union(*_FOLDED_INTO.values())
 class Folded(NamedTuple):
     step: Step  # it cites other folded lines, by their position
     named: tuple[str, ...] = ()  # the axioms that it cites by name
+    only_renames: bool = False  # it is arithmetic, once equivalent events are one
 
 
 def unfolded(proof: Proof) -> list[Folded]:
@@ -152,13 +154,20 @@ class _Folder:
         lines = {self._formula(at): at for at in cited}
         theorems = frozenset([formula for formula, at in lines.items() if at in self.theorems])
         statement, rules = cast(Formula, step.statement), self.context.system.rules
+        if step.multipliers and not is_for_sums(statement, list(lines)):
+            return None  # it needs no solver as it stands
         found = unsaid_steps(Request(statement, (rule, *named), tuple(lines), theorems, self.context, rules))
         if isinstance(found, str) and found in named:
             return self._line(step, rule, tuple([name for name in named if name != found]), cited)
         if not isinstance(found, Unsaid):
             return None
+        if step.multipliers and any(each.rule == "Ineq" and not each.multipliers for each in found.steps):
+            return None
         *given, last = found.steps
         if last.rule == rule and all(each.rule == "?" for each in given):  # one step, which keeps its multipliers
             own = tuple([lines[cast(Formula, given[at].statement)] for at in last.cited])
             return Folded(last._replace(cited=own, note=step.note))
-        return Folded(Step(statement, rule, tuple(lines.values()), None, step.note), named)
+        is_renaming = rule == "Ineq" and not named  # and nothing else is unsaid
+        if rule == "Ineq" and not lines and (named or "QUGen" in found.routine):
+            rule, named, is_renaming = named[0] if named else "QUGen", named[1:], False
+        return Folded(Step(statement, rule, tuple(lines.values()), None, step.note), named, is_renaming)

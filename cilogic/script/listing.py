@@ -24,8 +24,8 @@ class Listing:
     def __init__(self, proof: Proof, premise_names: Mapping[Formula, str] | None = None, folds: bool = False) -> None:
         """With `folds`, routine steps are left unsaid, and `steps` are no longer the kernel's."""
         self.proof = proof
-        lines = folded(proof) if folds else unfolded(proof)
-        self.steps, self._named = [line.step for line in lines], [line.named for line in lines]
+        self._folded = folded(proof) if folds else unfolded(proof)
+        self.steps = [line.step for line in self._folded]
         self.premises = _named(proof.context.premises, premise_names or {})
         self.labels: list[str] = []  # for each step, what cites it
         self.lines: list[int] = []  # the steps that have a line
@@ -40,7 +40,7 @@ class Listing:
 
     def cited(self, index: int) -> list[str]:
         """What stands after a step's rule: labels, then the axioms that it cites by name."""
-        return [*[self.labels[line] for line in self.steps[index].cited], *self._named[index]]
+        return [*[self.labels[line] for line in self.steps[index].cited], *self._folded[index].named]
 
     def text(self, certificates: bool = False) -> Iterator[str]:
         """The lines, indented. Without `certificates`, Ineq does not show the multipliers that spare a checker Z3."""
@@ -58,6 +58,8 @@ class Listing:
             if step.note:
                 yield "  " + comment(step.note)
             reason = f"{step.rule} {', '.join(self.cited(index))}".rstrip()
+            if certificates and self._folded[index].only_renames:
+                reason += ", QUGen"  # or a checker would ask Z3 whether Ineq alone will do
             if step.multipliers and (certificates or step.rule != "Ineq"):
                 reason += " with " + ", ".join(map(show, step.multipliers))
             statement = step.statement
