@@ -45,7 +45,7 @@ def test_a_textbook_proof_is_valid_and_expands_to_a_strict_one(file):
     assert cilogic.check(text="literal\n" + file.read_text("utf-8"), feedback=False).verdict == "invalid"
 
 
-@pytest.mark.parametrize("text", solutions())
+@pytest.mark.parametrize("text", list(solutions()))
 def test_a_solution_from_paper(text):
     result = cilogic.check(text=text, feedback=False)
     assert result.verdict == "valid", result
@@ -150,9 +150,9 @@ def test_a_routine_applies_only_where_its_rules_are_permitted():
 def test_literal_and_strict_proofs_take_one_step_at_a_time(line):
     goal = "P(A) >= -1" if "\n" in line else None
     assert not errors(line, goal=goal)
-    assert errors(line, goal=goal, inside="literal")[0].code == "not-literal"
-    assert errors(line, goal=goal, head="literal")[0].code == "not-literal"
-    assert errors(line, goal=goal, strict=True)[0].code == "not-strict"
+    assert errors(line, goal=goal, inside="literal")[-1].code == "not-literal"
+    assert errors(line, goal=goal, head="literal")[-1].code == "not-literal"
+    assert errors(line, goal=goal, strict=True)[-1].code == "not-strict"
 
 
 def test_a_bad_link_is_reported_at_its_reason_and_spoils_no_later_line():
