@@ -33,3 +33,9 @@ def test_a_graph_and_the_information_rules():
 def test_an_enclosure_by_factors():
     proof = cilogic.check(FIRST.parent / "0.2.0" / "enclosure.cil").proofs["derived"]
     assert proof.rules_used >= {"round", "eliminate"}
+
+
+def test_a_student_keeps_the_variant_that_was_handed_out():
+    course = FIRST.parent / "0.2.0" / "course"
+    (report,) = cilogic.grade(course / "sheet.cil", course / "s1.cil", roster=course / "class.csv").submissions
+    assert (report.student, report.score, report.max_score) == ("s1", 4, 4)
