@@ -60,7 +60,7 @@ class _Form(NamedTuple):
     """One source of a reason."""
 
     reason: Reason
-    index: int
+    position: int
 
 
 def has_routine_steps(statement: Formula, rules: Sequence[str]) -> bool:
@@ -252,7 +252,7 @@ class Routine:
                 if is_positive and arithmetic.is_linear(premise) and self.sight.number(bound.likelihood) in wanted:
                     formula = Comparison(bound.likelihood, ">", ZERO)
                     found.append(Fact(formula, partial(_from_premise, formula, premise)))
-                elif (relation, least) == ("!=", 0) and part is premise:
+                elif relation == "!=" and not least and part is premise:
                     found.append(instances.axiom(premise, "Premise"))
         return found
 
@@ -270,8 +270,8 @@ class Routine:
         turns = sorted({form.reason.turn for form in forms})
         for turn in [*[turn for turn in turns if turn < 4 and reach == 2], *turns]:
             scene = self._scene(goal, list(facts.values()), reach, forms)
-            for reason, index in forms:
-                for fact in islice(reason.sources[index](scene), MAX_FACTS) if reason.turn == turn else ():
+            for reason, position in forms:
+                for fact in islice(reason.sources[position](scene), MAX_FACTS) if reason.turn == turn else ():
                     for part in _parts(fact, self.setting.rules):
                         has_room = len(facts) < MAX_FACTS or reason.name == "QU1"
                         if has_room and (part.formula == goal or not arithmetic.is_identity(self.sight, part.formula)):

@@ -214,7 +214,8 @@ class _Checker:
                 steps.append(self._link(line, link, own, None))
             except Rejection as fault:
                 raise located(fault, line.source.place(link.span)) from None
-        rule = "Prop" if "Prop" in self.textbook.permitted or not is_linear(written.statement) else "Ineq"
+        is_sum = all(is_linear(self.tactics.formula(step)) for step in steps)
+        rule = "Ineq" if is_sum and "Prop" not in self.textbook.permitted else "Prop"
         if rule not in self.textbook.permitted:
             raise Rejection("not-allowed", "a chain is joined by Prop, which the theorem does not allow")
         self.textbook.routine.add(rule)

@@ -60,8 +60,8 @@ class Textbook:
             code = "idle-reason" if refusal.code == "does-not-follow" else refusal.code
             raise Rejection(code, f"{found} does nothing here", hint=hint)
         if advise and (lack := what_is_missing(self._request(statement, reasons, "line", with_network=True)[0])):
-            hint = "name it after `by`, or cite a line that states it" if " is missing" in lack else None
-            raise Rejection(refusal.code, lack, hint=hint)
+            remedy = "name it after `by`, or cite a line that states it" if " is missing" in lack else None
+            raise Rejection(refusal.code, lack, hint=remedy)
         raise refusal
 
     def reach(self, goal: Formula, last: int) -> None:
@@ -111,10 +111,12 @@ class Textbook:
         if step not in self._plans:
             ends, (names, cited) = ends_of(self.tactics.formula(step)), self.chains[step] or ((), ())
             self._plans[step] = None
+            if ends is None:
+                return None
             algebra = ["Poly"] if "Poly" in self.permitted else []
             nulls = sorted({"QU1", "QU3"} & self.permitted)  # where a condition has probability 0, so has its event
             ideas = [list(dict.fromkeys([*names, *algebra, *more])) for more in ([], nulls)]
-            for reasons in [(algebra, [step]), *[(each, [step, *cited]) for each in ideas]] if ends else ():
+            for reasons in [(algebra, [step]), *[(each, [step, *cited]) for each in ideas]]:
                 request, suppliers = self._request(ends, reasons, "ends")
                 if isinstance(found := unsaid_steps(request), Unsaid):
                     self._plans[step] = found, suppliers
