@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import NotRequired, TypedDict, cast
 
-from cilogic.api.check import Checked
+from cilogic.api.checked import Checked
 from cilogic.errors import CilogicError
 from cilogic.feedback.advice import Advice, AdviceData, advise
 from cilogic.feedback.fixes import Extent, Fix, Fixer, extent, renumbered_text
