@@ -79,7 +79,7 @@ def test_type_a_wrong_line_see_why_and_fix_it(opened):
     opened.keyboard.press("ArrowUp")
     opened.keyboard.type("1. P(true) = 1 by QU1")
     note = opened.locator("#editor .note")
-    expect(note).to_contain_text("Normalisation is missing (QU2)")
+    expect(note).to_contain_text("QU1 states P(a) >= 0")
     expect(note).to_contain_text("true, but not by that rule: by QU2 would do")
     expect(opened.locator("#editor .mark.rejected")).to_have_count(1)
     opened.keyboard.press("Backspace")
@@ -144,6 +144,26 @@ def test_decisions_and_likeliest_assignments(opened):
     expect(panel.locator("[name=query]")).to_be_hidden()
     expect(traced(run(opened, "Derive", evidence="xray & dysp"))).to_contain_text("likeliest")
     expect(panel.locator(".verdict")).to_have_text("proved")
+
+
+def test_the_grader_is_asked_about_a_sheet(opened):
+    expect(opened.locator("#grade")).to_be_hidden()
+    opened.select_option("#documents", "shipped:course/01_axioms.cil")
+    expect(opened.locator("#grade")).to_contain_text("The grader gives 0 of")
+    write(opened, "theorem nonnegative\nshow P(Rain & Wind) >= 0\nproof\n1. P(Rain & Wind) >= 0 by QU1\nqed")
+    expect(opened.locator("#grade")).to_contain_text("The grader gives 1 of")
+    write(opened, "theorem nonnegative\nshow P(Rain) >= 0\nproof\n1. P(Rain) >= 0 by QU1\nqed")
+    expect(opened.locator("#grade")).to_contain_text("The grader gives 0 of")
+    expect(opened.locator("#grade")).to_contain_text("nonnegative earns 0 of 1")
+
+
+def test_an_underscore_can_be_seen_in_a_box(opened):
+    box, pictures = tab(opened, "Prove").locator("[name=goal]"), set()
+    for text in ("a_b", "a b"):
+        box.fill(text)
+        box.blur()
+        pictures.add(box.screenshot())
+    assert len(pictures) == 2
 
 
 def test_a_rule_has_its_side_conditions(opened):

@@ -40,15 +40,17 @@ def forms() -> list[Form]:
     systems = {"": "the weakest that works"} | {name: name for name in system_names()}
     system = Field("system", "System", "choice", choices=systems)
     premises = Field("premises", "Premises, one a line", "lines", "P(A) = 0.7\nP(A -> B) = 0.9")
-    positive = Field("positive", "Every case has a positive probability", "tick")
-    any_domain = Field("any_domain", "A name that is only in I may have any number of values", "tick")
+    positive = Field("positive", "Positive", "tick")
+    any_domain = Field("any_domain", "Any domain", "tick")
     goal, term = Field("goal", "Goal", text="P(B) >= 0.6"), Field("term", "Term", text="P(B)")
     about_premises = {
         "P(A & ~B | C) >= 1/3": "The likelihood of A and not B, given C. `or` and `->` join events too",
         "I(A, B | C)": "A and B are independent, given C",
         "var Sky in {sun, rain}": "Among the premises, declares a variable. Then write `P(Sky=sun)`",
+        "Positive": "Tick it to assume that every assignment has a positive probability",
     }
-    tasks = {"": "a query", "marginals": "every marginal", "mpe": "the likeliest assignment"}
+    about_domains = {"Any domain": "Tick it to let a name that stands only inside `I` have any number of values"}
+    tasks = {"": "the answer to a query", "marginals": "every marginal", "mpe": "the likeliest assignment"}
     tasks |= {"independences": "every independence"}
     derive = Form(
         "derive",
@@ -57,17 +59,19 @@ def forms() -> list[Form]:
             Field("task", "Find", "choice", choices=tasks),
             Field("query", "Query", placeholder="P(a | b) or I(A, B | C)", tasks=("",)),
             Field("evidence", "Evidence", placeholder="none", tasks=("marginals", "mpe")),
-            Field("over", "Of the variables", "word", placeholder="all", tasks=("mpe",)),
+            Field("over", "Variables", "word", placeholder="all", tasks=("mpe",)),
+            Field("digits", "Digits", "word", placeholder="exact", tasks=("", "marginals")),
         ),
         {
             "P(X=a | Y=b, Z=c)": "The likelihood of a value, given evidence. `P(X | Y=b)` gives each value of X",
             "I(X, Y | Z)": "Whether the graph makes X and Y independent, given Z",
             "P(X | do(Y=b))": "Y is set to b from outside, rather than seen to be b",
             "P(X | soft(Y=0.8,0.2))": "An uncertain report, with its likelihood under each value of Y",
+            "9": "Under Digits: prove two bounds that agree to nine digits, which is quicker on a large network",
         },
         Source("network", "BIF, XMLBIF, NET, XDSL, UAI or a script"),
     )
-    prove = Form("prove", "Prove", (premises, goal, system, positive, any_domain), about_premises)
+    prove = Form("prove", "Prove", (premises, goal, system, positive, any_domain), about_premises | about_domains)
     bounds = Form("bounds", "Find bounds", (premises, term, system, positive), about_premises)
     decide = Form(
         "decide",

@@ -35,6 +35,7 @@ JOBS = {
     "renumber": Job("marks", writing.renumber),
     "decode": Job("marks", writing.decode),
     "advice": Job("advice", writing.advice),
+    "grade": Job("advice", writing.grade),
     "describe-network": Job("advice", tools.describe_network),
     "describe-diagram": Job("advice", tools.describe_diagram),
     "describe-structure": Job("advice", tools.describe_structure),

@@ -12,10 +12,11 @@ from typing import NamedTuple
 from cilogic.errors import CilogicError, InputError, LimitError, Place
 from cilogic.files import read_bytes, read_text, shipped
 from cilogic.script.document import Script
-from cilogic.script.loading import FileLoader, WatchingLoader, find_script
+from cilogic.script.loading import FileLoader, WatchingLoader, find_script, library
 
 MAX_PUBLISHED_BYTES = 32 * 2**20
 SOLUTIONS = "course/solutions"  # among the shipped scripts
+NOT_AN_EXERCISE = ("already-answered", "no-questions")  # the codes with which the grader says so
 _INDEX = "published/sheets.json"
 _ASK = "give the sheet as students are to get it, or add --solutions to publish it as it is"
 
@@ -60,6 +61,11 @@ def published_sheets() -> dict[str, Path]:
     return {name: folder / place for name, place in places.items()}
 
 
+def sheet_path(name: str) -> Path | None:
+    """Of a text in the menu, if it is one of the site's sheets or of the shipped course's."""
+    return library().get(name) if name.rpartition("/")[0] == "course" else published_sheets().get(name)
+
+
 @lru_cache(maxsize=16)
 def page_loader(sheet: str) -> FileLoader:
     """It is kept, so that a sheet's lemmas and networks are not read again at each keystroke."""
@@ -95,6 +101,9 @@ def _read(path: Path, solutions: bool) -> Script:
     script = _RelativeLoader().read_file(path)
     for error in script.all_errors():
         raise error
+    if script.varied:
+        hint = "hand out the files that `cilogic variants` writes: each student can open theirs on the site"
+        raise InputError("varied-sheet", "this sheet is different for each student", Place(script.file), hint)
     if not solutions:
         _refuse_solutions(path, script)
     return script
@@ -106,7 +115,7 @@ def _refuse_solutions(path: Path, script: Script) -> None:
     try:
         asked = load_exercise(path).questions
     except CilogicError as error:
-        error.hint = _ASK if error.code in ("already-answered", "no-questions") else error.hint
+        error.hint = _ASK if error.code in NOT_AN_EXERCISE else error.hint
         raise
     for other in script.imported():
         for theorem in other.theorems:

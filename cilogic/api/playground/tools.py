@@ -15,6 +15,7 @@ from cilogic.api.mpe import mpe
 from cilogic.api.networks import load_script, network_in
 from cilogic.api.playground.published import page_loader
 from cilogic.api.playground.summaries import network_summary, structure_summary
+from cilogic.api.playground.writing import whole_number
 from cilogic.api.prove import bounds, prove
 from cilogic.api.result import Result
 from cilogic.api.trace import trace
@@ -38,14 +39,18 @@ def trace_script(text: str, sheet: str) -> Json:
 
 
 def ask_network(
-    example: str, text: str, sheet: str, network: str, task: str, query: str, evidence: str, over: str
+    example: str, text: str, sheet: str, network: str, task: str, query: str, evidence: str, over: str, digits: str
 ) -> Json:
     loaded, given = _network(example, text, sheet, network), _optional(evidence)
     if task == "mpe":
         return _traced(mpe(network_in(load_script(loaded)), given, _optional(over)))
     if task == "independences":
         return _traced(independences(loaded))
-    result = marginals(network_in(load_script(loaded)), given) if task == "marginals" else derive(loaded, tidy(query))
+    wanted = whole_number(digits, "the number of digits") if digits.strip() else None
+    if task == "marginals":
+        result = marginals(network_in(load_script(loaded)), given, digits=wanted)
+    else:
+        result = derive(loaded, tidy(query), digits=wanted)
     result.cross_check(crosscheck.DEFAULT_STATES)
     return _traced(result)
 

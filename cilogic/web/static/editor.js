@@ -56,6 +56,11 @@ export class Editor {
     return Boolean(this.#answer?.complete);
   }
 
+  // Each theorem's status, by its name.
+  get statuses() {
+    return new Map(this.#answer?.theorems.map(({ name, status }) => [name, status]));
+  }
+
   // Another document. Its history is its own, and is still there on coming back, unless another window has edited it.
   load(key, text) {
     const left = this.#left.set(this.#key, this.view.state).get(key);

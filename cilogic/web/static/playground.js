@@ -1,5 +1,6 @@
 import { startDocuments } from "./documents.js";
 import { byId } from "./dom.js";
+import { startGrade } from "./grade.js";
 import { loadChoice, saveChoice } from "./storage.js";
 import { startTools } from "./tools.js";
 
@@ -18,4 +19,5 @@ byId("unstarted").remove();
 for (const tab of tabs) tab.onclick = () => select(tab);
 select(tabs.find((tab) => tab.id === loadChoice("tab")) ?? tabs[0]);
 startTools();
+startGrade();
 startDocuments();
