@@ -76,7 +76,7 @@ def check(
         if strict or len(files) + (text is not None) > 1:
             raise InputError("usage", "against a sheet, one script is checked, and as strictly as the sheet says")
         path = find_script(files[0]) if files else None
-        result = Marked(read_text(path) if path else text or "", sheet_for(sheet, student), path and str(path))
+        result = Marked(read_text(path) if path else text or "", sheet_for(sheet, student), str(path) if path else None)
     elif student is not None:
         raise InputError("usage", f"a student has a variant of a sheet: give {option('sheet', 'SHEET.cil')} too")
     else:

@@ -35,7 +35,8 @@ class Grader:
 
     def mark(self, uploads: Sequence[Upload], advise: bool, inspect: bool) -> tuple[list[Report], list[str]]:
         """The reports, and the flaws of the exercise itself if it is to be inspected meanwhile."""
-        variants, orders = Variants(self.exercise), []
+        variants = Variants(self.exercise)
+        orders: list[Order] = []
         slots: list[list[Report | int]] = [[] for _ in uploads]  # for each file, its report or its order's number
         for upload, slot in zip(uploads, slots, strict=True):
             asked = variants.of(upload.variant) if upload.variant else self.exercise

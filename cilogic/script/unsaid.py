@@ -21,6 +21,7 @@ from cilogic.elaborate.tactics import Substitution, Tactics, needed_steps
 from cilogic.kernel import Context, Proof, Rejection, Step
 from cilogic.logic.conditions import guards
 from cilogic.logic.formulas import Formula, Independence, conjuncts
+from cilogic.logic.scopes import Scope
 from cilogic.script.lemma_instances import lemma_reason
 from cilogic.script.lemmas import Budget, Lemma
 
@@ -94,10 +95,12 @@ class _Keyed:
 
 
 def _keyed(request: Request) -> _Keyed | None:
-    """None if it would keep a large network in memory."""
+    """None if it would keep a large network in memory, or a lemma has a table, which cannot be a key."""
     context, lemmas = request.context, [form for name in request.named if not isinstance(name, str) for form in name]
     contexts = [context, *[lemma.proof.context for lemma in lemmas]]
     if any(each.diagram or (each.network and _entries(each.network) > _REMEMBERED_ENTRIES) for each in contexts):
+        return None
+    if any(isinstance(step.statement, Scope) for lemma in lemmas for step in lemma.proof.steps):
         return None
     uses = tuple([(lemma.name, lemma.proof.steps, *lemma[2:]) for lemma in lemmas])
     named = tuple([name if isinstance(name, str) else len(name) for name in request.named])

@@ -128,3 +128,12 @@ def test_an_earlier_question_may_be_used_though_it_was_not_proved(marks, first):
 )
 def test_what_does_not_follow_through(marks, sheet, text):
     assert marks(sheet, text)["t"].score == 0
+
+
+def test_a_lemma_that_was_proved_by_tables_may_be_tried_for_a_gap(marks):
+    first, later = "show P(B) = 0.5", "show P(~B) = 0.5"
+    network = 'import "basics.cil"\nnetwork\nP(B) = 0.5\nend\n'
+    sheet = f"{network}theorem first\n{first}\ntheorem t\n{later}\nallow first, complement, Ineq\npoints 3 partial"
+    by_tables = proof("table P(B=true) by load", "P(B) = 0.5 by entry 1", name="first", heading=first)
+    text = proof("2*P(B) = 1 by ?", "P(~B) = 1 - P(B) by complement", "P(~B) = 0.5 by Ineq 1, 2", heading=later)
+    assert marks(sheet, by_tables + text)["t"].score == 2
