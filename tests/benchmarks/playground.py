@@ -2,7 +2,9 @@
 
 import http.client
 import json
+from pathlib import Path
 from statistics import median, quantiles
+from tempfile import TemporaryDirectory
 from time import perf_counter
 from urllib.parse import urlsplit
 
@@ -10,6 +12,7 @@ import psutil
 
 from cilogic.web.server import Playground
 from tests.browser import chromium
+from tests.web.hosting import WebSpace, made_site
 from tests.web.samples import fifty_lines
 
 ROUNDS = 40
@@ -48,11 +51,14 @@ def requests(playground, job, texts, verdict):
     return times, (cpu_milliseconds(processes) - before) / len(times)
 
 
-def keystrokes(playground):
+def keystrokes(url):
     """Each key lengthens a number in the second last Ineq line, which stays true."""
     with chromium() as browser:
         page = browser.new_page(viewport={"width": 1280, "height": 1400})
-        page.goto(playground.url)
+        page.goto(url)
+        for name, selector in (("the editor", ".cm-line"), ("the first marks", "#editor .mark")):
+            page.wait_for_selector(selector)
+            print(f"{url}: {name} after {page.evaluate('performance.now()') / 1000:.1f} s")
         page.wait_for_selector("#proof iframe")
         page.get_by_label("Script", exact=True).press("ControlOrMeta+a")
         page.keyboard.insert_text(fifty_lines())
@@ -60,6 +66,7 @@ def keystrokes(playground):
         for key in ["ArrowUp"] * 6 + ["End"] + ["ArrowLeft"] * len(" by Ineq 41, 42, 44"):
             page.keyboard.press(key)
         processes = [psutil.Process(), *psutil.Process().children(recursive=True)]
+        page.wait_for_selector("#proof .verdict.proved")
         times, before = [], cpu_milliseconds(processes)
         for _ in range(ROUNDS):
             page.evaluate(_STOPWATCH)
@@ -76,10 +83,13 @@ def main():
     with Playground(0, 60, 1024) as playground:
         advice = requests(playground, "advice", slips, "invalid")
         rows = {
-            "keystroke to painted marks, in Chromium": keystrokes(playground),
+            "keystroke to painted marks, in Chromium": keystrokes(playground.url),
             "request, with all ten Ineq lines changed": requests(playground, "marks", texts, "valid"),
             "request for advice on a missing citation": advice,
         }
+    with TemporaryDirectory() as folder, WebSpace(folder) as space:
+        print(made_site(Path(folder)))
+        rows["keystroke to painted marks, on a static site"] = keystrokes(space.url)
     print("| A 50-line proof | Median, ms | 95th percentile, ms | CPU of all processes, ms |\n|---|---|---|---|")
     for name, (times, cpu) in rows.items():
         print(f"| {name} | {median(times):.0f} | {quantiles(times, n=20)[-1]:.0f} | {cpu:.0f} |")

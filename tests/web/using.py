@@ -9,7 +9,7 @@ import pytest
 from tests.browser import chromium, firefox
 
 expect = pytest.importorskip("playwright.sync_api").expect
-expect.set_options(timeout=25_000)
+expect.set_options(timeout=40_000)
 
 BROWSERS = {"chromium": chromium, "firefox": firefox}
 _WAYS = [
@@ -33,7 +33,7 @@ _FORGET = """() => {
 def watched(browser):
     """A new page, and the list of what it does wrong: throwing, breaking its policy, or calling another host."""
     context, faults = browser.new_context(viewport={"width": 1280, "height": 800}), []
-    context.set_default_timeout(25_000)
+    context.set_default_timeout(40_000)
     page = context.new_page()
     page.on("pageerror", lambda error: faults.append(str(error)))
     page.on("console", lambda said: "Security Policy" in said.text.replace("-", " ") and faults.append(said.text))

@@ -20,6 +20,7 @@ export class Editor {
   #key = null;
   #left = new Map(); // the editor's state in each document that has been open
   #earlierAdvice = new Map();
+  #isChecked = false;
   #typing = false;
   #pause = 0;
   #overdue = 0;
@@ -53,7 +54,7 @@ export class Editor {
 
   // Whether the present text has had its last word.
   get isChecked() {
-    return Boolean(this.#answer?.complete);
+    return this.#isChecked;
   }
 
   // Each theorem's status, by its name.
@@ -88,7 +89,7 @@ export class Editor {
   }
 
   recheck(typing = false) {
-    [this.#answer, this.#typing] = [null, typing];
+    [this.#answer, this.#isChecked, this.#typing] = [null, false, typing];
     alertOf("renumber", null);
     byId("work").ariaBusy = "true";
     clearTimeout(this.#pause);
@@ -113,6 +114,7 @@ export class Editor {
       const reason = `Not checked: ${answer.errors[0].message}`;
       if (!final) this.#withdraw("rejected", reason);
       else if (isPending(this.#answer)) this.#status("rejected", reason); // otherwise the marks stand without advice
+      if (final) this.#finish();
       return;
     }
     this.#answer = answer;
@@ -120,12 +122,17 @@ export class Editor {
     const unfinished = !answer.complete;
     byId("work").ariaBusy = String(unfinished);
     this.#show(final);
-    if (!unfinished) return dispatchEvent(new Event("script-checked"));
+    if (!unfinished) return this.#finish();
     this.#pause = setTimeout(() => {
       this.#typing = false;
       this.#show(false);
       this.#advice.ask({ ...this.fields, hints: byId("hints").checked ? "yes" : "" });
     }, this.#typing ? PAUSE_MS : 0);
+  }
+
+  #finish() {
+    this.#isChecked = true;
+    dispatchEvent(new Event("script-checked"));
   }
 
   #identity(note) {
