@@ -166,7 +166,8 @@ class Decided(Answered):
         from cilogic.render.pictures import structure_picture
 
         document = super().traced(detail)
-        if self._question.context.network is None and (graph := self._question.vocabulary.network):
+        is_drawn = self._question.context.network and (self.proofs or not isinstance(self.goal, Independence))
+        if not is_drawn and (graph := self._question.vocabulary.network):
             axioms = set(map(graph.markov_axiom, graph.variables))  # paths say nothing of what other premises add
             document = with_graph(document, graph, self.goal if axioms.issuperset(self.premises) else None)
         if isinstance(self._model, Structure):

@@ -172,7 +172,7 @@ class _Job:
             from cilogic.provers.networks.dependence import find_dependence
 
             witness = find_dependence(context, goal, found, self.work.advance)
-            return Dependence(query, found, self._finished(witness) if witness else None)
+            return Dependence(query, goal, found, self._finished(witness) if witness else None)
         if not context.system.includes(found.needs):
             reason = f"{query.text} is a d-separation, but {context.system.name} lacks rules for it: use graphoid"
             return Derived("unknown", query, None, reason)

@@ -18,7 +18,7 @@ from cilogic.feedback.words import Completions, Cursor, Hover
 from cilogic.files import tidy as tidy  # columns are counted in the tidy text
 from cilogic.grading.allowed import held_to_exercise
 from cilogic.render.claims import theorem_claim
-from cilogic.render.document import Json
+from cilogic.render.document import UNFINISHED, Json
 from cilogic.render.messages import error_json
 from cilogic.render.notation import abridged
 from cilogic.script.checker import check_script
@@ -30,7 +30,6 @@ from cilogic.syntax.source import Source
 _MOST_NOTES = 100
 _MOST_NAMES = 500
 _LONGEST_FORMULA = 300
-_OPEN = ("gap", "no-proof", "no-answer", "no-theorems", "goal-mismatch")  # unfinished, rather than wrong
 _PENDING = ("auto-skipped", "lemma-unproved")
 
 
@@ -73,7 +72,7 @@ def loader_for(file: str | None) -> FileLoader:
 
 def is_open(error: CilogicError) -> bool:
     """Whether it only says that the work is unfinished."""
-    return error.code in _OPEN
+    return error.code in UNFINISHED
 
 
 def checked(text: str, auto: bool = True, loader: FileLoader | None = None, file: str | None = None) -> Script:
@@ -151,7 +150,7 @@ def _review(script: Script, text: str, advice: Mapping[CilogicError, Advice] | N
         "unfinished": bool(errors) and all(map(is_open, errors)),
         "marks": list(marks.values()),
         "notes": notes,
-        "problems": sum(error.code not in _OPEN for error in errors),
+        "problems": sum(error.code not in UNFINISHED for error in errors),
         "notices": list(result.notices if is_waiting else result.notes),
         "theorems": [_summary(theorem, stated, pending) for theorem, stated in statements.items()],
     }
@@ -162,7 +161,7 @@ def _is_done(theorem: Theorem) -> bool:
 
 
 def _summary(theorem: Theorem, statement: str, pending: tuple[str, ...]) -> Json:
-    is_wrong = any(error.code not in _OPEN + pending for error in theorem.all_errors())
+    is_wrong = any(error.code not in UNFINISHED + pending for error in theorem.all_errors())
     status = "proved" if _is_done(theorem) else "rejected" if is_wrong else "gap"
     return {"name": theorem.name, "line": theorem.source.line, "status": status, "statement": statement}
 

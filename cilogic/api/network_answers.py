@@ -12,13 +12,13 @@ from cilogic.api.found import Found
 from cilogic.api.networks import NetworkSource, input_files
 from cilogic.errors import LimitError
 from cilogic.kernel import Proof
-from cilogic.logic.formulas import Comparison, Number, Term, conjuncts
+from cilogic.logic.formulas import Comparison, Independence, Number, Term, conjuncts
 from cilogic.logic.network import Network
 from cilogic.logic.numbers import decimal_text, fraction_text
 from cilogic.logic.variables import Variable
 from cilogic.provers.networks.separation import OpenPath
 from cilogic.render.claims import Claim, Values
-from cilogic.render.document import Block, Document, Json
+from cilogic.render.document import Block, Detail, Document, Json
 from cilogic.render.enclosures import Enclosures, enclosures_in
 from cilogic.syntax.printer import show
 
@@ -114,7 +114,17 @@ class Derived(Found):
 
     def document(self) -> Document:
         is_formula = not self.query.startswith(EVERY_MARGINAL)
-        return replace(super().document(), title=self.query, subject=self.query if is_formula else "")
+        subject = self.query if is_formula else ""
+        return replace(super().document(), title=self.query, subject=subject, bars=self._bars())
+
+    def _bars(self) -> dict[str, dict[str, Fraction]]:
+        """For a pair of bounds, their lower one: a bar and its rounded label are too coarse to tell them apart."""
+        if not self._query.tables or self._query.network.parameters:
+            return {}
+        return {
+            name: {value: Fraction(entry[0] if isinstance(entry, tuple) else entry) for value, entry in own.items()}
+            for name, own in self.marginals.items()
+        }
 
     def _fields(self) -> Json:
         fields: Json = {"query": self.query, "value": None, **self._findings_json()}
@@ -234,9 +244,14 @@ class Dependence(Derived):
 
     path: OpenPath
 
-    def __init__(self, query: Query, path: OpenPath, proof: Proof | None) -> None:
+    def __init__(self, query: Query, goal: Independence, path: OpenPath, proof: Proof | None) -> None:
         super().__init__("refuted" if proof else "unknown", query, proof)
-        self.path = path
+        self.path, self._goal = path, goal
+
+    def traced(self, detail: Detail) -> Document:
+        from cilogic.render.paths import with_paths
+
+        return with_paths(super().traced(detail), self._query.network, self._goal)
 
     def _heading(self) -> list[str]:
         lines = [f"{self.verdict}: {self.query} is not a d-separation", f"open path: {self.path}"]

@@ -127,9 +127,8 @@ class Section:
 
     @property
     def span(self) -> str:
-        if len(self.rows) < 2:
-            return "".join(f"line {row.label}" for row in self.rows)
-        return f"lines {self.rows[0].label}-{self.rows[-1].label}"
+        labels = [row.label for row in self.rows if row.label]
+        return f"lines {labels[0]}-{labels[-1]}" if len(labels) > 1 else "".join(f"line {label}" for label in labels)
 
 
 @dataclass(slots=True)

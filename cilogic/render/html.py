@@ -8,6 +8,7 @@ from functools import cache, lru_cache
 from jinja2 import Environment, FunctionLoader, StrictUndefined, Template
 from markupsafe import Markup
 
+from cilogic.logic.numbers import decimal_text
 from cilogic.render import template
 from cilogic.render.document import Document, Roles, tone
 from cilogic.render.drawing import html_text, svg
@@ -17,7 +18,6 @@ from cilogic.render.notation import (
     LONGEST_EXACT_NUMBER,
     SYMBOLS,
     abridged,
-    cut_decimal,
     short_number,
     tokens,
 )
@@ -98,6 +98,6 @@ def _template(name: str) -> Template:
         "cell": lambda text: formula_html(printed(text), LONGEST_EXACT_CELL),
         "tone": tone,
         "percent": lambda likelihood: f"{float(likelihood):.1%}",
-        "decimal": lambda likelihood: cut_decimal(likelihood, 4),
+        "decimal": lambda likelihood: decimal_text(likelihood, 4),
     }
     return environment.get_template(name)

@@ -10,8 +10,8 @@ from math import sqrt
 
 _SWEEPS = 12
 _GAP = 14.0
-_WIDEST_LAYER = 420.0
-_LAYER_SHARE = 50.0  # a large graph is about as wide as it is high
+_WIDEST_LAYER = 380.0
+_LAYER_SHARE = 35.0  # a large graph is about as wide as it is high
 _BEND_WIDTH = 2.0
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from cilogic.render.document import Detail, Document, Grid, Part, Remark, TraceRow
 from cilogic.render.drawing import html_text
@@ -79,16 +79,16 @@ def _rows(rows: Sequence[TraceRow], detail: Detail) -> Iterator[str]:
         for row in rows
     ]
     yield _table(["Line", "Statement", "By", "In words"], cells)
-    for row in rows:
+    for row, label in zip(rows, accumulate((row.label for row in rows), lambda above, own: own or above), strict=True):
         if row.error:
-            yield from (f"Line {_text(row.label)}, **{row.mark}**:", _fenced(row.error))
+            yield from (f"Line {_text(label)}, **{row.mark}**:", _fenced(row.error))
         if row.grid and detail >= Detail.TABLES:
             yield from (f"Line {_text(row.label)}, {_formula(row.statement)}:", *_grid(row.grid))
         if row.inner and detail >= Detail.RULES:
-            yield f"<details><summary>Line {html_text(row.label)}: {html_text(row.inner_note)}</summary>"
+            yield f"<details><summary>Line {html_text(label)}: {html_text(row.inner_note)}</summary>"
             yield from (*_rows(row.inner, detail), "</details>")
         elif row.inner_note and detail >= Detail.RULES:
-            yield f"Line {_text(row.label)}: {_text(row.inner_note)}"
+            yield f"Line {_text(label)}: {_text(row.inner_note)}"
 
 
 def _grid(grid: Grid) -> Iterator[str]:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import chain, pairwise
 from typing import TYPE_CHECKING
 
 from cilogic.errors import CilogicError
 from cilogic.kernel import RULES, Context, Proof, Step
-from cilogic.logic.formulas import Comparison, Formula, Independence, Number, conjuncts
+from cilogic.logic.formulas import And, Comparison, Formula, Independence, Number, conjuncts
 from cilogic.logic.scopes import Scope
 from cilogic.logic.traversal import variables_of
 from cilogic.logic.variables import Assignment, members, set_of, union
@@ -24,7 +25,8 @@ from cilogic.render.products import opening
 from cilogic.render.prose import Prose
 from cilogic.render.sheets import asked, countermodel, is_handout, network_tables, setting, terms_of
 from cilogic.render.unfolding import Room, Unfolder, make_row, printed
-from cilogic.script.document import Line, Script, Theorem
+from cilogic.script.document import Citation as WrittenCitation
+from cilogic.script.document import Line, Link, Script, Theorem
 from cilogic.script.listing import Listing
 from cilogic.script.questions import question_text
 from cilogic.syntax.printer import show
@@ -74,7 +76,7 @@ def with_scripts(
     room = Room()
     theorems = [(theorem, script) for script in scripts for theorem in script.theorems]
     placed = {error for theorem, _ in theorems for error in theorem.all_errors()}
-    lemmas = {line.lemma: None for theorem, _ in theorems for line in theorem.lines or () if line.lemma}
+    lemmas = {lemma: None for theorem, _ in theorems for line in theorem.lines or () for lemma in line.lemmas}
     network = scripts[0].network if len(scripts) == 1 else None
     diagram = scripts[0].vocabulary.diagram if len(scripts) == 1 else None
     graph = scripts[0].vocabulary.network if len(scripts) == 1 else None  # it need not have exact tables
@@ -117,7 +119,7 @@ def _proof_part(name: str, proof: Proof, detail: Detail, room: Room) -> Part:
     unfolder.replay(rows, names)
     proof = unfolder.derivation.finish(proof.goal)
     unfolder.unfold_inner_rows()
-    sections = _sections(list(rows.values()), moves, len(lines))
+    sections = _sections([[row] for row in rows.values()], moves, len(lines))
     cited = set(names.values())
     shown = [row for row in premises.values() if len(premises) <= _MOST_PREMISES or (row.label, row.key) in cited]
     return replace(_proved_part(name, Claim(proof), shown, sections), plan=opening(proof))
@@ -150,7 +152,9 @@ def _outcome(theorem: Theorem, script: Script, prose: Prose, detail: Detail, roo
     lines = _Lines(theorem, script.context(theorem), prose, detail, room)
     sections = lines.sections(premises, [premise.formula for premise in written])
     if claim := theorem_claim(theorem, script):
-        return replace(_proved_part(theorem.name, claim, premises, sections), plan=opening(claim.proofs[0]))
+        has_tables = any(row.is_table for section in sections for row in section.rows)
+        plan = opening(claim.proofs[0]) if has_tables else []
+        return replace(_proved_part(theorem.name, claim, premises, sections), plan=plan)
     if is_unfinished:
         return Part(theorem.name, printed(goal), "unfinished", "not proved yet", premises, sections, errors)
     problems = len(theorem.all_errors())
@@ -213,10 +217,10 @@ class _Lines:
         for position, line in enumerate(self.lines):
             name = Citation(line.written.label if line.written else line.source.label or "", next(self.room.keys))
             if _is_shown(position, len(self.lines)) or line.status != "accepted":
-                row, move = self._row(line, name)
-                row.prose = self.prose.at(line.source.line)
-                row.words = self.prose.beside(line.source.line) or row.words
-                rows.append(row)
+                own, move = self._rows(line, name)
+                own[0].prose = self.prose.at(line.source.line)
+                own[-1].words = self.prose.beside(line.source.line) or own[-1].words
+                rows.append(own)
                 moves.append(move)
             for index in line.steps:
                 self.names.setdefault(index, name)
@@ -226,59 +230,96 @@ class _Lines:
             self.unfolder.unfold_inner_rows()
         return _sections(rows, moves, len(self.lines))
 
-    def _row(self, line: Line, name: Citation) -> tuple[TraceRow, Move]:
+    def _rows(self, line: Line, name: Citation) -> tuple[list[TraceRow], Move]:
+        """One row for each reason: a chain goes on below its first, as on paper."""
         written, error = line.written, line.error.message if line.error else ""
         error += f"\nhint: {line.error.hint}" if line.error and line.error.hint else ""
         if written is None:
             text = " ".join(line.source.text.split()).removeprefix(f"{name.label}. ")[:500]
-            return TraceRow(name.key, name.label, "", unread=text, status="rejected", error=error), Move(None, "", ())
-        cited, statements = [], []
-        for citation in line.citations:
-            found = [self.labels[label] for label in citation.labels if label in self.labels]
-            cited.append(Citation(citation.text, " ".join(key for key, _ in found)))
-            statements += [statement for _, statement in found]
-        step = Step(written.statement, line.rule or written.rule.text)
-        row = make_row(name.key, name.label, step, cited, statements)
+            return [TraceRow(name.key, name.label, "", unread=text, status="rejected", error=error)], Move(None, "", ())
+        rule = line.rule or written.rule.text
+        first, *others = line.links or [Link(written.statement, (), line.citations, written.rule.span)]
+        rows = [self._link_row(line, first, rule, name)]
+        for link in others:
+            rows.append(self._link_row(line, link, next(iter(link.named), "Ineq"), Citation("", next(self.room.keys))))
+            if isinstance(link.statement, Formula) and isinstance(start := conjuncts(link.statement)[0], Comparison):
+                rows[-1].statement = rows[-1].statement.removeprefix(f"{show(start.left)} ")
+        row = rows[-1]
         row.status, row.error = line.status, error or (_UNCHECKED if line.status == "unchecked" else "")
         if line.status != "accepted":
-            row.words = ""  # it does not do what its rule does
-            return row, Move(written.statement, "?", ())
-        if line.lemma:
-            row.words = "an instance of an earlier theorem"
+            return rows, Move(written.statement, "?", ())
         if self.steps and line.steps:
             last = self.steps[line.steps[-1]]  # it cites what a lemma or a routine step has added
-            self.room.show_working(row, last, [self.steps[index].statement for index in last.cited])
-            self._unfold(row, line)
-        if not row.working and step.rule != "INFO":  # whose sums need the multipliers
-            self.room.show_working(row, step, statements)
-        return row, Move(written.statement, step.rule, statements)
+            if not row.working and not others:
+                self.room.show_working(row, last, [self.steps[index].statement for index in last.cited])
+            self._unfold(row, line, name)
+        return rows, Move(written.statement, rule, self._cited(line.citations))
 
-    def _unfold(self, row: TraceRow, line: Line) -> None:
-        if line.rule in RULES and not line.lemma:
+    def _link_row(self, line: Line, link: Link, rule: str, name: Citation) -> TraceRow:
+        cited = []
+        for citation in link.citations:
+            keys = [self.labels[label][0] for label in citation.labels if label in self.labels]
+            cited.append(Citation(citation.text, " ".join(keys)))
+        cited += [Citation(each, "") for each in link.named if each != rule]
+        step, statements = Step(link.statement, rule), self._cited(link.citations)
+        row = make_row(name.key, name.label, step, cited, statements)
+        row.statement = (chained := _as_chain(link.statement)) or row.statement
+        if line.status != "accepted":
+            row.words = ""  # it does not do what its rule does
+            return row
+        if len(link.named) > 1 or (chained and rule == "Ineq"):
+            row.words = ""  # no one rule says what it does, or its author has shown the arithmetic
+        elif any(lemma.name == rule for lemma in line.lemmas):
+            row.words = "an instance of an earlier theorem"
+        if rule != "INFO":  # whose sums need the multipliers
+            self.room.show_working(row, step, statements)
+        return row
+
+    def _cited(self, citations: Sequence[WrittenCitation]) -> list[Statement | None]:
+        return [self.labels[label][1] for citation in citations for label in citation.labels if label in self.labels]
+
+    def _unfold(self, row: TraceRow, line: Line, name: Citation) -> None:
+        """A line that is one step of the kernel's unfolds as that step does, and any other to its steps."""
+        own = [index for index in line.steps if self.steps[index].rule != "Premise"]
+        if line.rule in RULES and not line.lemma and len(own) <= 1:
             if self.steps[line.steps[-1]].rule == line.rule:
                 self.filled[line.steps[-1]] = row
+        elif row.is_table:
+            self.filled[line.steps[-1]] = row
         elif self.detail >= Detail.RULES:
-            inner = self.unfolder.unfold_lemma(row, line.steps, self.names)
+            whole = replace(row, label=name.label)  # the last row of a chain has no label of its own
+            inner = self.unfolder.unfold_lemma(whole, line.steps, self.names)
+            row.inner, row.inner_note = whole.inner, whole.inner_note
             self.filled |= inner
             self.names |= {index: Citation(each.label, each.key) for index, each in inner.items()}
-            self.names[line.steps[-1]] = Citation(row.label, row.key)
+            self.names[line.steps[-1]] = name
+
+
+def _as_chain(statement: Statement) -> str:
+    """`a = b <= c` for `a = b & b <= c`, and for anything else nothing."""
+    parts = statement.operands if isinstance(statement, And) else ()
+    links = [part for part in parts if isinstance(part, Comparison)]
+    if not links or len(links) < len(parts) or any(one.right != other.left for one, other in pairwise(links)):
+        return ""
+    return printed(show(links[0].left) + "".join(f" {link.relation} {show(link.right)}" for link in links))
 
 
 def _is_shown(position: int, count: int) -> bool:
     return count <= MAX_LINES or min(position, count - 1 - position) < MAX_LINES // 2
 
 
-def _sections(rows: list[TraceRow], moves: list[Move], count: int) -> list[Section]:
+def _sections(rows: list[list[TraceRow]], moves: list[Move], count: int) -> list[Section]:
+    """Each line has its rows and its move. Of the `count` lines, some may have been left out."""
     if len(rows) < count:
         half = MAX_LINES // 2
         left_out = Section(f"{count - len(rows):,} lines from here on are not shown; the saved script has them all", [])
         return [*_sections(rows[:half], moves[:half], 0), left_out, *_sections(rows[half:], moves[half:], 0)]
-    if len(rows) <= _OWN_OUTLINE and not any(row.is_table for row in rows):
-        return [Section("", rows)] if rows else []
+    if len(rows) <= _OWN_OUTLINE and not any(own[0].is_table for own in rows):
+        return [Section("", [*chain(*rows)])] if rows else []
     sections = []
     for run in runs(moves):
         main, subject, how = title(moves[run.start : run.stop])
-        section = Section(main, rows[run.start : run.stop], roles(moves[run[-1]]), subject, how)
+        section = Section(main, [*chain(*rows[run.start : run.stop])], roles(moves[run[-1]]), subject, how)
         sections.append(Section("These lines have a problem", section.rows) if section.is_faulty else section)
     return sections
 

@@ -22,6 +22,7 @@ from cilogic.script.questions import check_answer
 from cilogic.script.textbook import Textbook, ends_of
 from cilogic.syntax.printer import show
 from cilogic.syntax.statements import ProofLine
+from cilogic.wording import how_to_expand, where_rules_are
 
 AUTO_SECONDS = 10.0
 MAX_BAD_LINES = 200  # of one theorem
@@ -256,7 +257,7 @@ class _Checker:
 
     def _unsaid(self, rule: str, hint: str) -> Rejection:
         if self.tactics.context.strict:
-            return Rejection("not-strict", f"in a strict proof {rule}", hint="run `cilogic expand`")
+            return Rejection("not-strict", f"in a strict proof {rule}", hint=how_to_expand())
         return Rejection("not-literal", f"in a `literal` proof {rule}", hint=hint)
 
     def _is_lemma(self, name: str, statement: Formula | Scope) -> bool:
@@ -267,7 +268,7 @@ class _Checker:
         if self._is_lemma(name, statement) or (is_first and (name in RULES or name == "auto")):
             return
         if name not in RULES:
-            hint = nearest(name, [*RULES, "auto", *self.lemmas]) or "`cilogic rules` lists the rules"
+            hint = nearest(name, [*RULES, "auto", *self.lemmas]) or f"{where_rules_are()} lists the rules"
             if name in ("auto", "?"):
                 raise Rejection("bad-citation", f"`{name}` stands right after `by`, or not at all")
             raise Rejection("unknown-rule", f"there is no rule or earlier theorem `{name}`", hint=hint)
@@ -282,7 +283,7 @@ class _Checker:
             raise Rejection("auto-skipped", "no prover was run for this line")
         if is_lemma or rule == "auto":
             if tactics.context.strict:
-                raise Rejection("not-strict", f"a strict proof cannot use `{rule}`", hint="run `cilogic expand`")
+                raise Rejection("not-strict", f"a strict proof cannot use `{rule}`", hint=how_to_expand())
             if isinstance(statement, Scope) or any(isinstance(tactics.step(step).statement, Scope) for step in cited):
                 raise Rejection("wrong-kind", f"`{rule}` is about formulas, not tables")
             if multipliers:

@@ -2,16 +2,16 @@
 
 from collections import Counter
 from fractions import Fraction
-from pathlib import Path
 from random import Random
 
 import pytest
 
 import cilogic
+from cilogic.files import shipped
 from tests.decisions.diagrams import rejections
 from tests.networks.examples import joint, random_network
 
-KILN = Path(__file__).parent / "kiln.cil"
+KILN = shipped("proofs") / "examples/kiln.cil"
 
 
 def test_random_networks_agree_with_every_assignment():
