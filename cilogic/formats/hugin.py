@@ -156,7 +156,7 @@ def write_net(network: Network) -> str:
     for variable in network.variables:
         node = network.nodes[variable]
         given = " | " + " ".join(parent.name for parent in node.parents) if node.parents else ""
-        rows = [repr(entry / node.scale) for entry in node.entries.flat]
+        rows = [repr(entry / node.scale) for entry in node.entries.ravel().tolist()]
         for size in reversed(node.entries.shape):
             rows = [f"({' '.join(rows[start : start + size])})" for start in range(0, len(rows), size)]
         lines += [f"potential ({variable.name}{given})", "{", f"  data = {rows[0]};", "}"]

@@ -27,6 +27,7 @@ from cilogic.render.sheets import asked, countermodel, is_handout, network_table
 from cilogic.render.unfolding import Room, Unfolder, make_row, printed
 from cilogic.script.document import Citation as WrittenCitation
 from cilogic.script.document import Line, Link, Script, Theorem
+from cilogic.script.found_theorem import found_theorem
 from cilogic.script.listing import Listing
 from cilogic.script.questions import question_text
 from cilogic.syntax.printer import show
@@ -102,6 +103,10 @@ def _proved_part(name: str, claim: Claim, premises: list[TraceRow], sections: li
 
 def _proof_part(name: str, proof: Proof, detail: Detail, room: Room) -> Part:
     """Lines are numbered as in the script that saves the proof. The kernel checks it again."""
+    if tuple((folded := Listing(proof, folds=True)).steps) != proof.steps:
+        theorem, script = found_theorem(name, folded)
+        if theorem.proof:
+            return _outcome(theorem, script, Prose(script), detail, room)
     steps, listing = proof.steps, Listing(proof)
     premises = {label: _premise_row(label, formula, room) for formula, label in listing.premises.items()}
     names = {
