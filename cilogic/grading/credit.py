@@ -15,7 +15,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
-from cilogic.grading.disguise import gives_goal_away
+from cilogic.grading.disguise import gives_goal_away, says_as_much
 from cilogic.grading.steps import ProofStep, Trials
 from cilogic.kernel import Context
 from cilogic.kernel.core.abbreviations import same
@@ -106,13 +106,19 @@ class _Outline:
         is_missed = any(error.code == "goal-mismatch" for error in self.theorem.errors)
         if is_missed or last.written is None or isinstance(last.written.statement, Scope):
             self.steps.append(ProofStep(goal, (), is_right=False))
+        return self._followed_back(goal)
+
+    def _followed_back(self, goal: Formula) -> list[ProofStep]:
         needed = {self.steps[-1]}
         for position, step in reversed(list(enumerate(self.steps))):
             if step not in needed:
                 continue
             if not step.is_right and not isinstance(step.statement, Scope):
-                if any(same(part, goal) for part in walk(step.statement) if isinstance(part, Formula)):
-                    step.statement, needed = goal, {step}  # whatever was made of it afterwards is no progress
+                if self._is_goal_again(step.statement, goal):
+                    step.statement = goal
+                    if step is not self.steps[-1]:
+                        self._end_with(step)
+                        return self._followed_back(goal)
                 self.trials.mend(step, self.steps[:position])
             if step.is_right or step.is_mended:
                 self._prune(step)
@@ -120,6 +126,26 @@ class _Outline:
                 step.cited = ()
             needed.update(step.cited)
         return [step for step in self.steps if step in needed]
+
+    def _end_with(self, last: ProofStep) -> None:
+        """Whatever was made of this step afterwards is no progress. The other steps may still lead to it."""
+        dropped = {last}
+        for step in self.steps:
+            if not dropped.isdisjoint(step.cited):
+                dropped.add(step)
+        self.steps = [*(step for step in self.steps if step not in dropped), last]
+
+    def _is_goal_again(self, claim: Formula, goal: Formula) -> bool:
+        """Whether a wrong line holds the goal, or says as much by a detour that the question does not need."""
+        if any(same(part, goal) for part in walk(claim) if isinstance(part, Formula)):
+            return True
+        if not says_as_much(claim, goal, self.trials.context):
+            return False
+        if not set(variables_of(claim)) <= self.trials.variables:
+            return True
+        direct = ProofStep(goal, (), is_right=False)
+        self.trials.mend(direct, [step for step in self.steps if step.is_right and step.named == ("Premise",)])
+        return direct.is_mended
 
     def _prune(self, step: ProofStep) -> None:
         """Cite each fact where it was first stated, skip arithmetic that the step can do itself, and drop the rest."""

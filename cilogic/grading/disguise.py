@@ -35,16 +35,21 @@ _MOST_WORLDS = 256  # with more, each likelihood is an unknown too
 
 def gives_goal_away(holes: Sequence[Formula], goal: Formula, context: Context) -> bool:
     """Whether they contradict the premises, or give the goal with no premise at all."""
-
-    def follows(claim: Formula, *given: Formula) -> bool:
-        laws = _laws([claim, *given])
-        return Solver(context.solver_seconds).is_valid(Implies(conjunction([TRUE, *given, *laws]), claim), _leaf)
-
-    if follows(FALSE, *holes, *context.premises):
+    if _follows(context, FALSE, *holes, *context.premises):
         return True
-    if follows(goal):  # anything gives a law of probability, so here a hole must at least be about less
+    if _follows(context, goal):  # anything gives a law of probability, so here a hole must at least be about less
         return _likelihoods([goal]) <= _likelihoods(holes)
-    return follows(goal, *holes)
+    return _follows(context, goal, *holes)
+
+
+def says_as_much(claim: Formula, goal: Formula, context: Context) -> bool:
+    """Whether the goal needs premises, and the claim could stand in for all of them."""
+    return _follows(context, goal, claim) and not _follows(context, goal)
+
+
+def _follows(context: Context, claim: Formula, *given: Formula) -> bool:
+    laws = _laws([claim, *given])
+    return Solver(context.solver_seconds).is_valid(Implies(conjunction([TRUE, *given, *laws]), claim), _leaf)
 
 
 def _leaf(text: SmtText, leaf: Formula) -> str:

@@ -47,6 +47,8 @@ class ProofStep:
 class Trials:
     def __init__(self, theorem: Theorem, script: Script, context: Context, lemmas: Mapping[str, Theorem]) -> None:
         self.theorem, self.script, self.context, self.lemmas = theorem, script, context, lemmas
+        stated = [*context.premises, *([theorem.goal] if theorem.goal else [])]
+        self.variables = {*variables_of(*stated), *(context.network.variables if context.network else ())}
         self.allowance = read_allowance(theorem.allowed, script, lemmas, ())
         rules = [name for name, rule in RULES.items() if rule.needs <= script.system.rules]
         rules.sort(key=lambda name: RULES[name].formulas is None)
@@ -87,10 +89,7 @@ class Trials:
         """Give a wrong step the first allowed reason that justifies it from the earlier ones, if any does."""
         is_table = isinstance(step.statement, Scope)
         # An elaborated step can wring a law from almost any line, which would make padding look needed.
-        stated = [self.theorem.goal] if self.theorem.goal else []
-        network = self.context.network.variables if self.context.network else ()
-        known = {*variables_of(*stated, *self.context.premises), *network}
-        related = [each for each in earlier if _is_about(each.statement, known)]
+        related = [each for each in earlier if _is_about(each.statement, self.variables)]
         for reason in self.reasons:
             if (reason in RULES and RULES[reason].makes_table) == is_table:
                 for cited in _citations(step, reason, earlier if reason in ("Ineq", "Prop", "MP") else related):

@@ -59,6 +59,10 @@ WORK = {
     "a bare gap restated": (["2*P(T) = 0.117 by ?", "3*P(T) = 0.1755 by Ineq 1", f"{GOAL} by Ineq 2"], 0),
     "padding that implies the goal": ([JUNK[0], f"P(T & D) >= 0 -> {GOAL} by ?", f"{GOAL} by MP 1, 2"], 0),
     "padding added to the goal": ([JUNK[2], "P(T) + P(Z) + P(~Z) = 1.0585 by ?", f"{GOAL} by Ineq 1, 2"], 0),
+    "padding about the question added to the goal": (
+        ["P(D) + P(~D) = 1 by complement", "P(T) + P(D) + P(~D) = 1.0585 by ?", f"{GOAL} by Ineq 1, 2"],
+        6,  # line 1 is a step of the real proof too, and earns what it would before a bare gap
+    ),
     "a gap against a premise": (["P(D) = 0.5 by ?", f"{GOAL} by Ineq 1, sick"], 0),
 }
 
@@ -130,10 +134,14 @@ def test_what_does_not_follow_through(marks, sheet, text):
     assert marks(sheet, text)["t"].score == 0
 
 
-def test_a_lemma_that_was_proved_by_tables_may_be_tried_for_a_gap(marks):
-    first, later = "show P(B) = 0.5", "show P(~B) = 0.5"
-    network = 'import "basics.cil"\nnetwork\nP(B) = 0.5\nend\n'
-    sheet = f"{network}theorem first\n{first}\ntheorem t\n{later}\nallow first, complement, Ineq\npoints 3 partial"
+def test_a_line_may_leave_steps_unsaid_after_a_lemma_that_was_proved_by_tables(marks):
+    first, later = "show P(B) = 0.5", "show P(B & Z) <= 0.5"
+    sheet = f"var Z\nnetwork\nP(B) = 0.5\nend\ntheorem first\n{first}\ntheorem t\n{later}\npoints 4 partial"
     by_tables = proof("table P(B=true) by load", "P(B) = 0.5 by entry 1", name="first", heading=first)
-    text = proof("2*P(B) = 1 by ?", "P(~B) = 1 - P(B) by complement", "P(~B) = 0.5 by Ineq 1, 2", heading=later)
-    assert marks(sheet, by_tables + text)["t"].score == 2
+    lines = ["2*P(B) = 1 by first", "P(B) = P(B & Z) + P(B & ~Z) by QU3", "P(B & ~Z) >= 0 by ?"]
+    assert marks(sheet, by_tables + proof(*lines, "P(B & Z) <= 0.5 by Ineq 1-3", heading=later))["t"].score == 3
+
+
+def test_the_lines_after_a_gap_that_says_the_goal_may_still_lead_to_it(marks):
+    lines = ["P(T & D) + P(T & ~D) = 0.0585 by ?", SPLIT, f"{GOAL} by Ineq 1, 2"]
+    assert 0 < marks(SHEET, proof(*lines))["t"].score < 12

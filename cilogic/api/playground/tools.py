@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 
 from cilogic.api import crosscheck, diagrams, editor, structures
-from cilogic.api.check import Checked
+from cilogic.api.checked import Checked
 from cilogic.api.decide import decide
 from cilogic.api.derive import derive, marginals
 from cilogic.api.found import Found
