@@ -166,6 +166,12 @@ def test_an_underscore_can_be_seen_in_a_box(opened):
     assert len(pictures) == 2
 
 
+def test_a_bound_on_a_product_is_tight(opened):
+    panel = run(opened, "Bounds", premises="I(A, B)\nP(A) + P(B) = 1", term="P(A & B)")
+    expect(traced(panel)).to_contain_text("0 <= P(A & B) <= 0.25")
+    expect(panel.locator(".verdict")).to_have_text("proved")
+
+
 def test_a_rule_has_its_side_conditions(opened):
     rule = tab(opened, "Rules").locator("dt:text-is('IND') + dd")
     expect(rule.locator("li")).to_have_text([each.replace("`", "") for each in rule_descriptions()["IND"].conditions])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from importlib.util import find_spec
 
 import numpy as np
 
@@ -126,6 +127,8 @@ class Numerical:
 
     def summit(self, numerator: Form, denominator: Form, start: Floats) -> tuple[float, Floats] | None:
         """A local maximum of a ratio over the closure of the case, and where it is."""
+        if not find_spec("scipy"):  # as in a browser; a summit is only a guess, and the search can do without
+            return None
         from scipy.optimize import minimize
 
         parts = FloatForms([numerator, denominator], self._dimension)
