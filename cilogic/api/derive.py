@@ -32,7 +32,7 @@ from cilogic.wording import option, tool
 Progress = Callable[[float], None]
 
 MAX_DIGITS = 1000
-MAX_JOINT_ENTRIES = 100_000
+MAX_JOINT_ENTRIES = 20_000  # so that a saved theorem is within the limit on one formula
 
 
 def derive(

@@ -33,7 +33,7 @@ _CHEAP_IN_BN = 800
 _WORTH_ANOTHER_FRONTIER = 1000
 _WORTH_ELIMINATION = 1500
 _WORTH_RESTART = 4000
-_WORTH_ANOTHER_ORDER = 25_000  # entries that are doubles
+_WORTH_ANOTHER_ORDER = 50_000  # entries that are doubles
 _MAX_RESTARTS = 24
 _MAX_FRONTIERS = 200
 # A tree needs priors as well as messages, in fractions, and about n² independence steps.
