@@ -168,7 +168,7 @@ def test_an_underscore_can_be_seen_in_a_box(opened):
 
 def test_a_bound_on_a_product_is_tight(opened):
     panel = run(opened, "Bounds", premises="I(A, B)\nP(A) + P(B) = 1", term="P(A & B)")
-    expect(traced(panel)).to_contain_text("0 <= P(A & B) <= 0.25")
+    expect(traced(panel)).to_contain_text("0 <= P(A & B) <= 1/4")
     expect(panel.locator(".verdict")).to_have_text("proved")
 
 
