@@ -69,11 +69,11 @@ def _ever_shorter(traced: Callable[[Detail], Document], steps: int) -> Iterator[
         if steps <= most:
             yield (trace := traced(detail)), detail == Detail.RULES
     if trace:
-        outlines = [[Section(each.phrase(), []) for each in part.outline] for part in trace.parts]
-        for sections in (outlines, [[] for _ in outlines]):
-            parts = [replace(part, sections=own) for part, own in zip(trace.parts, sections, strict=True)]
+        outlined = [
+            replace(part, sections=[Section(each.phrase(), []) for each in part.outline]) for part in trace.parts
+        ]
+        for parts in (outlined, [replace(part, sections=[]) for part in trace.parts], []):
             yield replace(trace, parts=parts), False
-        yield replace(trace, parts=[]), False
 
 
 def _bars_that_fit(document: Document) -> int:

@@ -126,7 +126,7 @@ def _observe_softly(report: Variable, text: str, original: Network, nodes: dict[
     if len(likelihoods) != len(variable.values):
         message = f"`{variable.name}` has {len(variable.values)} values, but {len(likelihoods)} likelihoods are given"
         raise InputError("bad-change", message, hint=f"give one for each of {', '.join(variable.values)}")
-    scale = max(1, *likelihoods)  # only their ratios matter
+    scale = max(Fraction(1), *likelihoods)  # only their ratios matter
     likelihoods = [likelihood / scale for likelihood in likelihoods]
     nodes[report] = node_from_fractions(report, [variable], [p for each in likelihoods for p in (each, 1 - each)])
     cases = [f"{show(Number(p))} given {show(literal(variable, value))}" for value, p in enumerate(likelihoods)]

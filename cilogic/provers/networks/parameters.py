@@ -69,8 +69,10 @@ def bound(problem: Problem, term: Term, upper: bool, others: Prover) -> Bound | 
     model = reduced.model(end.model)
     if model is None and (reduced.is_small or end.proof is None):  # Ax(B) itself may give an irrational model
         return None
-    claim = None if end.value is None else Bound(term, upper).claim(end.value, end.strict)
-    return replace(end, term=term, proof=end.proof and claim and reduced.proof(end.proof, claim), model=model)
+    if end.proof is None or end.value is None:
+        return replace(end, term=term, proof=None, model=model)
+    claim = Bound(term, upper).claim(end.value, end.strict)
+    return replace(end, term=term, proof=reduced.proof(end.proof, claim), model=model)
 
 
 def _applies(problem: Problem, subject: Syntax) -> bool:
@@ -105,7 +107,9 @@ class _Reduced:
         self._premises = {self.in_parameters(premise): premise for premise in premises}
         self.in_parameters(subject)
         self._asked = dict(self._values)
-        self._signs = {Comparison(self._value(each), ">=", ZERO): each for each in _symbolic_families(problem)}
+        self._signs: dict[Formula, Likelihood] = {
+            Comparison(self._value(each), ">=", ZERO): each for each in _symbolic_families(problem)
+        }
         inner = replace(problem.context, premises=tuple({**self._premises, **self._signs}), network=None)
         self.problem = Problem(inner, problem.deadline.share(_SHARE))
 
