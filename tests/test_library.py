@@ -6,7 +6,7 @@ import pytest
 
 from cilogic import check, expand, grade
 from cilogic.grading.exercise import load_exercise
-from cilogic.grading.flaws import flaws
+from cilogic.grading.solvability import unanswerable
 from cilogic.script.loading import library
 
 SHEETS = [name for name in library() if re.fullmatch(r"course/[^/]+", name)]
@@ -36,7 +36,7 @@ def test_a_solution_earns_every_point_and_the_blank_sheet_none(sheet):
     assert solved.score == solved.max_score > 0, result
     assert blank.score == 0
     assert check(sheet_path).verdict == "invalid"
-    assert list(flaws(load_exercise(sheet_path))) == []
+    assert list(unanswerable(load_exercise(sheet_path))) == []
 
 
 @pytest.mark.parametrize("sheet", SHEETS)

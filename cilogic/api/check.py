@@ -9,7 +9,7 @@ from cilogic.api.checked import Accepted, Checked
 from cilogic.api.result import Result
 from cilogic.errors import CilogicError, InputError, Place
 from cilogic.files import read_text, write_text
-from cilogic.grading.allowed import held_to_exercise
+from cilogic.grading.demands import held_to_exercise
 from cilogic.render.document import Detail, Document, Json
 from cilogic.render.messages import terminal_safe
 from cilogic.script.checker import check_script

@@ -16,7 +16,7 @@ from cilogic.feedback.advice import Advice, AdviceData, advise
 from cilogic.feedback.fixes import Extent, Fix, Fixer, extent, renumbered_text
 from cilogic.feedback.words import Completions, Cursor, Hover
 from cilogic.files import tidy as tidy  # columns are counted in the tidy text
-from cilogic.grading.allowed import held_to_exercise
+from cilogic.grading.demands import held_to_exercise
 from cilogic.render.claims import theorem_claim
 from cilogic.render.document import UNFINISHED, Json
 from cilogic.render.messages import error_json

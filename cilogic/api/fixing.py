@@ -12,7 +12,7 @@ from cilogic.api.result import Result
 from cilogic.errors import InputError, Place
 from cilogic.feedback.fixes import Fix, Fixer, applied, renumbered_text
 from cilogic.files import decode, read_bytes, tidy, write_text
-from cilogic.grading.allowed import held_to_exercise
+from cilogic.grading.demands import held_to_exercise
 from cilogic.render.document import Block, Json
 from cilogic.render.messages import terminal_safe
 from cilogic.render.phrases import counted

@@ -14,17 +14,17 @@ from typing import TypeAlias
 from cilogic.api.result import Result
 from cilogic.errors import InputError, Place
 from cilogic.files import write_text
-from cilogic.grading import outputs
+from cilogic.grading import report_formats
 from cilogic.grading.bundle import bundle
-from cilogic.grading.classes import Grader, class_notices, one_report, require_right_variants
 from cilogic.grading.exercise import Exercise, load_exercise
-from cilogic.grading.flaws import flaws
-from cilogic.grading.folders import built_aside, fill, require_new
-from cilogic.grading.gradebook import gradebook
-from cilogic.grading.marks import Reason, Report
-from cilogic.grading.roster import Roster, read_roster
-from cilogic.grading.students import Upload, uploader, uploads_of
-from cilogic.grading.submitted_files import find_submitted
+from cilogic.grading.grader import Grader, class_notices, one_report, require_right_variants
+from cilogic.grading.lms.downloads import find_submitted
+from cilogic.grading.lms.gradebook import gradebook
+from cilogic.grading.lms.owners import Upload, uploader, uploads_of
+from cilogic.grading.lms.roster import Roster, read_roster
+from cilogic.grading.output_folder import built_aside, fill, require_new
+from cilogic.grading.reports import Reason, Report
+from cilogic.grading.solvability import require_solvable, unanswerable
 from cilogic.grading.summary import summarise, summary_text
 from cilogic.grading.variants import Variants
 from cilogic.render.document import Block, Json
@@ -66,7 +66,7 @@ class Graded(Result):
     def write_feedback(self, folder: File) -> None:
         """Write `<student>.txt` into a new folder, for each student who handed something in."""
         with built_aside(Path(folder)) as built:
-            fill(built, outputs.feedback_files(self.submissions))
+            fill(built, report_formats.feedback_files(self.submissions))
 
     def write_gradescope(self, path: File) -> None:
         """Write results.json, taking the submissions as the files that one student uploaded."""
@@ -74,17 +74,17 @@ class Graded(Result):
         if report not in self.submissions:
             problem = report.marks[0].reasons[0].message
             self.notices += (f"the Gradescope results are for one student, but {problem}; they give 0",)
-        write_text(Path(path), json.dumps(outputs.gradescope_json(report), indent=2) + "\n", self.inputs())
+        write_text(Path(path), json.dumps(report_formats.gradescope_json(report), indent=2) + "\n", self.inputs())
 
     def _fields(self) -> Json:
-        submissions = list(map(outputs.report_json, self.submissions))
+        submissions = list(map(report_formats.report_json, self.submissions))
         return {"submissions": submissions, "summary": [question.to_json() for question in self.summary]}
 
     def _answer(self) -> list[Block]:
         if not self.submissions:
             return []
         by_student = any(upload.number or upload.enrolled for upload in self._uploads)
-        table = outputs.table(self.submissions, by_student)
+        table = report_formats.table(self.submissions, by_student)
         return [table if len(self.submissions) == 1 else f"{table}\n\n{summary_text(self.summary)}"]
 
 
@@ -173,7 +173,7 @@ def autograder(
     memory: int = DEFAULT_MEBIBYTES,
 ) -> Graded:
     """Write a Gradescope autograder, as a folder or a `.zip`. An exercise that is found to be impossible is refused."""
-    from cilogic.grading.autograder import settings_to_raise, write_autograder
+    from cilogic.grading.lms.autograder import settings_to_raise, write_autograder
 
     limits, loaded = Limits(timeout, memory).checked(), load_exercise(find_script(exercise))
     enrolled = read_roster(Path(roster)) if roster and loaded.script.varied else None
@@ -181,13 +181,13 @@ def autograder(
         if missing := [each.id for each in enrolled.students if not any("@" in alias for alias in each.aliases)]:
             message = f"Gradescope knows a student by email address, and the roster has none for `{missing[0]}`"
             raise InputError("roster-format", message, Place(str(enrolled.path)), "add a column `email`")
-        Variants(loaded).require_solvable(student.id for student in enrolled.students)
+        require_solvable(Variants(loaded), [student.id for student in enrolled.students])
     elif loaded.script.varied:
         raise InputError("usage", f"the sheet has a variant for each student: give {option('roster', 'CLASS.csv')}")
-    for flaw in flaws(loaded):
-        raise flaw
+    for error in unanswerable(loaded):
+        raise error
     packed = bundle(loaded)
     write_autograder(packed, Path(target), limits, enrolled)
-    worth = outputs.points_text(sum(loaded.points.values(), Fraction(0)))
+    worth = report_formats.points_text(sum(loaded.points.values(), Fraction(0)))
     wrote = f"wrote {target}; set the assignment's autograder points to {worth}"
     return Graded(loaded, [], [wrote, *settings_to_raise(packed, limits)])

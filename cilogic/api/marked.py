@@ -8,13 +8,12 @@ from pathlib import Path
 
 from cilogic.api.checked import Checked
 from cilogic.files import tidy
-from cilogic.grading import outputs
+from cilogic.grading import report_formats
+from cilogic.grading.answers import read_submission
 from cilogic.grading.exercise import Exercise, exercise_of, load_exercise
-from cilogic.grading.handout import choices_for
-from cilogic.grading.marking import Marker
-from cilogic.grading.marks import Reason, Report
-from cilogic.grading.roster import id_key
-from cilogic.grading.submission import read_submission
+from cilogic.grading.marker import Marker
+from cilogic.grading.reports import Reason, Report
+from cilogic.grading.variants import Variants
 from cilogic.render.document import Block, Json
 from cilogic.script.loading import FileLoader, ShippedLoader, find_script
 
@@ -35,12 +34,12 @@ class Marked(Checked):
         self.notices += tuple(f"outside the theorems, at no cost: {remark}" for remark in remarks)
 
     def _fields(self) -> Json:
-        marks = outputs.report_json(self.report)
+        marks = report_formats.report_json(self.report)
         return super()._fields() | {name: marks[name] for name in ("score", "max_score", "questions")}
 
     def _answer(self) -> list[Block]:
         *findings, last = super()._answer()
-        return [*findings, outputs.marks_text(self.report), last]
+        return [*findings, report_formats.marks_text(self.report), last]
 
 
 def marked(text: str, sheet: Path | str, loader: FileLoader | None = None, file: str | None = None) -> Marked:
@@ -56,7 +55,4 @@ def _exercise(sheet: Path | str, loader: FileLoader | None) -> Exercise:
 
 def sheet_for(sheet: str | PathLike[str], student: str | None) -> Exercise:
     """The sheet, or this student's variant of it."""
-    exercise = load_exercise(path := find_script(sheet))
-    if student is None or not exercise.script.varied:
-        return exercise
-    return load_exercise(path, choices=choices_for(id_key(student), exercise.script.varied))
+    return Variants(load_exercise(find_script(sheet))).of(student)

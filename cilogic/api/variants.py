@@ -10,9 +10,10 @@ from cilogic.errors import InputError, Place
 from cilogic.files import read_text
 from cilogic.grading.bundle import bundle
 from cilogic.grading.exercise import load_exercise
-from cilogic.grading.folders import built_aside, file_name, fill, require_new
 from cilogic.grading.handout import variant_text
-from cilogic.grading.roster import read_roster
+from cilogic.grading.lms.roster import read_roster
+from cilogic.grading.output_folder import built_aside, file_name, fill, require_new
+from cilogic.grading.solvability import require_solvable
 from cilogic.grading.variants import Variants
 from cilogic.render.document import Block, Json
 from cilogic.render.phrases import counted
@@ -60,7 +61,7 @@ def variants(
         if file_name(student) != student or f"{student}.cil".casefold() in taken:
             raise InputError("roster-id", f"the id `{student}` cannot be a file's name", Place(str(roster)))
     each = Variants(exercise)
-    checked = each.require_solvable(students, None if solution is None else find_script(solution))
+    checked = require_solvable(each, students, None if solution is None else find_script(solution))
     text, numbers = read_text(path), {student: dict(each.of(student).choices) for student in students}
     files |= {f"{student}.cil": variant_text(text, numbers[student], student).encode() for student in students}
     with built_aside(folder) as built:

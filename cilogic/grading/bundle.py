@@ -8,7 +8,7 @@ from pathlib import Path
 
 from cilogic.errors import InputError, Place
 from cilogic.grading.exercise import Exercise
-from cilogic.grading.folders import fill
+from cilogic.grading.output_folder import fill
 from cilogic.script.document import Range
 
 

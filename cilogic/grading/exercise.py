@@ -9,7 +9,7 @@ from pathlib import Path
 
 from cilogic.errors import CilogicError, InputError, Place
 from cilogic.files import read_text
-from cilogic.grading.allowed import is_exercise
+from cilogic.grading.demands import is_exercise
 from cilogic.grading.handout import variant_text
 from cilogic.logic.formulas import Formula
 from cilogic.script.allowance import Allowance, read_allowance

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from cilogic.grading.marks import Mark, Reason, Report
-from cilogic.grading.outputs import one_line, points_json, points_text
+from cilogic.grading.report_formats import one_line, points_json, points_text
+from cilogic.grading.reports import Mark, Reason, Report
 
 _MOST_MISTAKES = 3  # for one question
 

@@ -136,7 +136,7 @@ def test_what_does_not_follow_through(marks, sheet, text):
 
 def test_a_line_may_leave_steps_unsaid_after_a_lemma_that_was_proved_by_tables(marks):
     first, later = "show P(B) = 0.5", "show P(B & Z) <= 0.5"
-    sheet = f"var Z\nnetwork\nP(B) = 0.5\nend\ntheorem first\n{first}\ntheorem t\n{later}\npoints 4 partial"
+    sheet = f"network\nP(B) = 0.5\nP(Z) = 0.5\nend\ntheorem first\n{first}\ntheorem t\n{later}\npoints 4 partial"
     by_tables = proof("table P(B=true) by load", "P(B) = 0.5 by entry 1", name="first", heading=first)
     lines = ["2*P(B) = 1 by first", "P(B) = P(B & Z) + P(B & ~Z) by QU3", "P(B & ~Z) >= 0 by ?"]
     assert marks(sheet, by_tables + proof(*lines, "P(B & Z) <= 0.5 by Ineq 1-3", heading=later))["t"].score == 3

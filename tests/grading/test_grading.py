@@ -18,9 +18,9 @@ import psutil
 import pytest
 
 from cilogic import grade
-from cilogic.grading.batches import Order, _mark, _worker
 from cilogic.grading.bundle import bundle
 from cilogic.grading.exercise import load_exercise
+from cilogic.grading.marking_worker import Order, _mark, _worker
 from cilogic.workers import Limits
 from tests.grading.classroom import EXERCISE, HALF, PART, SOLUTION, codes, part, pigeonhole, rows, theorem, write
 

@@ -4,10 +4,10 @@ import pytest
 
 from cilogic import InputError, check
 from cilogic.api.marked import marked
+from cilogic.grading.answers import read_submission
 from cilogic.grading.exercise import load_exercise
-from cilogic.grading.flaws import flaws
-from cilogic.grading.marking import Marker
-from cilogic.grading.submission import read_submission
+from cilogic.grading.marker import Marker
+from cilogic.grading.solvability import unanswerable
 from cilogic.script.loading import FileLoader
 from tests.grading.classroom import EXERCISE, HALF, PART, SOLUTION, part, theorem, write
 
@@ -309,7 +309,11 @@ def test_an_exercise_with_a_mistake_is_refused(load, code, text):
 
 def test_impossible_and_empty_questions_are_found(load):
     text = "theorem a\nshow P(A) = 1\nquestion b\nrefute P(A) <= 1\ntheorem c\nassume P(A) = 2\nshow P(B) = 1\n"
-    assert [flaw.code for flaw in flaws(load(text + EXERCISE))] == ["false-goal", "true-claim", "clashing-premises"]
+    assert [error.code for error in unanswerable(load(text + EXERCISE))] == [
+        "false-goal",
+        "true-claim",
+        "clashing-premises",
+    ]
 
 
 def test_one_answer_is_not_taken_for_two_questions_that_say_the_same(lost):
@@ -369,7 +373,7 @@ def test_each_question_is_marked_in_its_own_network(lost):
 def test_the_setter_is_told_of_a_question_with_only_empty_countermodels(load):
     for keyword in ("refute", "settle"):
         exercise = load(f"question q\nassume P(B | A) >= 0.9\n{keyword} P(B | A) > 0.5\n")
-        assert [flaw.code for flaw in flaws(exercise)] == ["vacuous-claim"]
+        assert [error.code for error in unanswerable(exercise)] == ["vacuous-claim"]
 
 
 @pytest.mark.parametrize(

@@ -5,10 +5,10 @@ from pathlib import Path, PurePosixPath
 import pytest
 
 from cilogic import InputError, LimitError
-from cilogic.grading import submitted_files
-from cilogic.grading.roster import id_key, read_roster
-from cilogic.grading.students import uploads_of
-from cilogic.grading.submitted_files import Submitted, find_submitted
+from cilogic.grading.lms import downloads
+from cilogic.grading.lms.downloads import Submitted, find_submitted
+from cilogic.grading.lms.owners import uploads_of
+from cilogic.grading.lms.roster import id_key, read_roster
 from tests.grading.classroom import zipped
 
 
@@ -122,7 +122,7 @@ def test_an_archive_that_names_a_path_outside_itself_is_refused(tmp_path, name):
 )
 def test_an_archive_that_is_too_large_is_refused(tmp_path, monkeypatch, limit, files):
     assert members(tmp_path, zipped(files))
-    monkeypatch.setattr(submitted_files, limit, 1000)
+    monkeypatch.setattr(downloads, limit, 1000)
     with pytest.raises(LimitError):
         members(tmp_path, zipped(files))
 

@@ -7,9 +7,9 @@ import sys
 import pytest
 
 from cilogic.api.editor import full_review, quick_review
+from cilogic.grading.answers import read_submission
 from cilogic.grading.exercise import load_exercise
-from cilogic.grading.marking import Marker
-from cilogic.grading.submission import read_submission
+from cilogic.grading.marker import Marker
 from tests.grading.classroom import theorem
 
 GOAL = "P(A) >= 0"

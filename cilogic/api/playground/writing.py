@@ -12,8 +12,8 @@ from cilogic.api.playground.published import NOT_AN_EXERCISE, page_loader, sheet
 from cilogic.errors import InputError
 from cilogic.files import read_bytes
 from cilogic.formats import decode_file
-from cilogic.grading.marks import Mark, Report
-from cilogic.grading.outputs import points_text
+from cilogic.grading.report_formats import points_text
+from cilogic.grading.reports import Mark, Report
 from cilogic.render.document import Json
 
 MAX_OPENED_BYTES = 3 * 2**20  # the browser has to keep the text, and a request has to hold it

@@ -9,10 +9,10 @@ from math import inf
 from typing import NamedTuple
 
 from cilogic.errors import CilogicError, InputError, Place
-from cilogic.grading.allowed import Demands, held, refusals, too_long, with_lemmas
+from cilogic.grading.answers import Submission
+from cilogic.grading.demands import Demands, held, refusals, too_long, with_lemmas
 from cilogic.grading.exercise import Exercise, ExerciseQuestion
-from cilogic.grading.marks import Mark, Reason
-from cilogic.grading.submission import Submission
+from cilogic.grading.reports import Mark, Reason
 from cilogic.kernel import Context
 from cilogic.logic.numbers import number_text
 from cilogic.script.checker import check_theorem
@@ -123,7 +123,7 @@ class Marker:
         judged = self._with_reasons(question, written, theorem, parts[:0:-1], errors)
         if not (errors and question.theorem.partial and theorem.lines) or excess:
             return judged
-        from cilogic.grading.credit import partial_credit
+        from cilogic.grading.credit.share import partial_credit
 
         granted = [self.exercise.questions[name].theorem for name in question.earlier]
         share, note = partial_credit(theorem, self.script, self._context(theorem), usable, granted)

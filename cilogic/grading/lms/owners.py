@@ -16,8 +16,8 @@ from unicodedata import combining, normalize
 
 from cilogic.errors import InputError, Place
 from cilogic.files import read_text
-from cilogic.grading.roster import Roster, Student, id_key
-from cilogic.grading.submitted_files import ENDINGS, Submitted
+from cilogic.grading.lms.downloads import ENDINGS, Submitted
+from cilogic.grading.lms.roster import Roster, Student, id_key
 
 _MOODLE = re.compile(r"(?P<name>.*?)_(?P<number>[0-9]+)_assignsubmission_")
 _CANVAS = re.compile(

@@ -15,8 +15,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
-from cilogic.grading.disguise import gives_goal_away, says_as_much
-from cilogic.grading.steps import ProofStep, Trials
+from cilogic.grading.credit.restated_goal import gives_goal_away, says_as_much
+from cilogic.grading.credit.trials import ProofStep, Trials
 from cilogic.kernel import Context
 from cilogic.kernel.core.abbreviations import same
 from cilogic.logic.formulas import Formula

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
-from cilogic.grading.folders import file_name
-from cilogic.grading.marks import Mark, Reason, Report
+from cilogic.grading.output_folder import file_name
+from cilogic.grading.reports import Mark, Reason, Report
 from cilogic.logic.numbers import decimal_text
 from cilogic.render.messages import terminal_safe
 

@@ -10,9 +10,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from unicodedata import normalize
 
-from cilogic.grading.marks import Report
-from cilogic.grading.outputs import losses, one_line, points_text
-from cilogic.grading.roster import Roster
+from cilogic.grading.lms.roster import Roster
+from cilogic.grading.report_formats import losses, one_line, points_text
+from cilogic.grading.reports import Report
 from cilogic.render.messages import terminal_safe
 
 _CANVAS_COLUMNS = ("student", "id", "sisuserid", "sisloginid", "integrationid", "rootaccount", "section")

@@ -12,13 +12,13 @@ from pathlib import Path
 
 from cilogic.errors import InputError, Place
 from cilogic.files import shipped
-from cilogic.grading.batches import resting_mebibytes
 from cilogic.grading.bundle import Bundle
-from cilogic.grading.classes import MAX_FILES_OF_ONE_STUDENT
 from cilogic.grading.exercise import load_exercise
-from cilogic.grading.folders import built_aside
-from cilogic.grading.gradebook import csv_text
-from cilogic.grading.roster import ALIAS_COLUMNS, Roster
+from cilogic.grading.grader import MAX_FILES_OF_ONE_STUDENT
+from cilogic.grading.lms.gradebook import csv_text
+from cilogic.grading.lms.roster import ALIAS_COLUMNS, Roster
+from cilogic.grading.marking_worker import resting_mebibytes
+from cilogic.grading.output_folder import built_aside
 from cilogic.workers import Limits
 
 _DEFAULT_MEBIBYTES, _DEFAULT_MINUTES, _DEFAULT_CORES = 768, 10, 0.5  # of a Gradescope container
@@ -72,7 +72,7 @@ def _fill(folder: Path, bundle: Bundle, limits: Limits, roster: Roster | None) -
     _require_portable(exercise, folder, bundle)
     # Neither the playground's assets nor the course's solutions are needed for marking.
     ignore = shutil.ignore_patterns("__pycache__", "shipped", "web", "solutions")
-    shutil.copytree(Path(__file__).parents[1], folder / "cilogic", ignore=ignore)
+    shutil.copytree(Path(__file__).parents[2], folder / "cilogic", ignore=ignore)
     for name in ("axioms", "proofs"):
         shutil.copytree(shipped(name), folder / "cilogic" / "shipped" / name, ignore=ignore)
     needed = [line for line in requires("cilogic") or () if "extra ==" not in line]

@@ -17,12 +17,12 @@ from typing import NamedTuple
 
 from cilogic.errors import CilogicError, LimitError
 from cilogic.files import decode
+from cilogic.grading.answers import read_submission
 from cilogic.grading.bundle import Bundle
 from cilogic.grading.exercise import Exercise, load_exercise
 from cilogic.grading.handout import variant_label
-from cilogic.grading.marking import Marker
-from cilogic.grading.marks import Mark, Reason, Report
-from cilogic.grading.submission import read_submission
+from cilogic.grading.marker import Marker
+from cilogic.grading.reports import Mark, Reason, Report
 from cilogic.script.checker import check_script
 from cilogic.script.document import Range
 from cilogic.script.loading import FileLoader, ShippedLoader

@@ -14,7 +14,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from cilogic.errors import CilogicError, InputError, LimitError, Place
 from cilogic.files import read_bytes
-from cilogic.grading.marks import Reason
+from cilogic.grading.reports import Reason
 
 MAX_SUBMISSION_BYTES = 8 * 2**20
 MAX_ARCHIVE_BYTES = 2 * 2**30  # unpacked

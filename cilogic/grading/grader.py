@@ -10,13 +10,13 @@ from pathlib import PurePath
 from threading import Event
 
 from cilogic.errors import InputError
-from cilogic.grading.batches import Order, mark_batch
 from cilogic.grading.bundle import bundle
 from cilogic.grading.exercise import Exercise
-from cilogic.grading.flaws import flaws
-from cilogic.grading.marks import Reason, Report
-from cilogic.grading.roster import id_key
-from cilogic.grading.students import Upload
+from cilogic.grading.lms.owners import Upload
+from cilogic.grading.lms.roster import id_key
+from cilogic.grading.marking_worker import Order, mark_batch
+from cilogic.grading.reports import Reason, Report
+from cilogic.grading.solvability import unanswerable
 from cilogic.grading.variants import Variants
 from cilogic.render.phrases import counted
 from cilogic.workers import Limits
@@ -34,12 +34,12 @@ class Grader:
     jobs: int
 
     def mark(self, uploads: Sequence[Upload], advise: bool, inspect: bool) -> tuple[list[Report], list[str]]:
-        """The reports, and the flaws of the exercise itself if it is to be inspected meanwhile."""
+        """The reports, and if the exercise is to be inspected meanwhile, what is wrong with it."""
         variants = Variants(self.exercise)
         orders: list[Order] = []
         slots: list[list[Report | int]] = [[] for _ in uploads]  # for each file, its report or its order's number
         for upload, slot in zip(uploads, slots, strict=True):
-            asked = variants.of(upload.variant) if upload.variant else self.exercise
+            asked = variants.of(upload.variant)
             scripts = [file for file in upload.files if file.content is not None]
             if len(scripts) > MAX_FILES_OF_ONE_STUDENT:
                 scripts = [file for file in scripts if is_expected(file.name, upload.student, self.exercise)]
@@ -73,7 +73,7 @@ class Grader:
             pool.submit(mark_batch, packed, [orders[n] for n in each], self.limits, cancelled) for each in batches
         ]
         try:
-            notices = _flaws(self.exercise) if inspect else []
+            notices = _notices_about(self.exercise) if inspect else []
             done = zip(batches, (future.result() for future in futures), strict=True)
             return {number: report for each in done for number, report in zip(*each, strict=True)}, notices
         finally:
@@ -84,9 +84,9 @@ class Grader:
                 pool.shutdown()
 
 
-def _flaws(exercise: Exercise) -> list[str]:
+def _notices_about(exercise: Exercise) -> list[str]:
     try:
-        return list(map(str, flaws(exercise)))
+        return list(map(str, unanswerable(exercise)))
     except Exception as error:  # no mark depends on this search, so a fault in it must not lose them all
         return [f"the search for impossible questions failed: {error}"]
 

@@ -1,14 +1,15 @@
-"""Reading a submission in its exercise's terms. It can redefine nothing, and no file that it names is opened."""
+"""A student's script, read as answers to an exercise. It redefines nothing, and no file that it names is opened."""
 
 from __future__ import annotations
 
+import re
+from collections.abc import Hashable
 from dataclasses import dataclass
 
 from cilogic.errors import InputError
 from cilogic.grading.exercise import Exercise
-from cilogic.grading.pairing import answers_by_question, name_key
 from cilogic.script.allowance import stem
-from cilogic.script.document import OwnNetwork, Script, Theorem
+from cilogic.script.document import Find, OwnNetwork, Refute, Script, Theorem
 from cilogic.script.loading import ShippedLoader
 from cilogic.script.reader import Reader
 from cilogic.syntax.source import Source
@@ -32,7 +33,7 @@ def read_submission(text: str, file: str | None, exercise: Exercise) -> Submissi
         message = "the sheet has a variant for each student, and it is not known whose work this is"
         hint = f"give {option('roster', 'CLASS.csv')} or {option('student', 'ID')}, or give the variant as the sheet"
         raise InputError("unknown-variant", message, hint=hint)
-    return Submission(script, answers_by_question(script, exercise), reader.ignored_imports)
+    return Submission(script, _by_question(script, exercise), reader.ignored_imports)
 
 
 def _opened(vocabulary: Vocabulary, exercise: Exercise) -> Vocabulary:
@@ -52,7 +53,7 @@ class _SubmissionReader(Reader):
     def __init__(self, script: Script, exercise: Exercise) -> None:
         super().__init__(script, ShippedLoader(), exercise.choices)
         self.exercise = exercise
-        self.networks = {name_key(theorem.name): theorem.own_network for theorem in exercise.script.theorems}
+        self.networks = {_name_key(theorem.name): theorem.own_network for theorem in exercise.script.theorems}
         self.ignored_imports: list[str] = []
 
     def read(self, source: Source) -> bool:
@@ -67,7 +68,7 @@ class _SubmissionReader(Reader):
 
     def _is_passed_over(self, source: Source) -> bool:
         if source.keyword == "positive":  # a lemma of the student's own may assume it, like anything else
-            return not self.draft or name_key(self.draft.heading.name) in self.networks
+            return not self.draft or _name_key(self.draft.heading.name) in self.networks
         is_in_network = self.block is not None and self.block.keyword == "network"
         return source.keyword in _THE_EXERCISES_ALONE or (is_in_network and source.keyword is None)
 
@@ -89,9 +90,54 @@ class _SubmissionReader(Reader):
 
     def _open_theorem(self, name: str, source: Source) -> None:
         super()._open_theorem(name, source)
-        if self.draft and (own := self.networks.get(name_key(name))):
+        if self.draft and (own := self.networks.get(_name_key(name))):
             self.draft.outer = OwnNetwork(None, [], self.script.vocabulary)
             self.script.vocabulary = _opened(own.vocabulary, self.exercise)
 
     def _close_theorem(self, ended: bool = False) -> None:
         super()._close_theorem(ended or bool(self.draft and self.draft.lines))
+
+
+def _name_key(name: str) -> str:
+    """`Total Probability` is `total_probability`."""
+    return re.sub(r"[\s_-]+", "", name.casefold())
+
+
+def _by_question(written: Script, exercise: Exercise) -> dict[str, list[Theorem]]:
+    """A theorem answers the question of its name or, if only one fits, that of its statement.
+
+    One that was left as the exercise had it does not count beside one that was attempted.
+    """
+    questions = {name: question.theorem for name, question in exercise.questions.items()}
+    taken = {theorem.name for theorem in exercise.script.theorems}
+    misnamed = [each for each in written.theorems if each.name not in taken]
+    named: dict[str, list[Theorem]] = {}
+    for name in questions:
+        exact = [each for each in written.theorems if each.name == name]
+        alike = [each for each in misnamed if _name_key(each.name) == _name_key(name)]
+        named[name] = _attempted(exact) or _attempted(alike) or [*exact, *alike][:1]
+
+    def states(theorem: Theorem, name: str) -> bool:
+        premises, asked = {formula for _, formula in theorem.premises}, questions[name]
+        return _subject(theorem) == _subject(asked) and premises <= set(exercise.script.context(asked).premises)
+
+    settled = {name for name in questions if any(states(each, name) for each in _attempted(named[name]))}
+    spoken_for = {theorem for name in settled for theorem in named[name]}
+    loose = [each for each in _attempted(written.theorems) if each not in spoken_for]
+    candidates = {name: [each for each in loose if states(each, name)] for name in questions if name not in settled}
+    for name, found in candidates.items():
+        if len(found) == 1 and sum(found[0] in others for others in candidates.values()) == 1:
+            named = {other: [each for each in theorems if each is not found[0]] for other, theorems in named.items()}
+            named[name] = found
+    return named
+
+
+def _attempted(theorems: list[Theorem]) -> list[Theorem]:
+    return [theorem for theorem in theorems if theorem.attempted]
+
+
+def _subject(theorem: Theorem) -> Hashable:
+    match theorem.question:
+        case Refute(subject) | Find(subject):
+            return subject
+    return theorem.goal
