@@ -56,6 +56,8 @@ class Is:
     def __post_init__(self) -> None:
         if not 0 <= self.value < len(self.variable.values):
             raise ValueError(f"{self.variable.name} has no value at position {self.value}")
+        if self.variable.event:
+            raise ValueError(f"a formula says the event itself, and not {self.variable.name}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -214,6 +216,8 @@ ONE = Number(Fraction(1))
 
 def literal(variable: Variable, value: int = 0) -> Formula:
     """`variable` takes the value at this position. For a letter A, that is `A` or `~A`."""
+    if variable.event:
+        return Not(variable.event) if value else variable.event
     return Not(Is(variable, 0)) if value == 1 and variable.is_letter else Is(variable, value)
 
 

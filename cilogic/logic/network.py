@@ -198,6 +198,8 @@ def _check_names(nodes: list[Node], file: Place) -> None:
     for node in nodes:
         if node.variable.name in known:
             raise InputError("repeated-table", f"{node.variable.name} has two tables", node.place)
+        if node.variable.event:
+            raise ValueError(f"{node.variable.name} stands for an event, so it cannot be a node")
         known[node.variable.name] = node.variable
         for name in (node.variable.name, *node.variable.values):
             check_name(name, node.place)

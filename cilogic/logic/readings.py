@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from cilogic.logic import algebra
@@ -33,14 +34,20 @@ def value_of(formula: Formula) -> tuple[Variable, int] | None:
     return None
 
 
-def values_of(formula: Formula | None) -> list[tuple[Variable, int]] | None:
-    """What a conjunction of literals assigns. It is a list, so that `B & ~B` keeps its clash."""
-    pairs = []
+def values_of(formula: Formula | None, variables: Iterable[Variable] = ()) -> list[tuple[Variable, int]] | None:
+    """What a conjunction of literals assigns. It is a list, so that `B & ~B` keeps its clash.
+
+    An event that one of the `variables` stands for counts as a literal, which makes that variable true.
+    """
+    pairs, standing_for = [], None
     for part in () if formula is None else conjuncts(formula):
         if pair := value_of(part):
             pairs.append(pair)
         elif part != TRUE:
-            return None
+            standing_for = standing_for or {each.event: each for each in variables}
+            if part not in standing_for:
+                return None
+            pairs.append((standing_for[part], 0))
     return pairs
 
 

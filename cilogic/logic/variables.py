@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from heapq import heappop, heappush
 from itertools import count
 from threading import Lock
-from typing import TypeAlias
+from typing import Any, TypeAlias
 from weakref import WeakValueDictionary, ref
 
 LETTER_VALUES = ("true", "false")
@@ -21,11 +21,12 @@ class Variable:
     name: str
     values: tuple[str, ...]
     index: int  # its bit in a VariableSet. No two living variables share one
+    event: Any  # None; or for a variable `[e]`, which only a table can have, the formula e that it stands for
 
-    def __new__(cls, name: str, values: Iterable[str] = LETTER_VALUES) -> Variable:
-        domain = tuple(values)
+    def __new__(cls, name: str, values: Iterable[str] = LETTER_VALUES, event: object = None) -> Variable:
+        domain = LETTER_VALUES if event else tuple(values)
         with _lock:
-            if (variable := _living.get((name, domain))) is None:
+            if (variable := _living.get((name, domain, event))) is None:
                 if not domain or len(set(domain)) != len(domain):
                     raise ValueError(f"the values of {name} must be distinct, and at least one")
                 variable = object.__new__(cls)
@@ -33,12 +34,13 @@ class Variable:
                 object.__setattr__(variable, "name", name)
                 object.__setattr__(variable, "values", domain)
                 object.__setattr__(variable, "index", index)
+                object.__setattr__(variable, "event", event)
                 _by_index[index] = ref(variable, lambda _: heappush(_freed_indices, index))
-                _living[name, domain] = variable  # last, so that Ctrl-C leaves no half-made variable to be found
+                _living[name, domain, event] = variable  # last, so that Ctrl-C leaves no half-made one to be found
             return variable
 
-    def __reduce__(self) -> tuple[type[Variable], tuple[str, tuple[str, ...]]]:
-        return Variable, (self.name, self.values)
+    def __reduce__(self) -> tuple[type[Variable], tuple[object, ...]]:
+        return Variable, (self.name, self.values, self.event)
 
     def __repr__(self) -> str:
         return f"Variable({self.name!r})" if self.is_letter else f"Variable({self.name!r}, {self.values!r})"
@@ -57,7 +59,7 @@ class Variable:
 
 # A variable is forgotten once nothing refers to it, and its index then serves another.
 _lock = Lock()
-_living: WeakValueDictionary[tuple[str, tuple[str, ...]], Variable] = WeakValueDictionary()
+_living: WeakValueDictionary[tuple[str, tuple[str, ...], object], Variable] = WeakValueDictionary()
 _by_index: dict[int, ref[Variable]] = {}
 _freed_indices: list[int] = []
 _new_indices = count()

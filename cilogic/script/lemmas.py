@@ -17,7 +17,7 @@ from cilogic.logic.traversal import SyntaxT, depth, variables_of, walk
 from cilogic.logic.variables import Variable, VariableSet
 from cilogic.script.document import Theorem
 from cilogic.script.matching import Binding, Matcher, renamed, substitute
-from cilogic.syntax.parser import MAX_NESTING
+from cilogic.syntax.builder import MAX_NESTING
 from cilogic.syntax.printer import show
 from cilogic.syntax.vocabulary import Vocabulary
 

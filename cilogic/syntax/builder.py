@@ -10,12 +10,15 @@ from typing import NamedTuple, TypeAlias, TypeVar, cast
 from cilogic.logic import formulas
 from cilogic.logic.formulas import Comparison, Formula, Number, Relation, Term
 from cilogic.logic.scopes import Scope
+from cilogic.logic.traversal import depth, is_event
 from cilogic.logic.variables import EMPTY, LETTER_VALUES, Assignment, Variable, VariableSet, set_of
 from cilogic.syntax import independence as independences
 from cilogic.syntax.independence import Part
+from cilogic.syntax.printer import event_variable
 from cilogic.syntax.statements import Arrows, Assertion, ChainLink, Declaration, Directive, ProofLine, Quantity, Word
 from cilogic.syntax.tokens import BuildError, Token
 
+MAX_NESTING = 200
 MAX_POWER = 1000
 
 _Value = TypeVar("_Value")
@@ -142,6 +145,19 @@ def listed(*parts: _Value) -> tuple[_Value, ...]:
     return parts
 
 
+def event_member(event: Formula, relation: Token[Relation] | None, truth: Token[Formula] | None) -> Token[_Member]:
+    """`[A or B]`, or `[A or B]=true`."""
+    if depth(event) > MAX_NESTING:
+        raise BuildError(None, f"the event is nested more than {MAX_NESTING} deep", code="nesting-too-deep")
+    if not is_event(event):
+        raise BuildError(None, "in a table, square brackets hold an event, as in `[A or B]`")
+    if relation is None or truth is None:
+        return Token("MEMBER", (event_variable(event), None), 0)
+    if relation.value != "=" or not isinstance(truth.value, formulas.Constant):
+        raise BuildError(relation.offset, "an event is fixed by `=true` or `=false`")
+    return Token("MEMBER", (event_variable(event), 0 if truth.value.value else 1), relation.offset)
+
+
 def scope(head: Token[bool], event: Sequence[Token[_Member]], given: Sequence[Token[_Member]] | None) -> Scope:
     sides = [EMPTY, EMPTY]
     evidence: Assignment = {}
@@ -154,7 +170,7 @@ def scope(head: Token[bool], event: Sequence[Token[_Member]], given: Sequence[To
             else:
                 evidence = cast(Assignment, fixed_to)
             if named & sides[0] or named & sides[1]:
-                raise BuildError(token.offset, "the table names a variable twice")
+                raise BuildError(token.offset or None, "the table names a variable twice")
             sides[side] |= named
     if evidence and all(evidence.get(variable) == value for variable, value in values.items()):
         return Scope(sides[0], sides[1], evidence, head.value)  # shared, since a copy for each line would be quadratic

@@ -195,6 +195,7 @@ class Lexer:
             kind = "_COMMA"
         elif text in _CLOSER:
             is_announcement = text == "[" and not (self.tokens and self.tokens[-1].type == "_IN")
+            is_announcement &= self._holds() != "members"
             self._open("braces" if text == "{" else "announcement" if is_announcement else "group")
         self.emit(kind, value)
 

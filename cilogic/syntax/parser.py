@@ -15,7 +15,7 @@ from cilogic.errors import InputError, LimitError, Place
 from cilogic.logic.formulas import Formula, Term
 from cilogic.logic.traversal import depth, is_event
 from cilogic.syntax import builder
-from cilogic.syntax.builder import AnnouncedTerm, Distribution
+from cilogic.syntax.builder import MAX_NESTING, AnnouncedTerm, Distribution
 from cilogic.syntax.independence import settled
 from cilogic.syntax.layout import split_statements
 from cilogic.syntax.lexer import Lexer
@@ -25,7 +25,6 @@ from cilogic.syntax.statements import Statement
 from cilogic.syntax.tokens import BuildError, Token
 from cilogic.syntax.vocabulary import Vocabulary
 
-MAX_NESTING = 200
 _DEEPEST_PART = 45  # that the lexer remembers as one token; such a part may hold another
 
 Start: TypeAlias = Literal["asked", "statement"]

@@ -130,8 +130,17 @@ def declaration_text(variable: Variable) -> str:
     return name if variable.is_letter else f"{name} in {{{', '.join(map(value_text, variable.values))}}}"
 
 
+def event_variable(event: Formula) -> Variable:
+    """The variable `[event]` of a table. Its name is its text."""
+    return Variable(f"[{show(event)}]", event=event)
+
+
+def member_text(variable: Variable) -> str:
+    return variable.name if variable.event else variable_text(variable.name)
+
+
 def _equation(variable: Variable, value: int, sign: str = "=") -> str:
-    return f"{variable_text(variable.name)}{sign}{value_text(variable.values[value])}"
+    return f"{member_text(variable)}{sign}{value_text(variable.values[value])}"
 
 
 def _summand(term: Term) -> str:
@@ -150,6 +159,6 @@ def scope_head(scope: Scope) -> str:
 def members_text(scope: Scope, variables: VariableSet) -> str:
     """The variables that range over their values, then the fixed ones."""
     listed = members(variables)
-    free = [variable_text(variable.name) for variable in listed if variable not in scope.fixed]
+    free = [member_text(variable) for variable in listed if variable not in scope.fixed]
     fixed = [_equation(variable, scope.fixed[variable]) for variable in listed if variable in scope.fixed]
     return ", ".join(free + fixed)

@@ -89,7 +89,7 @@ class Model:
             for each in members(variables)
         ]
         return {
-            pairs: self.everywhere.intersection(*(self.states(f.Is(*pair)) for pair in pairs))
+            pairs: self.everywhere.intersection(*(self.states(f.literal(*pair)) for pair in pairs))
             for pairs in product(*choices)
         }
 

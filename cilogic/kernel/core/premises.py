@@ -11,7 +11,7 @@ from cilogic.logic import algebra
 from cilogic.logic.formulas import DEFAULT_AGENT, Comparison, Formula, Independence, Likelihood, Term
 from cilogic.logic.readings import Conditional, conditional, values_of
 from cilogic.logic.scopes import Scope
-from cilogic.logic.variables import Assignment, Variable, VariableSet, set_of, variables_at
+from cilogic.logic.variables import EMPTY, Assignment, Variable, VariableSet, set_of, variables_at
 
 if TYPE_CHECKING:
     from cilogic.logic.influence import InfluenceDiagram
@@ -54,7 +54,7 @@ def require_entry(step: Step, scope: Scope, entry: Callable[[Assignment], Term])
 
 def read_entry(step: Step, likelihood: Likelihood, scope: Scope) -> Assignment:
     """The values in `P(x | g)`, which must be a member of the scope."""
-    event, given = _atoms(step, likelihood)
+    event, given = _atoms(step, likelihood, scope)
     values = event | given
     agrees = all(scope.fixed.get(variable, value) == value for variable, value in values.items())
     if set_of(event) != scope.event or set_of(given) != scope.given or not agrees:
@@ -69,8 +69,11 @@ def _equation(step: Step) -> Conditional:
     return claim
 
 
-def _atoms(step: Step, likelihood: Likelihood) -> tuple[dict[Variable, int], dict[Variable, int]]:
-    event, given = values_of(likelihood.event), values_of(likelihood.given)
+def _atoms(
+    step: Step, likelihood: Likelihood, scope: Scope | None = None
+) -> tuple[dict[Variable, int], dict[Variable, int]]:
+    variables = scope.variables if scope else EMPTY
+    event, given = values_of(likelihood.event, variables), values_of(likelihood.given, variables)
     if event is None or given is None or len(set(event + given)) != len(dict(event + given)):
         raise _not_an_entry(step)
     if likelihood.agent != DEFAULT_AGENT:

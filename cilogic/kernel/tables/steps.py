@@ -14,14 +14,20 @@ from cilogic.kernel.tables.table import Table
 from cilogic.logic.formulas import Formula, Independence, Number, conjuncts
 from cilogic.logic.readings import conditional
 from cilogic.logic.scopes import Scope
-from cilogic.logic.variables import VariableSet
+from cilogic.logic.variables import VariableSet, members
 
 
 def load(step: Step, cited: list[Table], view: View, is_rounded: bool = False) -> Table:
-    """A node's own table, `P(X | Pa(X))`."""
+    """A node's own table, `P(X | Pa(X))`; or an event's truth table, `P([e] | G)`."""
     network, scope = view.network(), scope_of_step(step)
-    node = only_node(scope.event, network)
-    _require_same_variables(step, scope, network.scopes[node])
+    variable, *others = scope.event
+    if variable.event and not others:
+        from cilogic.kernel.tables.events import truth_table
+
+        node = truth_table(variable, variable.event, members(scope.given), network)
+    else:
+        node = network.nodes[only_node(scope.event, network)]
+        _require_same_variables(step, scope, network.scopes[node.variable])
     if is_rounded and network.parameters:
         raise Rejection("round-symbolic", "round needs numbers, and the network has parameters")
     return Table.of_node(network, node, scope, is_rounded)

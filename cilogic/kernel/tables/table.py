@@ -12,13 +12,14 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from cilogic.errors import LimitError
 from cilogic.kernel.core.context import Rejection
 from cilogic.logic.formulas import Term
+from cilogic.logic.frozen import Frozen
 from cilogic.logic.scopes import Scope
 from cilogic.logic.variables import EMPTY, Assignment, Variable, VariableSet
 
 if TYPE_CHECKING:
     from cilogic.kernel.tables.exact import Exact
     from cilogic.kernel.tables.rounded import Rounded
-    from cilogic.logic.network import Entries, Network
+    from cilogic.logic.network import Entries, Network, Node
 
 Axes: TypeAlias = list[Variable]
 Numbers: TypeAlias = "Exact | Rounded"
@@ -26,6 +27,7 @@ Numbers: TypeAlias = "Exact | Rounded"
 MAX_TABLE_BYTES = 2**31
 MAX_AXES = 32
 _LONGEST_SUM = 2048  # terms. A longer one is done in stages, which rounds far less often
+_FREE: Assignment = Frozen({})
 
 
 class Table:
@@ -39,20 +41,19 @@ class Table:
         self._network, self._scope, self._axes, self._numbers, self._nodes = network, scope, axes, numbers, nodes
 
     @staticmethod
-    def of_node(network: Network, variable: Variable, scope: Scope, is_rounded: bool) -> Table:
+    def of_node(network: Network, node: Node, scope: Scope, is_rounded: bool) -> Table:
         """The part of a node's own table that agrees with `scope`."""
         from cilogic.kernel.tables.exact import Exact
 
-        node, whole = network.nodes[variable], network.scopes[variable]
         numbers: Any = Exact(node.entries, node.scale, not network.parameters)
-        axes = [*node.parents, variable]
+        axes = [*node.parents, node.variable]
         if not scope.fixed.keys().isdisjoint(axes):
-            axes, numbers = Table(network, whole, axes, numbers)._select(scope)
+            axes, numbers = Table(network, Scope(scope.event, scope.given, _FREE), axes, numbers)._select(scope)
         if is_rounded:
             from cilogic.kernel.tables.rounded import Rounded
 
             numbers = Rounded.of(numbers)
-        return Table(network, scope, axes, numbers, whole.event)
+        return Table(network, scope, axes, numbers, scope.event)
 
     @property
     def scope(self) -> Scope:
