@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -61,8 +62,12 @@ class Checked(Result):
 
     @property
     def proofs(self) -> Mapping[str, Proof]:
-        """The accepted theorems, by name. Each names the script's system, or else the weakest that it needs."""
-        return {name: claim.proofs[0] for _, name, claim in self.accepted}
+        """The accepted theorems by name, or as `file: name` where two files use one name.
+
+        Each names the script's system, or else the weakest that it needs.
+        """
+        uses = Counter(name for _, name, _ in self.accepted)
+        return {f"{file}: {name}" if uses[name] > 1 else name: claim.proofs[0] for file, name, claim in self.accepted}
 
     @cached_property
     def _notes(self) -> tuple[str, ...]:  # type: ignore[override]

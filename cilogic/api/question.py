@@ -100,6 +100,10 @@ def read_question(
     ]
     read = _read(subject, parse, vocabulary, "the goal" if parse is parse_formula else "the term") if parse else None
     vocabulary.refuse_run_together()
+    if context.network:
+        from cilogic.script.changes import require_same_interventions
+
+        require_same_interventions(*given, *([] if read is None else [read]))
     if positive or script.positive:
         named = variables_of(*context.premises, *given, *([] if read is None else [read]))
         given.append(positivity(set_of(named)))

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import product
 from math import prod
 
 from cilogic.errors import LimitError
-from cilogic.logic.formulas import ZERO, Comparison, Formula, Likelihood, conjunction, literal
+from cilogic.logic.formulas import ZERO, Comparison, Formula, Likelihood, conjunction, conjuncts, literal
 from cilogic.logic.readings import values_of
 from cilogic.logic.variables import VariableSet, members, set_of
 
@@ -18,6 +19,7 @@ def count_assignments(variables: VariableSet) -> int:
     return prod(len(variable.values) for variable in variables)
 
 
+@lru_cache(maxsize=16)
 def positivity(variables: VariableSet) -> Formula:
     if count_assignments(variables) > MAX_ASSIGNMENTS:
         message = f"`positive` would be about more than {MAX_ASSIGNMENTS:,} assignments"
@@ -42,3 +44,22 @@ def positive_variables(parts: Sequence[Formula]) -> VariableSet | None:
         variables = assigned
         assignments.add(frozenset(values))
     return variables if variables is not None and len(assignments) == count_assignments(variables) else None
+
+
+def with_positives(parts: tuple[Formula, ...], fewest: int = 1) -> Iterator[Formula | VariableSet]:
+    """The conjuncts, with each run that spells out `positive` of at least `fewest` variables replaced by those."""
+    at = 0
+    while at < len(parts):
+        part, values = parts[at], None
+        if isinstance(part, Comparison) and part.relation == ">" and isinstance(part.left, Likelihood):
+            values = values_of(part.left.event)
+        if values and len(values) >= fewest and not any(value for _, value in values):
+            variables = set_of(variable for variable, _ in values)
+            run = parts[at : at + count_assignments(variables)]
+            is_whole = 1 < len(run) <= MAX_ASSIGNMENTS and positive_variables(run) == variables
+            if is_whole and run == conjuncts(positivity(variables)):
+                yield variables
+                at += len(run)
+                continue
+        yield part
+        at += 1

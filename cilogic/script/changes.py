@@ -12,9 +12,10 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
 from cilogic.errors import CilogicError, InputError, LimitError, Place
-from cilogic.logic.formulas import Number, literal
+from cilogic.logic.formulas import Likelihood, Number, literal
 from cilogic.logic.network import Network, Node, node_from_fractions
 from cilogic.logic.readings import values_of
+from cilogic.logic.traversal import Syntax, variables_of, walk
 from cilogic.logic.variables import Variable
 from cilogic.script.document import Script
 from cilogic.syntax.names import CHANGE, QUOTED, change_name, unquote
@@ -77,6 +78,16 @@ def change_network(script: Script, statement: Source) -> None:
         raise InputError("syntax", "`change` takes interventions and soft evidence", hint=_FORMS)
     script.network = changed(script.network, [statement])
     script.vocabulary.use_network(script.network)
+
+
+def require_same_interventions(*stated: Syntax) -> None:
+    """In a changed network `P(Crack | Heat)` is `P(Crack | do(Heat))`, so side by side they would mislead."""
+    likelihoods = [node for node in walk(*stated) if isinstance(node, Likelihood)]
+    given = variables_of(*[each.given for each in likelihoods if each.given])
+    for change in (each for each in given if each.name.startswith("do(")):
+        if other := next((each for each in likelihoods if change not in variables_of(each)), None):
+            message = f"`{change.name}` changes the whole network, so it is in force in `{show(other)}` too"
+            raise InputError("bad-change", message, hint="to compare seeing with doing, ask for each on its own")
 
 
 def _changes_in(source: Source) -> Iterator[tuple[str, Place]]:

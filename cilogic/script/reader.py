@@ -155,6 +155,10 @@ class Reader:
                     return
             elif keyword not in ("end", "var", "param"):
                 raise InputError("syntax", "the network above has no `end`")
+        if self.script.network and isinstance(statement, Assertion | Quantity):
+            from cilogic.script.changes import require_same_interventions
+
+            require_same_interventions(statement.formula if isinstance(statement, Assertion) else statement.term)
         match statement:
             case ProofLine():
                 if self.draft is None or self.draft.lines is None:

@@ -239,3 +239,10 @@ def test_a_proof_for_two_values_is_not_one_for_any(monkeypatch):
 def test_a_variable_that_is_only_dropped_may_have_any_domain():
     result = prove("P(A | B) = 0.3", "I(A, {B, Z}); P(A) = 0.3", any_domain=True)
     assert result.verdict == "proved" and "two-valued" not in str(result)
+
+
+def test_positive_beside_other_conjuncts_names_no_values():
+    known = "positive(X, Y, Z) & I(X, Y) & I(X, Y | Z)"
+    result = cilogic.prove(f"{known} -> I(X, Z) or I(Z, Y)", any_domain=True)
+    assert result.verdict == "refuted" and len({row["world"]["Z"] for row in result.model}) == 3
+    assert prove("I(Y, X)", "positive(X) & I(X, Y) & P(Y) > 0", any_domain=True).domains == "declared"

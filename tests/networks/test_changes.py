@@ -143,3 +143,13 @@ def test_a_change_inside_a_question_is_its_own():
     assert cilogic.check(text=KILN + doing + "question seeing\nfind P(Crack | Heat)\nanswer 0.25\n")
     late = cilogic.check(text=KILN + "question seeing\nfind P(Crack)\nchange do(Heat)\nanswer 0.18\n")
     assert "`change` belongs" in late.errors[0].message
+
+
+@pytest.mark.parametrize("other", ["P(Crack | Heat)", "P(Crack)"])
+def test_seeing_is_not_proved_equal_to_doing(other, tmp_path):
+    goal, source = f"P(Crack | do(Heat)) = {other}", tmp_path / "heated.cil"
+    source.write_text(KILN + "change do(Heat)\n")
+    with pytest.raises(cilogic.InputError, match="changes the whole network"):
+        cilogic.prove(goal, source=source)
+    checked = cilogic.check(text=f"{source.read_text()}theorem t\nshow {goal}\nproof\n1. {goal} by auto\nqed")
+    assert [error.code for error in checked.errors] == ["bad-change"]

@@ -269,3 +269,11 @@ def test_names_cannot_drive_the_terminal(command, tmp_path):
     (tmp_path / "a.cil").write_text("theorem t\nshow \x1b[2JA\n")
     result = command("check", "a.cil")
     assert "\x1b" not in result.out + result.err and result.status == 2
+
+
+def test_theorems_of_one_name_in_two_files_both_keep_their_proofs(tmp_path):
+    files = [tmp_path / "A.cil", tmp_path / "B.cil"]
+    for file in files:
+        file.write_text(f"theorem t\nshow P({file.stem}) >= 0\nproof\n1. P({file.stem}) >= 0 by QU1\nqed")
+    goals = {name: cilogic.show(proof.goal) for name, proof in cilogic.check(*files).proofs.items()}
+    assert goals == {f"{file}: t": f"P({file.stem}) >= 0" for file in files}

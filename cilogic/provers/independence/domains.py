@@ -8,12 +8,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 
 from cilogic.kernel import Proof
-from cilogic.logic.formulas import Independence, Is
-from cilogic.logic.positivity import positivity
+from cilogic.logic.formulas import And, Independence, Is, conjunction
+from cilogic.logic.positivity import positivity, with_positives
 from cilogic.logic.scopes import Scope
 from cilogic.logic.traversal import Syntax, SyntaxT, children, rebuild, variables_of
 from cilogic.logic.variables import EMPTY, Variable, VariableSet, set_of, union
-from cilogic.syntax.printer import abbreviated_positive
 
 # A step by one of these stays an instance of its rule if a variable whose values it does not name gets other values.
 _BLIND = frozenset({"Premise", "Prop", "MP", "SYM", "DEC", "WU", "CON", "TRIV", "INFO", "INT"})
@@ -27,9 +26,9 @@ def with_named_values(*parts: Syntax) -> VariableSet:
 def _outside_positive(parts: Iterable[Syntax]) -> Iterator[Syntax]:
     pending = list(parts)
     while pending:
-        if not abbreviated_positive(node := pending.pop()):
-            yield node
-            pending += children(node)
+        yield (node := pending.pop())
+        inside = with_positives(node.operands) if isinstance(node, And) else children(node)
+        pending += [part for part in inside if not isinstance(part, VariableSet)]
 
 
 def tied_by(proof: Proof) -> VariableSet:
@@ -56,8 +55,11 @@ def with_variables(node: SyntaxT, others: Mapping[Variable, Variable]) -> Syntax
     result: Syntax
     if isinstance(node, Independence):
         result = Independence(replaced(node.left), replaced(node.right), replaced(node.given))
-    elif variables := abbreviated_positive(node):
-        result = positivity(replaced(variables))
+    elif isinstance(node, And):
+        result = conjunction(
+            positivity(replaced(part)) if isinstance(part, VariableSet) else with_variables(part, others)
+            for part in with_positives(node.operands)
+        )
     else:
         result = rebuild(node, [with_variables(child, others) for child in children(node)])
     return result  # type: ignore[return-value]

@@ -7,10 +7,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from cilogic.logic.formulas import ZERO, Comparison, Constant, Formula, Independence, conjuncts
-from cilogic.logic.positivity import positive_variables
+from cilogic.logic.positivity import positive_variables, with_positives
 from cilogic.logic.traversal import leaves, variables_of
 from cilogic.logic.variables import VariableSet, set_of
-from cilogic.syntax.printer import abbreviated_positive
 
 
 def is_pure(*formulas: Formula) -> bool:
@@ -27,8 +26,9 @@ def asserted_positive(premises: Iterable[Formula]) -> list[Positive]:
     found: list[Positive] = []
     pieces: dict[VariableSet, list[Formula]] = defaultdict(list)
     for premise in premises:
-        if variables := abbreviated_positive(premise):
-            found.append(Positive(variables, (premise,)))
+        first, *rest = with_positives(conjuncts(premise), fewest=2)
+        if isinstance(first, VariableSet) and not rest:
+            found.append(Positive(first, (premise,)))
         elif all(
             isinstance(part, Comparison) and (part.relation, part.right) == (">", ZERO) for part in conjuncts(premise)
         ):
