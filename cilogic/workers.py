@@ -17,7 +17,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from threading import Thread
+from threading import Lock, Thread
 from time import monotonic
 from typing import IO, Generic, NamedTuple, TypeAlias, TypeVar, cast
 
@@ -155,6 +155,40 @@ class Worker(Generic[Request, Reply]):
             with suppress(OSError):  # if it has died, its pipe says so
                 pickle.dump(message, self._child.stdin)
                 self._child.stdin.flush()
+
+
+class Lane(Generic[Request, Reply]):
+    """A worker that is kept warm, and a queue for it. Each request has one reply, and any thread may ask."""
+
+    def __init__(self, name: str, prepare: Callable[[], Handler[Request, Reply]], limits: Limits) -> None:
+        self.seconds = limits.seconds
+        self._turn = Lock()
+        self._closed = False
+        self.worker = Worker(name, prepare, limits.mebibytes)
+        self.worker.start()
+
+    def run(self, request: Request, abandoned: Callable[[], bool], patience: float = 0) -> Reply:
+        """Abandoned work may last `patience` seconds in all, since stopping it costs a new process."""
+        while not (self._closed or abandoned()):
+            if self._turn.acquire(timeout=_POLL_SECONDS):
+                try:
+                    return self._ask(request, abandoned, patience)
+                finally:
+                    if not self._closed:
+                        with suppress(OSError):  # the next request will try again, and report it
+                            self.worker.start()  # if it needs replacing, that is done before the next one comes
+                    self._turn.release()
+        raise LimitError("cancelled", "the work was cancelled")
+
+    def _ask(self, request: Request, abandoned: Callable[[], bool], patience: float) -> Reply:
+        end = self.worker.send(request, self.seconds, lambda: self._closed)
+        spared = monotonic() + patience
+        return self.worker.receive(end, lambda: self._closed or (monotonic() > spared and abandoned()))
+
+    def close(self) -> None:
+        self._closed = True
+        with self._turn:
+            self.worker.stop()
 
 
 def _collect(pipe: IO[bytes], messages: SimpleQueue[tuple[object, int] | None]) -> None:

@@ -14,7 +14,7 @@ from cilogic.api.checked import Checked
 from cilogic.errors import CilogicError
 from cilogic.feedback.advice import Advice, AdviceData, advise
 from cilogic.feedback.fixes import Extent, Fix, Fixer, extent, renumbered_text
-from cilogic.feedback.words import Completions, Cursor, Hover
+from cilogic.feedback.words import Completions, Cursor, Hover, without_other_proofs
 from cilogic.files import tidy as tidy  # columns are counted in the tidy text
 from cilogic.grading.demands import held_to_exercise
 from cilogic.render.claims import theorem_claim
@@ -94,12 +94,12 @@ def completions(
     text: str, line: int, column: int, loader: FileLoader | None = None, file: str | None = None
 ) -> Completions:
     """What may stand there and starts with what has been typed. A name that is already whole comes first."""
-    return Cursor(_read(text, loader, file), tidy(text), line, column).completions()
+    return _cursor(text, line, column, loader, file).completions()
 
 
 def hover(text: str, line: int, column: int, loader: FileLoader | None = None, file: str | None = None) -> Hover | None:
     """What the rule, lemma, citation or variable there stands for."""
-    return Cursor(_read(text, loader, file), tidy(text), line, column).hover()
+    return _cursor(text, line, column, loader, file).hover()
 
 
 def renumber(text: str, loader: FileLoader | None = None, file: str | None = None) -> str:
@@ -109,6 +109,11 @@ def renumber(text: str, loader: FileLoader | None = None, file: str | None = Non
 
 def _read(text: str, loader: FileLoader | None, file: str | None) -> Script:
     return (loader or ShippedLoader()).read_text(text, file)
+
+
+def _cursor(text: str, line: int, column: int, loader: FileLoader | None, file: str | None) -> Cursor:
+    text = without_other_proofs(tidy(text), line)
+    return Cursor(_read(text, loader, file), text, line, column)
 
 
 def _review(script: Script, text: str, advice: Mapping[CilogicError, Advice] | None) -> Review:

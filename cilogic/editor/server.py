@@ -15,8 +15,8 @@ from pygls.uris import to_fs_path
 
 from cilogic import __version__
 from cilogic.api import editor
+from cilogic.editor.background import Background
 from cilogic.editor.diagnostics import diagnostic, diagnostics, failure
-from cilogic.editor.lanes import Lane
 from cilogic.editor.places import Text
 from cilogic.errors import CilogicError
 from cilogic.workers import Limits
@@ -55,7 +55,7 @@ class Server(LanguageServer):
     def __init__(self, limits: Limits) -> None:
         super().__init__("cilogic", __version__, text_document_sync_kind=lsp.TextDocumentSyncKind.Full)
         self.files: dict[str, _OpenFile] = {}
-        self.quick, self.full, self.words = (Lane(name, limits) for name in ("quick", "full", "words"))
+        self.quick, self.full, self.words = (Background(name, limits) for name in ("quick", "full", "words"))
 
     def check(self, file: _OpenFile) -> None:
         if file.task:
@@ -65,14 +65,14 @@ class Server(LanguageServer):
     async def _check(self, file: _OpenFile) -> None:
         text, task, shown = file.text, file.task, []
 
-        def is_wanted() -> bool:
-            return file.task is task
+        def abandoned() -> bool:
+            return file.task is not task
 
         jobs = [(self.quick, partial(editor.quick_review, text.typed))]
         jobs.append((self.full, partial(editor.full_review, text.typed, file.hints)))
         try:
-            for lane, job in jobs:
-                if (review := await lane.run(job, file.path, is_wanted)) is None:
+            for background, job in jobs:
+                if (review := await background.run(job, file.path, abandoned)) is None:
                     return
                 file.review, shown = review, diagnostics(review, text, file.path)
                 self.publish(file, shown)
@@ -88,7 +88,7 @@ class Server(LanguageServer):
     async def ask(self, file: _OpenFile, job: partial[_Answer]) -> _Answer | None:
         """None if the text has changed meanwhile."""
         text = file.text
-        answer = await self.words.run(job, file.path, lambda: file.text is text)
+        answer = await self.words.run(job, file.path, lambda: file.text is not text)
         return answer if file.text is text else None
 
     def edit(self, file: _OpenFile, edits: list[lsp.TextEdit]) -> lsp.WorkspaceEdit:
@@ -207,11 +207,8 @@ def serve(seconds: float, mebibytes: int) -> None:
     server.feature(lsp.TEXT_DOCUMENT_CODE_ACTION)(_actions)
     server.command(_RENUMBER)(_renumber)
     server.command(_HINTS)(_toggle_hints)
-    lanes = (server.quick, server.words, server.full)
     try:
-        for lane in lanes:
-            lane.warm_up()
         server.start_io()
     finally:
-        for lane in lanes:
-            lane.close()
+        for background in (server.quick, server.words, server.full):
+            background.close()

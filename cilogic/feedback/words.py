@@ -167,6 +167,19 @@ class Cursor:
         return _AUTO if rule_named(name) == "auto" else self._cited((name,))
 
 
+def without_other_proofs(text: str, line: int) -> str:
+    """With blanks for the lines of each proof but the last to start by `line`. They are most of a long script."""
+    rows, statements = text.split("\n"), list(split_statements(text))
+    starts = [source.line for source in statements if source.keyword == "proof"]
+    first = max((start for start in starts if start <= line), default=0)
+    last = min((start for start in starts if start > line), default=len(rows))
+    for source in statements:
+        if source.label and not first <= source.line <= last:
+            count = source.text.count("\n") + 1
+            rows[source.line - 1 : source.line - 1 + count] = [""] * count
+    return "\n".join(rows)
+
+
 def _name(word: str) -> str:
     return unquote(word) if re.fullmatch(QUOTED, word) else word
 

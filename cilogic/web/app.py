@@ -9,16 +9,20 @@ from flask import Flask, Response, abort, g, jsonify, request
 from werkzeug.exceptions import HTTPException
 
 from cilogic.api.playground.catalogue import catalogue
-from cilogic.api.playground.jobs import JOBS, failure
+from cilogic.api.playground.jobs import JOBS, Order, PageData, failure
 from cilogic.errors import CilogicError, InputError, LimitError
-from cilogic.web.lanes import Lane
 from cilogic.web.page import MEDIA_TYPES, NOTHING, assets, page
+from cilogic.workers import Lane
 
 MAX_REQUEST_BYTES = 4 * 2**20
 _LOOPBACK = re.compile(r"(?:127\.0\.0\.1|localhost)(?::[0-9]{1,5})?")
+_HINTS = {
+    "timeout": "`cilogic serve --timeout SECONDS` allows longer",
+    "out-of-memory": "`cilogic serve --memory MIB` allows more",
+}
 
 
-def create_app(lanes: Mapping[str, Lane]) -> Flask:
+def create_app(lanes: Mapping[str, Lane[Order, PageData]]) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
     app.before_request(_admit)
@@ -41,7 +45,12 @@ def create_app(lanes: Mapping[str, Lane]) -> Flask:
         if name not in JOBS:
             abort(404)
         abandoned = request.environ.get("waitress.client_disconnected", bool)
-        return jsonify(lanes[JOBS[name].lane].run(name, _fields(JOBS[name].fields), abandoned))
+        lane, fields = lanes[JOBS[name].lane], _fields(JOBS[name].fields)
+        try:
+            return jsonify(lane.run((name, fields, lane.seconds), abandoned))
+        except LimitError as error:
+            error.hint = _HINTS.get(error.code)
+            raise
 
     return app
 

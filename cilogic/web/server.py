@@ -6,16 +6,17 @@ import logging
 import os
 import socket
 from contextlib import AbstractContextManager
+from functools import partial
 from threading import Thread
 from typing import Any
 
 from waitress import wasyncore
 from waitress.server import create_server
 
+from cilogic.api.playground.jobs import warmed_up
 from cilogic.errors import InputError
 from cilogic.web.app import MAX_REQUEST_BYTES, create_app
-from cilogic.web.lanes import Lane
-from cilogic.workers import Limits
+from cilogic.workers import Lane, Limits
 
 _ADDRESS = "127.0.0.1"
 
@@ -24,7 +25,7 @@ class Playground(AbstractContextManager["Playground"]):
     """Serves from its creation until its `with` ends. Port 0 takes any free one. A job may use these limits."""
 
     def __init__(self, port: int, seconds: float, mebibytes: int) -> None:
-        Limits(seconds, mebibytes).checked()
+        limits = Limits(seconds, mebibytes).checked()
         try:
             listener = socket.create_server((_ADDRESS, port))
         except OSError as error:
@@ -32,7 +33,7 @@ class Playground(AbstractContextManager["Playground"]):
             cause = os.strerror(error.errno) if error.errno else error
             raise InputError("port-unavailable", f"cannot listen on port {port}: {cause}", hint=hint) from None
         self.url = f"http://{_ADDRESS}:{listener.getsockname()[1]}/"
-        self.lanes = {name: Lane(name, seconds, mebibytes) for name in ("marks", "advice", "tools")}
+        self.lanes = {name: Lane(name, partial(warmed_up, name), limits) for name in ("marks", "advice", "tools")}
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         self._channels: dict[int, Any] = {}
         self._server: Any = create_server(

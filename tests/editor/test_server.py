@@ -9,7 +9,7 @@ from functools import partial
 import pytest
 
 from cilogic.api.editor import quick_review
-from cilogic.editor.lanes import Lane
+from cilogic.editor.background import Background
 from cilogic.syntax.terminals import KEYWORDS
 from cilogic.workers import Limits
 from tests.editor.client import PATIENCE, ROOT, Editor
@@ -82,14 +82,14 @@ def endless(loader, file):
 
 def test_a_check_that_is_no_longer_wanted_gives_way_to_the_next(monkeypatch):
     async def overtaken(lane):
-        asked = iter([True])
-        slow = asyncio.create_task(lane.run(partial(endless), None, lambda: next(asked, False)))
+        asked = iter([False])
+        slow = asyncio.create_task(lane.run(partial(endless), None, lambda: next(asked, True)))
         await asyncio.sleep(0)
-        review = await lane.run(partial(quick_review, proof("1. P(A) > -1 by Ineq rain")), None, lambda: True)
+        review = await lane.run(partial(quick_review, proof("1. P(A) > -1 by Ineq rain")), None, bool)
         return await slow, review["verdict"]
 
     monkeypatch.syspath_prepend(ROOT)
-    with closing(Lane("test", Limits(3000, 1024))) as lane:
+    with closing(Background("test", Limits(3000, 1024))) as lane:
         assert asyncio.run(overtaken(lane)) == (None, "valid")
 
 

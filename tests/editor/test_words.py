@@ -61,3 +61,10 @@ def test_hover(line, text):
 @pytest.mark.parametrize("place", [(0, 0), (1, 99), (99, 1)])
 def test_a_place_beyond_the_text(place):
     assert hover("", *place) is None and completions("qed # ", *place)["start"] >= 1
+
+
+def test_a_proof_among_others_is_offered_its_own_lines_and_the_earlier_lemmas():
+    other = "qed\ntheorem tu\nshow P(A) <= 1\nproof\n7. P(A)\n  <= 1 by Ineq\n8. P(A) <= 1 by Ineq §\nqed\n"
+    options = at(completions, PROOF + other + "theorem tv\nshow P(A) <= 1\n" + PROOF + "qed")["options"]
+    assert [each["label"] for each in options if each["kind"] == "line"] == ["7"]
+    assert {"t", "tu", "tv"} & {each["label"] for each in options} == {"t"}

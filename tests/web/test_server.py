@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, Request, build_opener
 
@@ -15,10 +16,11 @@ import psutil
 import pytest
 
 from cilogic.api.playground.catalogue import catalogue
+from cilogic.api.playground.jobs import warmed_up
 from cilogic.errors import LimitError
 from cilogic.files import shipped
 from cilogic.web.app import MAX_REQUEST_BYTES
-from cilogic.web.lanes import Lane
+from cilogic.workers import Lane, Limits
 from tests.web.samples import fifty_lines, pigeonhole
 
 VALID = {"text": "theorem t\nshow P(A) >= 0\nproof\n1. P(A) >= 0 by QU1\nqed"}
@@ -183,11 +185,11 @@ def test_slow_work_is_cut_off_while_lines_are_still_checked(ask, playground, mon
 
 
 def test_work_that_takes_too_much_memory_is_cut_off():
-    lane = Lane("marks", 60, 2)
+    lane = Lane("marks", partial(warmed_up, "marks"), Limits(60, 2))
     try:
         worker = psutil.Process(lane.worker.pid)
         with pytest.raises(LimitError) as caught:
-            lane.run("trace", {"text": pigeonhole()}, bool)
+            lane.run(("trace", {"text": pigeonhole()}, 60), bool)
         assert caught.value.code == "out-of-memory" and not worker.is_running()
     finally:
         lane.close()

@@ -17,6 +17,7 @@ from cilogic.render.messages import error_json
 from cilogic.wording import speaking
 
 PageData: TypeAlias = Mapping[str, object]
+Order: TypeAlias = tuple[str, Mapping[str, str], float]  # the arguments of `run_job`
 
 
 class Job(NamedTuple):
@@ -73,11 +74,12 @@ def failure(error: Exception) -> PageData:
     return {"verdict": verdict, "failed": True, "errors": [{**error_json(error), "text": error.place.text}]}
 
 
-def warm_up(lane: str) -> None:
-    """Load the libraries that the lane's first job would otherwise wait for."""
+def warmed_up(lane: str) -> Callable[[Order], list[PageData]]:
+    """A worker's handler, with the libraries loaded that the lane's first job would otherwise wait for."""
     text = "theorem warm\nshow P(A) <= 1\nproof\n1. P(A) <= 1 by Ineq\n2. P(A) <= 0 by Ineq\nqed"
     run_job("marks", {"text": text}, 1)  # if it fails, a real job will report that
     if lane != "marks":
         run_job("advice", {"text": text}, 1)
     if lane == "tools":
         run_job("derive", {"example": "asia", "query": "P(lung=yes)"}, 1)
+    return lambda order: [run_job(*order)]
