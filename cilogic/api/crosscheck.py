@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any
 
 from cilogic.errors import InternalError
 from cilogic.kernel import Derivation, Proof, Step, Table
-from cilogic.logic.formulas import TRUE, Formula, Independence, Parameter
+from cilogic.logic.formulas import TRUE, Comparison, Formula, Independence, Likelihood, Number, Parameter, conjuncts
+from cilogic.logic.readings import assignment_of
 from cilogic.logic.scopes import Scope
 from cilogic.logic.traversal import variables_of, walk
 from cilogic.logic.variables import Variable, VariableSet, members, set_of, union
@@ -21,6 +22,7 @@ from cilogic.systems import is_nested
 
 if TYPE_CHECKING:
     from cilogic.logic.network import Network
+    from cilogic.structures.crosscheck import NetworkModel
     from cilogic.structures.integers import Array
 
 DEFAULT_STATES = 4096
@@ -69,10 +71,21 @@ def _in_network(proof: Proof, network: Network, max_states: int) -> str | None:
         else:
             replay.admit(statement)
             exact.admit(statement)
-            agrees = model.holds(_restricted(statement, within) if isinstance(statement, Independence) else statement)
+            if isinstance(statement, Independence):
+                statement = _restricted(statement, within)
+            agrees = _is_likeliest(statement, model) if step.rule == "MPE" else model.holds(statement)
         if not agrees:
             raise _disagreement(number, step)
     return None
+
+
+def _is_likeliest(statement: Formula, model: NetworkModel) -> bool:
+    """The guesses of MPE are no nodes. What it says of them holds just if no assignment is likelier, so try each."""
+    *facts, _ = conjuncts(statement)
+    match facts[0]:
+        case Comparison(Likelihood(event, given), "=", Number(value)) if all(map(model.holds, facts)):
+            return model.greatest_likelihood(variables_of(event), assignment_of(given) or {}) == value
+    return False
 
 
 def _encloses(table: Table, exact: Table) -> bool:
@@ -88,14 +101,14 @@ def _encloses(table: Table, exact: Table) -> bool:
 def _used_variables(proof: Proof) -> list[Variable]:
     """A Markov axiom names all the non-descendants, but uses only those that later lines mention."""
     sets = []
-    formulas = [proof.goal]
+    formulas = [] if proof.steps[-1].rule == "MPE" else [proof.goal]
     for step in proof.steps:
         if isinstance(step.statement, Scope):
             sets.append(step.statement.variables)
         elif isinstance(step.statement, Independence):
             fact = step.statement
             sets.append(fact.left | fact.given if step.rule == "Ax" else fact.left | fact.right | fact.given)
-        else:
+        elif step.rule != "MPE":  # which cites the Markov axiom of each node that it is about
             formulas.append(step.statement)
     return members(set_of(variables_of(*formulas)) | union(sets))
 

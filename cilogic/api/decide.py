@@ -9,11 +9,27 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from cilogic.api.diagrams import DiagramSource, Loaded, first_to_learn, loaded, with_choices, with_knowledge
-from cilogic.api.evidence import Evidence, read_evidence
+from cilogic.api.diagrams import (
+    DiagramSource,
+    Loaded,
+    first_to_learn,
+    loaded,
+    with_changes,
+    with_choices,
+    with_knowledge,
+)
+from cilogic.api.evidence import Evidence, Soft, read_given
 from cilogic.api.found import Found
-from cilogic.api.observations import ImpossibleEvidence, named_value, named_values, observed_values, read_names
-from cilogic.errors import InputError
+from cilogic.api.observations import (
+    ImpossibleEvidence,
+    NoBest,
+    OutOfTime,
+    named_value,
+    named_values,
+    observed_values,
+    read_names,
+)
+from cilogic.errors import InputError, LimitError
 from cilogic.kernel import Proof
 from cilogic.kernel.decisions.elimination import Values
 from cilogic.logic.formulas import atom
@@ -22,13 +38,13 @@ from cilogic.logic.network import Network
 from cilogic.logic.numbers import decimal_text, fraction_text
 from cilogic.logic.traversal import variables_of
 from cilogic.logic.variables import Variable
-from cilogic.provers.networks.optimal import Solution, best_strategy, best_value
+from cilogic.provers.networks.optimal import Solution, best_strategy, best_value, time_limit
 from cilogic.render.document import Block, Detail, Document, Json
 from cilogic.render.optimal import Valuation, induction_grids, strategy_grids
 from cilogic.render.phrases import counted, decimal_first, joined
+from cilogic.script.changes import unchanged
 from cilogic.syntax.names import name_text
 from cilogic.syntax.printer import show
-from cilogic.syntax.vocabulary import Vocabulary
 from cilogic.wording import in_full, option
 
 # The worth of knowing a variable takes a whole induction. All of them together may take this many table entries.
@@ -150,30 +166,41 @@ def decide(
     diagram: DiagramSource | None = None,
     given: Evidence = None,
     *,
+    soft: Soft = None,
     knowing: str | Iterable[str] | None = None,
     text: str | None = None,
-) -> Decided | ImpossibleEvidence:
+    timeout: float | None = None,
+) -> Decided | NoBest:
     """Prove which strategy has the best expected utility. The diagram may also be a script's `text`.
 
-    `given` is what is known or decided already. Each variable of `knowing` is observed as early as it can be.
+    `given` is what is known or decided already. It may have `do(...)`, and `soft` is as for `derive`. Each variable of
+    `knowing` is observed as early as it can be. After `timeout` seconds the verdict is `unknown`.
     """
-    source = loaded(diagram, text)
-    changed, notes = source.diagram, []
-    event = read_evidence(given, Vocabulary(network=changed.network))
+    changed, inputs, notices = loaded(diagram, text)
+    network, event = read_given(changed.network, given, soft)
+    notices, notes = tuple(dict.fromkeys([*notices, *network.notices])), []
     observed = observed_values(event)
     mentioned = [] if event is None else variables_of(event)
     if choices := {each: (observed or {}).get(each, 0) for each in mentioned if each in changed.knows}:
         changed = with_choices(changed, choices)
         notes.append(f"taken as decided already: {joined([each.name for each in choices])}")
+    if changes := unchanged(network)[1]:
+        changed = with_changes(changed, changes)
     _require_known_at_the_start(changed, mentioned)
     if knowing is not None:
         arcs = [(variable, _learner(changed, variable)) for variable in read_names(knowing, changed.network)]
         changed = with_knowledge(changed, arcs)
         notes += [f"the diagram is changed: {each.name} is known before {decision.name}" for each, decision in arcs]
-    if observed is not None and (solution := best_strategy(changed, evidence := tuple(observed.items()))):
-        return Decided(source._replace(diagram=changed), evidence, solution, notes)
+    try:
+        with time_limit(timeout):
+            if observed is not None and (solution := best_strategy(changed, evidence := tuple(observed.items()))):
+                return Decided(Loaded(changed, inputs, notices), evidence, solution, notes)
+    except LimitError as error:
+        if error.code != "timeout":
+            raise
+        return OutOfTime(error.message, inputs.copy, notices)
     causes = Network([changed.network.nodes[each] for each in changed.network.ancestral(mentioned)])
-    return ImpossibleEvidence(causes, event, lambda: source.inputs, source.notices)
+    return ImpossibleEvidence(causes, event, inputs.copy, notices)
 
 
 def _require_known_at_the_start(diagram: InfluenceDiagram, observed: list[Variable]) -> None:

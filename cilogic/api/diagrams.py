@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from cilogic import formats
 from cilogic.errors import InputError, Place
-from cilogic.formats.diagrams import remembering
+from cilogic.formats.diagrams import remembering, require_decision
 from cilogic.logic.influence import InfluenceDiagram
 from cilogic.logic.network import Network, node_from_fractions
 from cilogic.logic.variables import Assignment, Variable
+from cilogic.script.changes import ChangedNetwork
 
 if TYPE_CHECKING:
     from cilogic.script.document import Script
@@ -51,7 +52,7 @@ def loaded(source: DiagramSource | None, text: str | None) -> Loaded:
         if path.suffix.lower() == ".cil":
             return of_script(FileLoader().read_file(path))
     diagram = source if isinstance(source, InfluenceDiagram) else formats.load_diagram(source)
-    return Loaded(diagram, [Path(diagram.network.source)] if diagram.network.source else [], diagram.notices)
+    return _with_a_decision(diagram, [Path(diagram.network.source)] if diagram.network.source else [], diagram.notices)
 
 
 def of_script(script: Script) -> Loaded:
@@ -63,7 +64,13 @@ def of_script(script: Script) -> Loaded:
     unused = (
         ["the script's `assume` lines play no part: the strategy is best for the diagram"] if script.premises else []
     )
-    return Loaded(diagram, script.inputs, (*diagram.notices, *unused))
+    return _with_a_decision(diagram, script.inputs, (*diagram.notices, *unused))
+
+
+def _with_a_decision(diagram: InfluenceDiagram, inputs: list[Path], notices: tuple[str, ...]) -> Loaded:
+    """Readers let a diagram have none, as it does in a saved proof if every decision was given."""
+    require_decision(diagram.knows, diagram.network.nodes[diagram.network.variables[0]].place)
+    return Loaded(diagram, inputs, notices)
 
 
 def with_choices(diagram: InfluenceDiagram, choices: Assignment) -> InfluenceDiagram:
@@ -75,6 +82,13 @@ def with_choices(diagram: InfluenceDiagram, choices: Assignment) -> InfluenceDia
         )
     knows = {decision: known for decision, known in diagram.knows.items() if decision not in choices}
     return InfluenceDiagram(Network([nodes[each] for each in diagram.network.variables]), knows, diagram.utilities)
+
+
+def with_changes(diagram: InfluenceDiagram, changes: Iterable[Variable]) -> InfluenceDiagram:
+    """The diagram with these interventions and this soft evidence. A decision that `do` sets is no longer open."""
+    network = ChangedNetwork(diagram.network, [change.name for change in changes])
+    knows = {decision: known for decision, known in diagram.knows.items() if not network.nodes[decision].parents}
+    return InfluenceDiagram(network, knows, diagram.utilities)
 
 
 def first_to_learn(diagram: InfluenceDiagram, variable: Variable) -> Variable | None:

@@ -40,3 +40,22 @@ class Found(Result):
     def to_json(self) -> Json:
         theorems = [{"name": name, **Claim(proof).to_json()} for name, proof in self.proofs.items()]
         return super().to_json() | {"theorems": theorems}
+
+
+class CrossChecked(Found):
+    """Its proofs are about a network, so the model checker can evaluate them."""
+
+    _cross_check = "skipped", "it was not asked for"  # the outcome, and why
+
+    def cross_check(self, max_states: int | None = None) -> str:
+        """Evaluate every line in the network's Kripke structure: `passed`, or `skipped` if that is too large."""
+        from cilogic.api.crosscheck import MAX_STATES, cross_check
+
+        reasons = [cross_check(proof, max_states or MAX_STATES) for proof in self.proofs.values()]
+        reason = next(filter(None, reasons or ["there is no proof"]), None)
+        self._cross_check = ("skipped", reason) if reason else ("passed", "every line holds in the Kripke structure")
+        return self._cross_check[0]
+
+    def _cross_check_line(self) -> str:
+        outcome, detail = self._cross_check
+        return f"cross-check {outcome}: {detail}"

@@ -5,20 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
 
 from cilogic.api.evidence import Evidence, Soft, read_given
-from cilogic.api.found import Found
+from cilogic.api.found import CrossChecked
 from cilogic.api.networks import NetworkSource, input_files, load_network
-from cilogic.api.observations import ImpossibleEvidence, named_values, observed_values, read_names
-from cilogic.errors import InputError
+from cilogic.api.observations import ImpossibleEvidence, NoBest, OutOfTime, named_values, observed_values, read_names
+from cilogic.errors import InputError, LimitError
 from cilogic.kernel import Proof
 from cilogic.logic.network import Network
 from cilogic.logic.numbers import decimal_text, fraction_text
 from cilogic.logic.variables import Assignment
-from cilogic.provers.networks.optimal import Explained, likeliest_assignments
+from cilogic.provers.networks.optimal import Explained, likeliest_assignments, time_limit
 from cilogic.render.document import Block, Detail, Document, Json
 from cilogic.render.optimal import Likeliest, retracing_grid
 from cilogic.render.pictures import network_picture
@@ -26,7 +26,7 @@ from cilogic.render.pictures import network_picture
 _GUESSES = "`guess_X` is a guess at X, made without looking: an assignment is likeliest if no guess is right more often"
 
 
-class Explanation(Found):
+class Explanation(CrossChecked):
     """What `mpe` gives."""
 
     verdict = "proved"
@@ -85,17 +85,26 @@ class Explanation(Found):
 
     def _fields(self) -> Json:
         value = {"value": fraction_text(self.value), "decimal": decimal_text(self.value)}
-        return {"assignment": self.assignment, **value, "tie": self.tie, "steps": self.steps}
+        checks = {"steps": self.steps, "cross_check": self._cross_check[0]}
+        return {"assignment": self.assignment, **value, "tie": self.tie, **checks}
 
     def _answer(self) -> list[Block]:
-        return [*self._claim.lines()]
+        return [*self._claim.lines(), self._cross_check_line()]
 
 
 def mpe(
-    network: NetworkSource, evidence: Evidence = None, over: str | Iterable[str] | None = None, *, soft: Soft = None
-) -> Explanation | ImpossibleEvidence:
-    """Prove which assignment to the unobserved variables is likeliest; or to those of `over`, summing out the rest."""
-    loaded, given = read_given(network if isinstance(network, Network) else load_network(network), evidence, soft)
+    network: NetworkSource,
+    evidence: Evidence = None,
+    over: str | Iterable[str] | None = None,
+    *,
+    soft: Soft = None,
+    timeout: float | None = None,
+) -> Explanation | NoBest:
+    """Prove which assignment to the unobserved variables is likeliest; or to those of `over`, summing out the rest.
+
+    The evidence may have `do(...)`, and `soft` is as for `derive`. After `timeout` seconds the verdict is `unknown`.
+    """
+    loaded, given = read_given(load_network(network), evidence, soft)
     if loaded.parameters:
         raise InputError(
             "mpe-parameters", "which assignment is likeliest depends on the parameters, so give them values"
@@ -105,6 +114,13 @@ def mpe(
     explained = [variable for variable in named if variable not in (observed or {})]
     if not explained:
         raise InputError("nothing-to-explain", "there is nothing to explain: every variable asked about is observed")
-    if observed is not None and (found := likeliest_assignments(loaded, tuple(observed.items()), explained)):
-        return Explanation(found, network, loaded, observed)
-    return ImpossibleEvidence(loaded, given, lambda: input_files(network), loaded.notices)
+    inputs = partial(input_files, network)
+    try:
+        with time_limit(timeout):
+            if observed is not None and (found := likeliest_assignments(loaded, tuple(observed.items()), explained)):
+                return Explanation(found, network, loaded, observed)
+    except LimitError as error:
+        if error.code != "timeout":
+            raise
+        return OutOfTime(error.message, inputs, loaded.notices)
+    return ImpossibleEvidence(loaded, given, inputs, loaded.notices)

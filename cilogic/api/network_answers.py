@@ -8,7 +8,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from cilogic.api.found import Found
+from cilogic.api.found import CrossChecked
 from cilogic.api.networks import NetworkSource, input_files
 from cilogic.errors import LimitError
 from cilogic.kernel import Proof
@@ -40,7 +40,7 @@ class Query:
     tables: Tables = ()  # the variables of each distribution that is wanted
 
 
-class Derived(Found):
+class Derived(CrossChecked):
     """An answer that has no values: a d-separation, `undefined`, `inconsistent` or `unknown`."""
 
     path: OpenPath | None = None
@@ -48,7 +48,6 @@ class Derived(Found):
     def __init__(self, verdict: str, query: Query, proof: Proof | None, reason: str | None = None) -> None:
         self.verdict, self.query, self.proof, self.reason = verdict, query.text, proof, reason
         self.notices, self._query = query.network.notices, query
-        self._cross_check = "skipped", "it was not asked for"
 
     @property
     def proofs(self) -> Mapping[str, Proof]:
@@ -101,14 +100,6 @@ class Derived(Found):
 
         return None if self.value is None else latex(self._values()[0])
 
-    def cross_check(self, max_states: int | None = None) -> str:
-        """Evaluate every line in the network's Kripke structure: `passed`, or `skipped` if that is too large."""
-        from cilogic.api.crosscheck import MAX_STATES, cross_check
-
-        reason = cross_check(self.proof, max_states or MAX_STATES) if self.proof else "there is no proof"
-        self._cross_check = ("skipped", reason) if reason else ("passed", "every line holds in the Kripke structure")
-        return self._cross_check[0]
-
     def inputs(self) -> list[Path]:
         return input_files(self._query.source)
 
@@ -135,8 +126,7 @@ class Derived(Found):
     def _answer(self) -> list[Block]:
         if self.proof is None:
             return [*self._heading()]
-        outcome, detail = self._cross_check
-        return [*self._heading(), *self._claim_lines(self.proof), f"cross-check {outcome}: {detail}"]
+        return [*self._heading(), *self._claim_lines(self.proof), self._cross_check_line()]
 
     def _heading(self) -> list[str]:
         if self.reason:

@@ -1,4 +1,4 @@
-"""What `decide` and `mpe` share: evidence that gives each variable one value, and the answer when it is impossible."""
+"""What `decide` and `mpe` share: evidence that gives each variable one value, and the results that have no best."""
 
 from __future__ import annotations
 
@@ -7,14 +7,14 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from cilogic import systems
-from cilogic.api.found import Found
+from cilogic.api.found import CrossChecked
 from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import InputError, InternalError
 from cilogic.files import tidy
 from cilogic.kernel import Context, Proof
 from cilogic.logic.formulas import TRUE, Formula, Likelihood
 from cilogic.logic.network import Network
-from cilogic.logic.readings import values_of
+from cilogic.logic.readings import assignment_of, values_of
 from cilogic.logic.variables import Assignment, Variable
 from cilogic.render.claims import Claim
 from cilogic.render.document import Block, Json
@@ -26,11 +26,10 @@ _NAME = re.compile(rf"({QUOTED})|[^\s,;{{}}]+")
 
 def observed_values(given: Formula | None) -> dict[Variable, int] | None:
     """None if the evidence gives some variable two values."""
-    pairs = values_of(given)
-    if pairs is None:
+    if values_of(given) is None:
         hint = "write, say, `xray=yes, smoke=no`"
         raise InputError("bad-evidence", "here the evidence gives each observed variable one value", hint=hint)
-    return dict(pairs) if len(dict(pairs)) == len(set(pairs)) else None
+    return assignment_of(given)
 
 
 def read_names(names: str | Iterable[str], network: Network) -> list[Variable]:
@@ -53,11 +52,36 @@ def named_values(assignment: Assignment) -> dict[str, str | bool]:
     return {variable.name: named_value(variable, value) for variable, value in assignment.items()}
 
 
-class ImpossibleEvidence(Found):
-    """Nothing is best, and the proof says that the evidence has probability 0."""
+class NoBest(CrossChecked):
+    """It has the fields of an answer, so that a program can read them whatever the verdict."""
+
+    value = assignment = tie = strategy = None
+    _inputs: Callable[[], list[Path]]
+
+    def inputs(self) -> list[Path]:
+        return self._inputs()
+
+    def _fields(self) -> Json:
+        return {"value": None, "steps": self.steps}
+
+
+class OutOfTime(NoBest):
+    verdict = "unknown"
+
+    def __init__(self, reason: str, inputs: Callable[[], list[Path]], notices: tuple[str, ...]) -> None:
+        self.reason, self._inputs, self.notices = reason, inputs, notices
+
+    def _fields(self) -> Json:
+        return super()._fields() | {"reason": self.reason}
+
+    def _answer(self) -> list[Block]:
+        return [f"unknown: {self.reason}"]
+
+
+class ImpossibleEvidence(NoBest):
+    """The proof says that the evidence has probability 0."""
 
     verdict = "undefined"
-    value = assignment = tie = strategy = None
 
     def __init__(
         self, network: Network, given: Formula | None, inputs: Callable[[], list[Path]], notices: tuple[str, ...]
@@ -74,12 +98,6 @@ class ImpossibleEvidence(Found):
     @property
     def proofs(self) -> Mapping[str, Proof]:
         return {"impossible": self.proof}
-
-    def inputs(self) -> list[Path]:
-        return self._inputs()
-
-    def _fields(self) -> Json:
-        return {"value": None, "steps": self.steps}
 
     def _answer(self) -> list[Block]:
         return ["undefined: the evidence is impossible", *Claim(self.proof).lines()]

@@ -52,8 +52,7 @@ def load_network(source: object, folder: Path | None = None) -> Network:
         return load_example(name)
     if not os.path.lexists(path):
         raise InputError("unreadable-file", "there is no such file", Place(str(path)), _missing_file_hint(path))
-    text = decode_file(files.read_bytes(path, MAX_NETWORK_BYTES), str(path))
-    return _read(text, str(path)).network(os.path.abspath(path))
+    return _read_file(path).network(os.path.abspath(path))
 
 
 def load_example(name: str) -> Network:
@@ -74,8 +73,13 @@ def load_diagram(source: object) -> InfluenceDiagram:
         objects.read(source, builder)
         return builder.diagram()
     path = Path(os.fsdecode(source))
-    text = decode_file(files.read_bytes(path, MAX_NETWORK_BYTES), str(path))
-    return _read(text, str(path), is_diagram=True).diagram(os.path.abspath(path))
+    return _read_file(path, is_diagram=True).diagram(os.path.abspath(path))
+
+
+def load_network_or_diagram(path: Path) -> Network | InfluenceDiagram:
+    """Whichever the file holds."""
+    builder = _read_file(path, is_diagram=True)
+    return (builder.diagram if builder.has_diagram_nodes else builder.network)(os.path.abspath(path))
 
 
 def read_diagram(text: str, name: str) -> InfluenceDiagram:
@@ -93,6 +97,10 @@ def decode_file(data: bytes, file: str | None = None) -> str:
     """The text of a file that may be XML, which names its own encoding."""
     declared = _XML_ENCODING.match(data)
     return files.decode(data, file, [declared[1].decode()]) if declared else files.decode(data, file)
+
+
+def _read_file(path: Path, is_diagram: bool = False) -> NetworkBuilder:
+    return _read(decode_file(files.read_bytes(path, MAX_NETWORK_BYTES), str(path)), str(path), is_diagram)
 
 
 def _read(text: str, file: str, is_diagram: bool = False) -> NetworkBuilder:

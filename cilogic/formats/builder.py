@@ -102,6 +102,10 @@ class NetworkBuilder:
         self._claim(name, place)
         self._utilities[name] = None
 
+    @property
+    def has_diagram_nodes(self) -> bool:
+        return bool(self.knows or self._utilities)
+
     def is_utility(self, name: str) -> bool:
         return name in self._utilities
 
@@ -154,7 +158,7 @@ class NetworkBuilder:
 
     def scaled(self, numerals: Sequence[str], place: Place, entries: int) -> tuple[Entries, int]:
         """The numerals as whole numbers over one denominator, for a table of so many `entries`."""
-        # NetworkBuilder repeat few numerals, so each is read once.
+        # Tables repeat few numerals, so each is read once.
         ratios = {numeral: self._ratio(numeral, place) for numeral in dict.fromkeys(numerals)}
         scale = common_scale({denominator for _, denominator in ratios.values()}, entries, place)
         whole = {numeral: numerator * (scale // denominator) for numeral, (numerator, denominator) in ratios.items()}

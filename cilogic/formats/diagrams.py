@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from fractions import Fraction
 from itertools import pairwise
 
@@ -29,14 +29,18 @@ def require_few_utilities(count: int, place: Place) -> None:
         )
 
 
+def require_decision(decisions: Collection[Variable], place: Place) -> None:
+    if not decisions:
+        raise InputError("no-decision", "there is no decision to take", place, "an influence diagram needs one")
+
+
 def remembering(
     network: Network, knows: Mapping[Variable, Sequence[Variable]], utilities: Iterable[Utility], place: Place
 ) -> InfluenceDiagram:
     """The diagram in which each decision also knows what the earlier ones knew and chose. A notice lists those arcs."""
     listed = list(utilities)
-    if not knows:
-        raise InputError("no-decision", "there is no decision to take", place, "an influence diagram needs one")
     if not listed:
+        require_decision(knows, place)
         raise InputError("no-utility", "there is no utility, so no strategy is better than another", place)
     listed = [utility for utility in listed if utility.amount] or [Utility(Fraction(0), TRUE)]
     require_few_utilities(len(listed), place)

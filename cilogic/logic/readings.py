@@ -51,6 +51,15 @@ def values_of(formula: Formula | None, variables: Iterable[Variable] = ()) -> li
     return pairs
 
 
+def assignment_of(*formulas: Formula | None) -> dict[Variable, int] | None:
+    """The one value that conjunctions of literals give each of their variables. None for `A or B` and `B & ~B`."""
+    values: dict[Variable, int] = {}
+    for pairs in map(values_of, formulas):
+        if pairs is None or any(values.setdefault(variable, value) != value for variable, value in pairs):
+            return None
+    return values
+
+
 class Conditional(NamedTuple):
     """`likelihood  relation  bound`, where the bound mentions no likelihood."""
 

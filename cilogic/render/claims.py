@@ -158,8 +158,8 @@ class Claim:
         grounds = [self._premise_text(premise, spelt_out) for premise in premises[:_SHOWN_PREMISES]]
         if len(premises) > _SHOWN_PREMISES:
             grounds.append(f"{counted(len(premises) - _SHOWN_PREMISES, 'more premise')}{in_full()}")
-        if self.uses_network and self._context.diagram:
-            grounds.append("Ax(D) of the diagram")
+        if self.uses_network and (diagram := self._context.diagram):
+            grounds.append(f"Ax(D) of {network_text(diagram.network, 'diagram')}")
         elif self.uses_network:
             grounds.append(f"Ax(B) of {network_text(self._context.network)}")
         if any("Intro" in proof.rules_used for proof in self.proofs):
@@ -215,14 +215,14 @@ def _stated_bound(proof: Proof) -> tuple[Term, str, Fraction]:
     raise InternalError("unproved-claim", f"`{show(proof.goal)}` was about to be shown as a bound")
 
 
-def network_text(network: Network | None) -> str:
+def network_text(network: Network | None, kind: str = "network") -> str:
     """`the network asia as changed by do(smoke)`."""
     if network is None:  # an interval network, whose axioms are premises
         return "the network"
     from cilogic.script.changes import unchanged
 
     original, changes = unchanged(network)
-    name = f"the network {PurePath(original.source).name}" if original.source else "the network"
+    name = f"the {kind} {PurePath(original.source).name}" if original.source else f"the {kind}"
     return f"{name} as changed by {joined([change.name for change in changes])}" if changes else name
 
 

@@ -13,7 +13,7 @@ from cilogic.kernel import Proof
 from cilogic.logic.formulas import And, Comparison, Likelihood, Number, Or, literal
 from cilogic.logic.readings import values_of
 from cilogic.logic.variables import Variable
-from cilogic.render.claims import Claim
+from cilogic.render.claims import Claim, network_text
 from cilogic.render.document import Grid
 from cilogic.render.notation import abridged
 from cilogic.render.phrases import counted, readable_text
@@ -52,7 +52,8 @@ class Valuation(Claim):
 
     def _grounds(self, spelt_out: bool) -> list[str]:
         rows = f" and the strategy's {counted(len(self.premises), 'row')}" if self.premises else ""
-        return [f"  from Ax(D) of the diagram{rows}"]
+        diagram = self._context.diagram
+        return [f"  from Ax(D) of {network_text(diagram.network if diagram else None, 'diagram')}{rows}"]
 
 
 class Likeliest(Claim):

@@ -18,14 +18,13 @@ from cilogic.syntax.lexer import MAX_SYMBOLS
 from cilogic.syntax.printer import show
 from cilogic.syntax.source import Source
 
-MAX_WRITTEN_ENTRIES = 200_000
+MAX_ENTRIES = 200_000  # each becomes a formula
 _SYMBOLS_PER_PART = 3  # of a term, at most
 
 
 def define_diagram(
     script: Script, rows: list[tuple[Formula, Source]], others: list[tuple[Decision | Utility, Source]], block: Source
 ) -> None:
-    """Its Ax(D) become premises, so that every rule and prover can use them."""
     nodes = {node.variable: node for node in numeric_nodes(rows)}
     knows: dict[Variable, tuple[Variable, ...]] = {}
     for row, source in others:
@@ -39,7 +38,12 @@ def define_diagram(
             if variable not in nodes:
                 raise InputError("missing-table", f"{variable.name} has no table, and is no decision", source.place())
     utilities = [row for row, _ in others if isinstance(row, Utility)]
-    diagram = remembering(repaired_network(list(nodes.values())), knows, utilities, block.place())
+    use_diagram(script, remembering(repaired_network(list(nodes.values())), knows, utilities, block.place()))
+
+
+def use_diagram(script: Script, diagram: InfluenceDiagram) -> None:
+    """Its Ax(D) become premises, so that every rule and prover can use them."""
+    _require_few_entries(diagram)
     script.interval_axioms = [*diagram.table_axioms(), *map(diagram.markov_axiom, diagram.parents)]
     script.vocabulary.use_network(diagram.network)
     script.vocabulary.diagram = diagram
@@ -48,12 +52,16 @@ def define_diagram(
 
 def diagram_lines(diagram: InfluenceDiagram) -> Iterator[str]:
     """The block that defines it, with every arc spelt out."""
-    entries = sum(node.entries.size for node in diagram.network.nodes.values())
-    if entries > MAX_WRITTEN_ENTRIES or len(list(walk(diagram.expected_utility()))) * _SYMBOLS_PER_PART > MAX_SYMBOLS:
-        limit = f"{MAX_WRITTEN_ENTRIES:,} table entries, and {MAX_SYMBOLS:,} symbols for its expected utility"
-        raise LimitError("file-too-large", f"as a script, a diagram has at most {limit}")
+    _require_few_entries(diagram)
+    if len(list(walk(diagram.expected_utility()))) * _SYMBOLS_PER_PART > MAX_SYMBOLS:
+        raise LimitError("file-too-large", f"in a script, an expected utility has at most {MAX_SYMBOLS:,} symbols")
     yield "network"
     yield from (f"  {show(axiom)}" for axiom in diagram.table_axioms())
     yield from (f"  {decision_text(decision, known)}" for decision, known in diagram.knows.items())
     yield from (f"  {utility_text(utility)}" for utility in diagram.utilities)
     yield "end"
+
+
+def _require_few_entries(diagram: InfluenceDiagram) -> None:
+    if sum(node.entries.size for node in diagram.network.nodes.values()) > MAX_ENTRIES:
+        raise LimitError("file-too-large", f"in a script, a diagram has at most {MAX_ENTRIES:,} table entries")

@@ -15,6 +15,7 @@ from cilogic.script.document import Script
 from cilogic.script.reader import Reader
 
 if TYPE_CHECKING:
+    from cilogic.logic.influence import InfluenceDiagram
     from cilogic.logic.network import Network
 
 MAX_IMPORT_DEPTH = 32
@@ -51,13 +52,13 @@ class FileLoader:
         except (OSError, ValueError):
             return None
 
-    def network(self, name: str, script: Script) -> Network:
-        from cilogic.formats import example_networks, load_example, load_network
+    def network(self, name: str, script: Script) -> Network | InfluenceDiagram:
+        from cilogic.formats import example_networks, load_example, load_network_or_diagram
 
         path = self.local(name, script)
         if path is not None:
             script.inputs.append(path)
-            return load_network(path)
+            return load_network_or_diagram(path)
         if name not in example_networks():
             hint = nearest(name, example_networks()) or "the path is read from the script's folder"
             raise InputError("missing-network", f"there is no network `{name}`", hint=hint)
@@ -101,7 +102,7 @@ class WatchingLoader(FileLoader):
 
     def __init__(self) -> None:
         super().__init__()
-        self._networks: dict[Path, Network] = {}
+        self._networks: dict[Path, Network | InfluenceDiagram] = {}
         self._stamps: dict[Path, tuple[int, int] | None] = {}  # also of the files that were sought in vain
 
     def read_text(self, text: str, file: str | None = None) -> Script:
@@ -114,7 +115,7 @@ class WatchingLoader(FileLoader):
         self._stamps.setdefault(path, _stamp(path))
         return super().local(name, script)
 
-    def network(self, name: str, script: Script) -> Network:
+    def network(self, name: str, script: Script) -> Network | InfluenceDiagram:
         if (path := self.local(name, script)) is None:
             return super().network(name, script)
         if path not in self._networks:

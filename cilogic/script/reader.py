@@ -28,7 +28,7 @@ from cilogic.syntax.vocabulary import Vocabulary
 from cilogic.systems import combine, system
 
 if TYPE_CHECKING:
-    from cilogic.logic.influence import Utility
+    from cilogic.logic.influence import InfluenceDiagram, Utility
     from cilogic.logic.network import Network
     from cilogic.syntax.diagram_rows import Decision
 
@@ -41,7 +41,7 @@ _MOST_LINES = re.compile(r"most (?P<lines>[1-9][0-9]{0,8}) lines?")
 class Loader(Protocol):
     """How a script reaches other files."""
 
-    def network(self, name: str, script: Script) -> Network: ...
+    def network(self, name: str, script: Script) -> Network | InfluenceDiagram: ...
 
     def imported(self, name: str, script: Script) -> Script: ...
 
@@ -357,10 +357,21 @@ class Reader:
             hint = "a network that is for one theorem alone goes between its name and its goal"
             raise InputError("syntax", "a script has one network", hint=hint)
         elif words:
-            script.network = self.loader.network(words[0], script)
-            script.vocabulary.use_network(script.network)
+            self._load_network(words[0])
         else:
             self.block, self.rows = source, []
+
+    def _load_network(self, name: str) -> None:
+        from cilogic.logic.network import Network
+
+        script = self.script
+        if isinstance(loaded := self.loader.network(name, script), Network):
+            script.network = loaded
+            script.vocabulary.use_network(loaded)
+        else:
+            from cilogic.script.diagram_block import use_diagram
+
+            use_diagram(script, loaded)
 
     def _close_network(self) -> None:
         from cilogic.script.diagram_block import define_diagram

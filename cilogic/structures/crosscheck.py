@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from math import lcm, prod
 from typing import Any
@@ -14,7 +14,7 @@ from cilogic.logic.formulas import DEFAULT_AGENT, Formula, Term
 from cilogic.logic.measure import Measure
 from cilogic.logic.network import Network
 from cilogic.logic.scopes import Scope
-from cilogic.logic.variables import Variable, VariableSet, members, set_of
+from cilogic.logic.variables import Assignment, Variable, VariableSet, members, set_of
 from cilogic.structures.agents import Knowledge
 from cilogic.structures.bottom_up import BottomUp
 from cilogic.structures.integers import Array, narrowed
@@ -95,6 +95,12 @@ class NetworkModel:
     def holds(self, formula: Formula) -> bool:
         """Whether the formula is true at every state, as any consequence of Ax(B) must be."""
         return self._evaluator.holds_everywhere(formula)
+
+    def greatest_likelihood(self, variables: Iterable[Variable], evidence: Assignment) -> Fraction | None:
+        """Of any assignment to the variables, given the evidence. None if that is impossible."""
+        margin = self._margin(set_of([*variables, *evidence]))
+        weights = margin[(*[evidence.get(variable, slice(None)) for variable in self._joint.variables], ...)].ravel()
+        return Fraction(max(weights), sum(weights)) if any(weights) else None
 
     def table_holds(self, scope: Scope, axes: Sequence[Variable], entries: Array, scale: int) -> bool:
         """Whether `P(event & given) = entry / scale * P(given)` for every assignment in the scope."""

@@ -1,8 +1,7 @@
 """`decide` and `mpe` beside pyAgrum: python -m tests.benchmarks.decisions [SEED]
 
 Each figure is CPU time, summed over instances that neither side has seen before. Both start from a loaded model.
-Our time includes the kernel's check of the proofs. Where pyAgrum's `mpe` raises an error, the time of its
-`evidenceProbability` stands in: one pass of sums, which any proof of a probability given the evidence needs too.
+Our time includes the kernel's check of the proofs.
 """
 
 import gzip
@@ -20,6 +19,7 @@ import cilogic
 from tests.benchmarks.networks import FOLDER
 
 INSTANCES = 20
+DSEP_BAYESBALL_TENSORS, FIND_BARREN_NODES = 2, 1  # aGrUM's constants
 
 
 def random_diagram(random, values, seen):
@@ -74,18 +74,11 @@ def our_decide(diagram):
 
 
 def peer_mpe(model, evidence):
-    inference = gum.LazyPropagation(model)
+    # Its defaults, but for the last: in a binary join tree, its `mpe` stops with "Empty tensor".
+    inference = gum.LazyPropagation(model, DSEP_BAYESBALL_TENSORS, FIND_BARREN_NODES, False)
     inference.setEvidence(evidence)
-    try:
-        return inference.mpe().todict(True)
-    except gum.FatalError:
-        return None
-
-
-def peer_evidence(model, evidence):
-    inference = gum.LazyPropagation(model)
-    inference.setEvidence(evidence)
-    return inference.evidenceProbability()
+    assignment, logarithm = inference.mpeLog2Posterior()
+    return 2**logarithm, assignment.todict(True)
 
 
 def our_mpe(network, evidence):
@@ -121,18 +114,18 @@ def main(seed=None):
             path = Path(folder, f"{name}.bif")
             path.write_bytes(gzip.decompress((FOLDER / f"{name}.bif.gz").read_bytes()))
             network, model, times = cilogic.load_network(path), gum.loadBN(str(path)), []
-        failures, sampler = 0, gum.BNDatabaseGenerator(model)
+        sampler = gum.BNDatabaseGenerator(model)
         sampler.drawSamples(INSTANCES + 1)
         leaves = [each.name for each in network.variables if not network.children[each]]
         for row in range(INSTANCES + 1):
             world = {each: sampler.samplesLabelAt(row, column) for column, each in enumerate(sampler.varOrderNames())}
             evidence = {each: world[each] for each in random.sample(leaves, 4)}
-            _, ours = timed(our_mpe, network, evidence)
-            found, theirs = timed(peer_mpe, model, evidence)
-            if found is None:
-                failures, (_, theirs) = failures + 1, timed(peer_evidence, model, evidence)
+            (value, _), ours = timed(our_mpe, network, evidence)
+            (expected, _), theirs = timed(peer_mpe, model, evidence)
+            if abs(value / expected - 1) > 1e-4:  # it reads BIF in single precision
+                print(f"pyAgrum has {expected}, and we have {float(value)}")
             times.append((ours, theirs))
-        report(f"`mpe` on {name}; pyAgrum's failed {failures} of {len(times)} times", times[1:])
+        report(f"`mpe` on {name}", times[1:])
 
 
 if __name__ == "__main__":

@@ -9,6 +9,8 @@ import pytest
 
 import cilogic
 from cilogic.api.diagrams import with_knowledge
+from cilogic.kernel.decisions.strategies import induction
+from cilogic.provers.networks.optimal import backward_plan, time_limit
 from cilogic.script.loading import library
 from tests.decisions import diagrams
 
@@ -71,7 +73,8 @@ def test_the_wildcatter():
     later = cilogic.decide("wildcatter", {"Test": True, "Result": "diffuse"})
     assert (later.value, later.strategy) == (-10, {"Drill": [{"given": {}, "choose": False}]})
     assert cilogic.check(text=later.script())
-    assert cilogic.decide("wildcatter", "Test, Drill").value == 10
+    settled = cilogic.decide("wildcatter", "Test, Drill")
+    assert settled.value == 10 and cilogic.check(text=settled.script())
 
 
 @pytest.mark.parametrize("given", ["~Test, Result=open", "Oil=dry, Oil=wet", "Test, ~Test"])
@@ -79,6 +82,37 @@ def test_impossible_evidence_is_undefined_with_a_proof(given):
     result = cilogic.decide("wildcatter", given)
     assert (result.verdict, result.value, bool(result)) == ("undefined", None, False)
     assert cilogic.show(result.proof.goal).endswith(" = 0") and cilogic.check(text=result.script())
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "value", "change"),
+    [
+        ("umbrella", ["--given", "do(Forecast)"], 70, "do(Forecast)"),  # it no longer tells anything
+        ("umbrella", ["--given", "do(Take)"], 35, "do(Take)"),
+        ("umbrella", ["--soft", "Rain=7,3"], 74, "soft(Rain=7,3)"),  # as if P(Rain) were 1/2: 28 + 1 + 45
+        ("wildcatter", ["--given", "~Test, do(Oil=wet)"], 50, "do(Oil=wet)"),
+    ],
+)
+def test_interventions_and_soft_evidence(command, tmp_path, name, options, value, change):
+    said = command("decide", name, *options, "-o", "proof.cil").out
+    assert f": {value}\n" in said.partition("this strategy")[0] and f"the diagram as changed by {change}" in said
+    assert f"the new node {change}" in (tmp_path / "proof.cil").read_text(encoding="utf-8")
+    assert command("check", "proof.cil").status == 0
+
+
+def test_a_timeout_is_unknown(command, tmp_path):
+    late = command("decide", "wildcatter", "--timeout", "1e-9", "-o", "proof.cil", "--json")
+    assert (late.status, late.json["verdict"], late.json["value"]) == (3, "unknown", None)
+    assert not (tmp_path / "proof.cil").exists()
+    assert cilogic.decide("wildcatter", timeout=60).value == Fraction("22.5")
+
+
+def test_a_timeout_stops_the_arithmetic_too():
+    diagram = cilogic.load_diagram("umbrella")
+    order = backward_plan(diagram, ()).order
+    with time_limit(1e-9), pytest.raises(cilogic.LimitError, match="out of time"):
+        induction(diagram, (), order)
+    assert induction(diagram, (), order).value == Fraction("81.2")
 
 
 def test_forgotten_arcs_are_added_and_reported():

@@ -59,6 +59,18 @@ def test_the_umbrella(command, tmp_path, name, text):
     assert "`cilogic decide`" in command("derive", name, "P(Rain)").err
 
 
+@pytest.mark.parametrize(("name", "text"), [("u.xdsl", XDSL), ("u.net", HUGIN), ("u.bifxml", BIFXML)])
+def test_a_script_names_the_file_of_its_diagram(command, tmp_path, name, text):
+    (tmp_path / name).write_text(text, encoding="utf-8")
+    theorems = cilogic.decide(tmp_path / name).script().partition("\nend\n")[2]
+    (tmp_path / "mine.cil").write_text(f'network "{name}"\n{theorems}', encoding="utf-8")
+    assert cilogic.decide(tmp_path / "mine.cil").value == Fraction("81.2")
+    assert "2 theorems" in command("check", "mine.cil").out
+    assert command("decide", "mine.cil", "-o", name).status == 2
+    (tmp_path / name).write_text(text.replace("0.3 0.7", "0.4 0.6"), encoding="utf-8")
+    assert command("check", "mine.cil").status == 1
+
+
 @pytest.mark.parametrize(
     ("text", "old", "new", "code"),
     [

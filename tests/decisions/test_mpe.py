@@ -7,7 +7,9 @@ from random import Random
 import pytest
 
 import cilogic
+from cilogic.errors import InternalError
 from cilogic.files import shipped
+from cilogic.kernel.rules import RULES
 from tests.decisions.diagrams import rejections
 from tests.networks.examples import joint, random_network
 
@@ -34,6 +36,7 @@ def test_random_networks_agree_with_every_assignment():
         seen[result.verdict] += 1
         if seed % 10 < 2:
             assert cilogic.check(text=result.script()).verdict == "valid", seed
+            assert result.cross_check() == "passed", seed
         if not masses.total():
             assert (result.verdict, result.assignment) == ("undefined", None)
             continue
@@ -55,6 +58,26 @@ def test_under_an_intervention():
     result = cilogic.mpe(KILN, "do(Heat), Crack")
     assert (result.assignment, result.value) == ({"Cold": True, "Heat": True}, Fraction(2, 3))
     assert cilogic.check(text=result.script())
+
+
+def test_with_soft_evidence(command):
+    found = command("mpe", KILN, "--soft", "Crack=1,0", "--over", "Cold,Heat", "--json").json
+    assert (found["value"], found["cross_check"]) == ("27/62", "passed")
+
+
+def test_a_timeout_is_unknown(command):
+    late = command("mpe", KILN, "--timeout", "1e-9")
+    assert late.status == 3 and late.out.startswith("unknown: the search ran out of time")
+    assert cilogic.mpe(KILN, timeout=1e-9).assignment is None and cilogic.mpe(KILN, timeout=60)
+
+
+def test_the_cross_check_catches_a_kernel_that_accepts_the_second_best(monkeypatch):
+    text = cilogic.mpe(KILN, "Crack").script()
+    assert cilogic.check(text=text).cross_check() == "passed"
+    monkeypatch.setitem(RULES, "MPE", RULES["MPE"]._replace(check=lambda *_: None))
+    worse = cilogic.check(text=text.replace("P(Cold & Heat |", "P(~Cold & ~Heat |").replace("27/62", "12/31"))
+    with pytest.raises(InternalError, match="CROSS-CHECK FAILED"):
+        worse.cross_check()
 
 
 @pytest.mark.parametrize(

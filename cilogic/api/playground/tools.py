@@ -9,7 +9,7 @@ from cilogic.api import crosscheck, diagrams, editor, structures
 from cilogic.api.checked import Checked
 from cilogic.api.decide import decide
 from cilogic.api.derive import derive, marginals
-from cilogic.api.found import Found
+from cilogic.api.found import CrossChecked, Found
 from cilogic.api.graphs import independences
 from cilogic.api.mpe import mpe
 from cilogic.api.networks import load_script, network_in
@@ -26,6 +26,7 @@ from cilogic.logic.influence import InfluenceDiagram
 from cilogic.logic.network import Network
 from cilogic.render.document import Json
 from cilogic.script.document import Script
+from cilogic.syntax.names import quote
 
 _MOST_STEPS_TO_EDIT = 5000
 _END_OF_BLOCK = re.compile(r"^\s*end\s*(#.*)?$", re.MULTILINE | re.IGNORECASE)  # no other format has one
@@ -42,12 +43,13 @@ def ask_network(
     example: str, text: str, sheet: str, network: str, task: str, query: str, evidence: str, over: str, digits: str
 ) -> Json:
     loaded, given = _network(example, text, sheet, network), _optional(evidence)
-    if task == "mpe":
-        return _traced(mpe(network_in(load_script(loaded)), given, _optional(over)))
     if task == "independences":
         return _traced(independences(loaded))
     wanted = whole_number(digits, "the number of digits") if digits.strip() else None
-    if task == "marginals":
+    result: CrossChecked
+    if task == "mpe":
+        result = mpe(network_in(load_script(loaded)), given, _optional(over))
+    elif task == "marginals":
         result = marginals(network_in(load_script(loaded)), given, digits=wanted)
     else:
         result = derive(loaded, tidy(query), digits=wanted)
@@ -108,8 +110,8 @@ def _premises(box: str) -> tuple[list[str], list[str]]:
 def _network(example: str, script_text: str, sheet: str, network_text: str) -> Network | Script:
     """A script is passed on whole, since it may have a graph with no numbers."""
     if example:
-        return page_loader("").network(example, Script(None))
-    if network_text.strip() and not _END_OF_BLOCK.search(network_text):
+        network_text = f"network {quote(example)}"
+    elif network_text.strip() and not _END_OF_BLOCK.search(network_text):
         return read_network(network_text, "the network")
     script = page_loader(sheet).read_text(network_text if network_text.strip() else script_text)
     if script.errors:

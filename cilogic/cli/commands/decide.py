@@ -13,7 +13,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     explanation = "a script, an XDSL, NET or BIFXML file, or an example: umbrella, wildcatter"
     parser.add_argument("diagram", metavar="DIAGRAM", help=explanation)
     parser.add_argument("--given", metavar="EVIDENCE", action="append", help="what is known or decided already")
+    parser.add_argument("--soft", metavar="X=L1,L2", action="append", help="soft evidence: a likelihood for each value")
     parser.add_argument("--knowing", metavar="X,Y", action="append", help="observe these as early as they can be")
+    parser.add_argument("--timeout", metavar="SECONDS", type=float, help="by default there is none")
     parser.add_argument("-o", "--output", metavar="PROOF.cil", type=Path, help="save the proofs")
     add_trace(parser)
 
@@ -23,5 +25,5 @@ def run(arguments: Namespace) -> Result:
 
     check_trace_file(arguments)
     given, knowing = (each and ", ".join(each) for each in (arguments.given, arguments.knowing))
-    result = decide(arguments.diagram, given, knowing=knowing)
+    result = decide(arguments.diagram, given, soft=arguments.soft, knowing=knowing, timeout=arguments.timeout)
     return with_trace(result.save_if_proved(arguments.output) if arguments.output else result, arguments)

@@ -10,13 +10,14 @@ of (p, v) and (q, w) is (p q, p w + q v).
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Sequence
+from contextvars import ContextVar
 from math import prod
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from cilogic.errors import LimitError
 from cilogic.kernel.core.context import Rejection
 from cilogic.logic.formulas import Formula, Independence
-from cilogic.logic.readings import values_of
+from cilogic.logic.readings import assignment_of
 from cilogic.logic.variables import Assignment, Variable
 
 if TYPE_CHECKING:
@@ -25,6 +26,9 @@ if TYPE_CHECKING:
 
 MAX_BYTES = 2**31  # of all the products of one elimination
 MAX_AXES = 30
+
+# Called before each variable goes. A prover that is out of time raises its error there.
+interruption: ContextVar[Callable[[], None]] = ContextVar("interruption", default=lambda: None)
 
 Values: TypeAlias = tuple[tuple[Variable, int], ...]  # an assignment that can be hashed
 
@@ -68,6 +72,7 @@ def eliminate(
     for factor in others:
         put(_arranged(factor, fixed, rank), 0)
     for position in range(len(order)):
+        interruption.get()()
         factors, waiting[position] = waiting[position], []
         axes = sorted({axis for factor in factors for axis in factor.axes}, key=rank.__getitem__)
         entry_bytes = 80 + bits[position] // 4  # a mass and a worth
@@ -143,7 +148,6 @@ def cited_order(
 
 
 def assigned(event: Formula | None) -> Values:
-    pairs = values_of(event)
-    if pairs is None or len(dict(pairs)) != len(pairs):
+    if (values := assignment_of(event)) is None:
         raise Rejection("not-an-assignment", "this must be a conjunction that gives some variables one value each")
-    return tuple([(variable, int(value)) for variable, value in pairs])
+    return tuple([(variable, int(value)) for variable, value in values.items()])

@@ -43,7 +43,7 @@ from cilogic.logic.formulas import (
     atom,
 )
 from cilogic.logic.frozen import Frozen
-from cilogic.logic.readings import values_of
+from cilogic.logic.readings import assignment_of
 from cilogic.logic.scopes import Scope
 from cilogic.logic.traversal import variables_of, walk
 from cilogic.logic.variables import Variable
@@ -146,14 +146,13 @@ def _utility_factors(diagram: InfluenceDiagram) -> tuple[list[Factor], int]:
     room = MAX_SITUATIONS
     unvalued = [(Fraction(0), Is(decision, 0)) for decision in diagram.knows if decision not in diagram.valued]
     for amount, event in (*diagram.utilities, *unvalued):
-        pairs = values_of(event)
-        is_atom = pairs is not None and len(values := dict(pairs)) == len(pairs)
-        variables = list(values) if is_atom else variables_of(event)
+        values = assignment_of(event)
+        variables = variables_of(event) if values is None else list(values)
         if (key := frozenset(variables)) not in tables:
             room -= entries_within(variables, room)
             tables[key] = variables, np.zeros([len(each.values) for each in variables], dtype=object)
         axes, table = tables[key]
-        where = tuple([int(values[axis]) for axis in axes]) if is_atom else _truth(event, axes)
+        where = _truth(event, axes) if values is None else tuple([int(values[axis]) for axis in axes])
         table[where] += int(amount.numerator) * (unit // int(amount.denominator))
     ones = np.ones((), dtype=object)
     return [Factor(axes, np.broadcast_to(ones, table.shape), table) for axes, table in tables.values()], unit

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from fractions import Fraction
 from math import prod
 from typing import NamedTuple
@@ -12,7 +13,7 @@ import numpy as np
 from cilogic import systems
 from cilogic.errors import LimitError
 from cilogic.kernel import Context, Derivation, Proof
-from cilogic.kernel.decisions.elimination import Values
+from cilogic.kernel.decisions.elimination import Values, interruption
 from cilogic.kernel.decisions.explanations import likeliest, maximum
 from cilogic.kernel.decisions.strategies import Choice, Induction, induction, valuation
 from cilogic.logic.formulas import ONE, Comparison, Formula, Likelihood, atom, disjunction, literal
@@ -20,6 +21,7 @@ from cilogic.logic.influence import InfluenceDiagram
 from cilogic.logic.network import Network
 from cilogic.logic.numbers import decimal_text
 from cilogic.logic.variables import Variable
+from cilogic.solvers.deadline import Deadline
 from cilogic.solvers.graphs import Graph, minimum_fill
 
 MAX_ENTRIES = 30_000_000  # in all the tables of one elimination
@@ -70,6 +72,7 @@ class Plan:
         touched = [clique for clique in self._cliques if not clique.isdisjoint(stage)]
         self._cliques = [clique for clique in self._cliques if clique.isdisjoint(stage)]
         for node, around in minimum_fill(touched, self._sizes, frozenset().union(*touched) - stage):
+            interruption.get()()
             self._order.append(node)
             self.entries += self._sizes[node] * prod([self._sizes[other] for other in around])
             if around.isdisjoint(stage):
@@ -89,6 +92,16 @@ class Plan:
                 if not clique.isdisjoint(found):
                     found |= clique - walls
         return found - {start}
+
+
+@contextmanager
+def time_limit(timeout: float | None) -> Iterator[None]:
+    """After so many seconds, planning, elimination and listing a strategy's rows each stop with a LimitError."""
+    token = interruption.set(interruption.get() if timeout is None else Deadline.after(timeout).check)
+    try:
+        yield
+    finally:
+        interruption.reset(token)
 
 
 def backward_plan(diagram: InfluenceDiagram, evidence: Values) -> Plan:
@@ -115,6 +128,7 @@ def best_strategy(diagram: InfluenceDiagram, evidence: Values) -> Solution | Non
     rows: list[Row] = []
     for decision in diagram.knows:
         for row in _rows(best.choices[decision], diagram.knows[decision]):
+            interruption.get()()
             rows.append(row)
             if len(rows) > MAX_ROWS:
                 raise LimitError("strategy-too-large", f"the best strategy has more than {MAX_ROWS:,} rows")
