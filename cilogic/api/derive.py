@@ -94,7 +94,7 @@ def marginals(
     changed, given = read_given(load_network(network), evidence, soft)
     job = _Job(network, changed, system, digits, _work(expand, timeout, progress, notify))
     observed = {} if given is None else forced_values(given)
-    variables = tuple(each for each in job.network.variables if each not in observed) or tuple(job.network.variables)
+    variables = tuple(each for each in changed.own_variables if each not in observed) or tuple(changed.own_variables)
     text = EVERY_MARGINAL + ("" if given is None else f" given {show(given)}")
     tables = tuple((variable,) for variable in variables)
     return job.answer(text, [_each_atom(table, given) for table in tables], tables)

@@ -110,7 +110,7 @@ def mpe(
             "mpe-parameters", "which assignment is likeliest depends on the parameters, so give them values"
         )
     observed = observed_values(given)
-    named = loaded.variables if over is None else read_names(over, loaded)
+    named = loaded.own_variables if over is None else read_names(over, loaded)
     explained = [variable for variable in named if variable not in (observed or {})]
     if not explained:
         raise InputError("nothing-to-explain", "there is nothing to explain: every variable asked about is observed")

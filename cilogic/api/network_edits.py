@@ -79,6 +79,10 @@ def widened(network: Network, margin: object, only: str | Iterable[str] | None, 
     if width is None or width < 0:
         raise InputError("usage", f"the margin is a number such as 0.05, not {margin!r}")
     chosen = set(network.variables if only is None else _several(only, script.vocabulary))
+    for variable in network.own_variables:
+        if variable in chosen and any(network.nodes[each].is_added for each in network.nodes[variable].parents):
+            message = f"{variable.name} has too many causes for one table, so there are no entries to widen"
+            raise InputError("table-too-large", message, hint="name the other tables with `only`")
     formulas: list[Formula] = []
     for variable in network.variables:
         node, own = network.nodes[variable], width if variable in chosen else 0

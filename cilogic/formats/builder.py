@@ -83,6 +83,12 @@ class NetworkBuilder:
         self.variables[name] = variable = Variable(name, values)
         return variable
 
+    def declare_new(self, name: str, values: Sequence[str], place: Place) -> Variable:
+        """A variable that the file does not have. Call this once the file's own are declared."""
+        while name in self._places:
+            name += "_"
+        return self.declare(name, values, place)
+
     def _claim(self, name: str, place: Place) -> None:
         if name in self._places:
             raise InputError("repeated-variable", f"{shown(name)} is declared twice", place)

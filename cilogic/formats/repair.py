@@ -97,4 +97,4 @@ def _divided(node: Node, sums: list[int], scale: int) -> Node:
         rows = rows * np.fromiter(map(factors.__getitem__, sums), object, len(sums))[:, None]
     common = gcd(*rows.ravel().tolist()) if scale.bit_length() < _LONGEST_CANCELLED else 1
     entries = (rows // common if common > 1 else rows).reshape(node.entries.shape)
-    return Node(node.variable, node.parents, entries, scale // common, node.place)
+    return Node(node.variable, node.parents, entries, scale // common, node.place, node.is_added)

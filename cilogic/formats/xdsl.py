@@ -1,4 +1,4 @@
-"""XDSL, the format of GeNIe and SMILE. Deterministic and noisy-max nodes become full tables."""
+"""XDSL, the format of GeNIe and SMILE. Deterministic and noisy-max nodes become ordinary tables."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ import numpy as np
 from cilogic.errors import InputError, nearest
 from cilogic.formats.builder import NetworkBuilder, check_count, read_number, refuse_agrum_order, unsupported
 from cilogic.formats.markup import Element
+from cilogic.formats.noisy import add_noisy_max, split_notices
 from cilogic.formats.repair import NOISE, first_stray_sum
 from cilogic.formats.scanner import shown
 from cilogic.logic.network import Entries, Node
@@ -41,7 +42,7 @@ def read(root: Element, builder: NetworkBuilder) -> None:
     writers = [genie.attributes.get("app", "") for part in root.all("extensions") for genie in part.all("genie")]
     by_agrum = any("agrum" in writer.lower() for writer in writers)
     elements = nodes.all("cpt", "deterministic", "noisymax", "decision")
-    for element, variable in zip(elements, builder.variables.values(), strict=True):
+    for element, variable in zip(elements, list(builder.variables.values()), strict=True):
         parents = _parents(element, builder)
         if element.tag == "decision":
             builder.add_knowledge(variable, parents, element.place)
@@ -51,13 +52,13 @@ def read(root: Element, builder: NetworkBuilder) -> None:
         if element.tag == "cpt":
             table = element.one("probabilities")
             builder.add_flat(variable, parents, table.text.split(), table.place)
+        elif element.tag == "noisymax":
+            _noisy_max(element, variable, parents, builder)
         else:
             shape = builder.reserve(variable, parents, element.place)
-            if element.tag == "noisymax":
-                entries, scale = _noisy_max(element, variable, parents, builder)
-            else:
-                entries, scale = _deterministic(element.one("resultingstates"), variable, prod(shape[:-1])), 1
-            builder.add(Node(variable, tuple(parents), entries.reshape(shape), scale, element.place))
+            entries = _deterministic(element.one("resultingstates"), variable, prod(shape[:-1]))
+            builder.add(Node(variable, tuple(parents), entries.reshape(shape), 1, element.place))
+    builder.notices += split_notices(builder.nodes)
 
 
 def _parents(element: Element, builder: NetworkBuilder) -> list[Variable]:
@@ -101,15 +102,9 @@ def _deterministic(element: Element, variable: Variable, rows: int) -> Entries:
     return entries
 
 
-def _noisy_max(
-    element: Element, variable: Variable, parents: list[Variable], builder: NetworkBuilder
-) -> tuple[Entries, int]:
-    """Each parent, and the leak, draws a state on its own, and the node takes the earliest one drawn.
+def _noisy_max(element: Element, variable: Variable, parents: list[Variable], builder: NetworkBuilder) -> None:
+    """The parameters hold a distribution for each state of each parent, strongest first, and then the leak's.
 
-    So P(state k or later | parents) is the product, over the draws, of P(the draw is k or later). With states
-    (on, off), two causes of 0.8 and 0.5 and a leak of 0.1, P(off) is 0.2 * 0.5 * 0.9.
-
-    The parameters hold a distribution for each state of each parent, strongest first, and then the leak's.
     They are Díez's net parameters, so a parent's distribution leaves the leak out.
     """
     width, sizes = len(variable.values), [len(parent.values) for parent in parents]
@@ -123,12 +118,12 @@ def _noisy_max(
         raise InputError("negative-entry", message, place)
     if (stray := first_stray_sum(draws.sum(axis=1).tolist(), scale)) is not None:
         raise InputError("row-sum", f"distribution {stray + 1} of {variable.name} does not sum to 1", place)
-    builder.charge(scale, prod(sizes) * width, place, power=len(parents) + 1)
-    tails = draws[:, ::-1].cumsum(axis=1)[:, ::-1]  # P(this state or a later one)
     strengths = element.optional_text("strengths").split() or [str(state) for size in sizes for state in range(size)]
     check_count(f"`<strengths>` of {variable.name}", len(strengths), sum(sizes), element.place)
-    table, start = tails[-1], 0
+    causes, start = {}, 0
     for parent, size in zip(parents, sizes, strict=True):
+        if parent in causes:
+            raise InputError("repeated-parent", f"{variable.name} lists a parent twice", element.place)
         ranks = {state: start + rank for rank, state in enumerate(strengths[start : start + size])}
         if set(ranks) != {str(state) for state in range(size)}:
             message = f"the strengths of {variable.name} must list each state of {parent.name} once, counting from 0"
@@ -137,7 +132,5 @@ def _noisy_max(
         if draws[start - 1, :-1].any():
             message = f"the last, distinguished state of {parent.name} must have no effect on {variable.name}"
             raise InputError("noisy-max", message, place)
-        table = table[..., None, :] * tails[[ranks[str(state)] for state in range(size)]]
-    entries = table.copy()
-    entries[..., :-1] -= table[..., 1:]
-    return entries, scale ** (len(parents) + 1)
+        causes[parent] = draws[[ranks[str(state)] for state in range(size)]]
+    add_noisy_max(builder, variable, causes, draws[-1], scale, element.place)

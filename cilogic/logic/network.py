@@ -70,6 +70,7 @@ class Node:
     entries: Entries
     scale: int
     place: Place = field(default_factory=Place)
+    is_added: bool = False  # by a reader, to split a huge table. It means nothing to the kernel
 
     @property
     def rows(self) -> Entries:
@@ -135,6 +136,21 @@ class Network:
 
     def __repr__(self) -> str:
         return f"<Network of {len(self.nodes)} nodes>"
+
+    @property
+    def own_variables(self) -> list[Variable]:
+        """Without those that a reader added."""
+        return [variable for variable in self.variables if not self.nodes[variable].is_added]
+
+    def own_parents(self, variable: Variable) -> list[Variable]:
+        """The parents as the file has them: an added node gives way to its own."""
+        found, pending = [], list(self.nodes[variable].parents)
+        while pending:
+            if (node := self.nodes[pending.pop()]).is_added:
+                pending += node.parents
+            else:
+                found.append(node.variable)
+        return found[::-1]
 
     def non_descendants(self, variable: Variable) -> VariableSet:
         return self._markov[variable].right
@@ -237,7 +253,8 @@ def markov_axioms(
 
 
 def _checked_copy(given: Node, parameters: Sequence[Parameter]) -> Node:
-    node = Node(given.variable, tuple(given.parents), np.array(given.entries, order="C"), given.scale, given.place)
+    entries = np.array(given.entries, order="C")
+    node = Node(given.variable, tuple(given.parents), entries, given.scale, given.place, given.is_added)
     node.entries.flags.writeable = False
     shape = table_shape(node.variable, node.parents, node.place)
     if node.entries.shape != shape or node.entries.dtype != object or type(node.scale) is not int or node.scale < 1:

@@ -49,7 +49,7 @@ def with_paths(document: Document, network: Network, statement: Independence) ->
         remarks = [paths.summary(len(shown)), *map(paths.why_blocked, shown, blockers)]
         caption = "The dashed paths are blocked at the nodes with a red rim." if shown else ""
     used = {*named, *(node for path in shown for node in path)}
-    picture = network_picture(network, dict.fromkeys(members(statement.given)), used, "the paths")
+    picture = network_picture(network, dict.fromkeys(members(statement.given)), used, "the paths", draws_added=True)
     if picture:
         links = {frozenset((one.name, other.name)) for path in shown for one, other in pairwise(path)}
         picture.mark("open" if walk else "blocked", links, {node.name for node in blockers})

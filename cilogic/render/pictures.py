@@ -97,9 +97,11 @@ def network_picture(
     evidence: Mapping[Variable, int | None] | None = None,
     used: Collection[Variable] = (),
     user: str = "the proof",
+    draws_added: bool = False,
 ) -> Picture | None:
     """None if it is too large to draw. Nodes that are not `used` are faint, or in a large network left out."""
-    evidence, shown = evidence or {}, list(network.nodes)
+    evidence, shown = evidence or {}, [each for each, node in network.nodes.items() if draws_added or not node.is_added]
+    used = [variable for variable in shown if variable in used] if len(shown) < len(network.nodes) else used
     notes = ["Shaded nodes are observed."] if evidence else []
     if 0 < len(used) < len(shown):
         if len(shown) > 60:
@@ -108,7 +110,8 @@ def network_picture(
         else:
             notes.append(f"Faint nodes play no part in {user}.")
     position = {variable: index for index, variable in enumerate(shown)}
-    parents = [[position[other] for other in network.nodes[node].parents if other in position] for node in shown]
+    arcs = [network.nodes[node].parents if draws_added else network.own_parents(node) for node in shown]
+    parents = [[position[other] for other in each if other in position] for each in arcs]
     if len(shown) > MAX_NODES or sum(map(len, parents)) > MAX_EDGES:
         return None
     values = {node: [f"= {node.values[value]}"] for node, value in evidence.items() if value is not None}

@@ -120,7 +120,7 @@ def _intervene(switch: Variable, setting: str, original: Network, nodes: dict[Va
             raise InputError("bad-change", f"`{variable.name}` is set twice")
         row = [Fraction(position == value) for position in range(len(variable.values))]
         nodes[variable] = node_from_fractions(variable, [switch], row + row)
-        parents = ", ".join(parent.name for parent in original.nodes[variable].parents)
+        parents = ", ".join(parent.name for parent in original.own_parents(variable))
         cut = f" and cuts it off from {parents}" if parents else ""
         effects.append(f"sets {variable.name} to {variable.values[value]}{cut}")
     return ", and ".join(effects)

@@ -22,7 +22,9 @@ _MOST_STATES = 64
 
 
 def network_summary(network: Network) -> Json:
-    return _summary(counted(len(network.variables), "variable"), _values(network.variables), first_query(network))
+    return _summary(
+        counted(len(network.own_variables), "variable"), _values(network.own_variables), first_query(network)
+    )
 
 
 def structure_summary(structure: Structure) -> Json:
@@ -40,7 +42,7 @@ def structure_summary(structure: Structure) -> Json:
 
 
 def first_query(network: Network) -> str:
-    first, last = literal(network.variables[0]), literal(network.variables[-1])
+    first, last = literal(network.variables[0]), literal(network.own_variables[-1])
     return show(Likelihood(first, None if first == last else last))
 
 
