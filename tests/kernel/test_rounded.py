@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 from fractions import Fraction
+from random import Random
 
 import numpy as np
 import pytest
+from flint import fmpz
 
 import cilogic
 from cilogic.kernel import Derivation
@@ -147,3 +149,27 @@ def test_a_long_sum_is_done_in_stages(monkeypatch):
     monkeypatch.setattr(table, "_LONGEST_SUM", 2)
     for kind in ("load", "round"):
         run(kind, "accepted: P(A, Z) by chain 0 1; P(B) by combine 2 5")
+
+
+@pytest.mark.parametrize("density", [0, 0.1, 1])
+@pytest.mark.parametrize("shape", [(1, 1, 40, 30), (3, 30, 9, 2), (700, 1, 1, 1), (2, 25, 20, 30), (2, 30, 20, 25)])
+def test_every_way_to_multiply_exact_tables_gives_the_same_numbers(shape, density):
+    random, (depth, rows, terms, columns) = Random(0), shape
+
+    def drawn(*sizes):
+        entries = [random.getrandbits(200) if random.random() < density else 0 for _ in range(np.prod(sizes))]
+        return np.array(entries, object).reshape(sizes)
+
+    left, right = drawn(depth, rows, terms), drawn(depth, terms, columns)
+    for kind in (int, fmpz):
+        found = Exact(np.frompyfunc(kind, 1, 1)(left), 2**200, True).times(Exact(right, 2**200, True), [-1])
+        assert found.entries.tolist() == (left @ right).ravel().tolist()
+
+
+@pytest.mark.parametrize("kind", ["load", "round"])
+def test_what_one_table_alone_depends_on_is_summed_before_the_product(kind, monkeypatch):
+    joint = f"P(A) by {kind}; P(Z | A) by {kind}; P(C) by {kind}; P(A, Z) by eliminate 0 1; "
+    sizes, require_room = [], table._require_room
+    monkeypatch.setattr(table, "_require_room", lambda *parts: (sizes.append(parts[2]), require_room(*parts)))
+    after(steps_of(joint + "P(C) by eliminate 3 2; P(C) by eliminate 2 3"))
+    assert sizes[1:] == [[2], [2]]

@@ -195,13 +195,15 @@ def test_a_long_disjunction_is_not_enumerated():
 
 
 @pytest.mark.parametrize("opposite", [True, False])
-def test_ladders_need_graphoid(opposite):
+def test_ladders_need_graphoid_or_factors(opposite):
     network, query = ladder(Random(0), 40, opposite), "P(a3 | b0, ~b39)"
     result = cilogic.derive(network, query)
     assert (result.verdict, result.system) == ("proved", "graphoid")
     assert ("divide" in result.proof.rules_used) != opposite
     with pytest.raises(cilogic.LimitError, match=r"needs about [\d,]+ table entries"):
-        cilogic.derive(network, query, system="bn")
+        cilogic.derive(network, query, system="bn", expand=True)
+    by_factors = cilogic.derive(network, query, system="bn")
+    assert by_factors.value == result.value and "eliminate" in by_factors.proof.rules_used
 
 
 def test_long_numbers_count_towards_the_estimate():

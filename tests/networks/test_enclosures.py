@@ -11,9 +11,10 @@ import cilogic
 from cilogic.elaborate.strict import strict_proof
 from cilogic.kernel import RULES
 from cilogic.kernel.tables.rounded import PRECISION, Rounded
-from cilogic.logic.formulas import atom, literal
+from cilogic.logic.formulas import Likelihood, atom, literal
 from cilogic.logic.variables import Variable
-from cilogic.provers.networks import planning
+from cilogic.provers.networks import orders, planning
+from cilogic.provers.networks.ancestry import Ancestry
 from tests.networks.examples import brute_force, hidden_chain, ladder, random_network, with_random_tables
 from tests.networks.test_derive import SYMBOLIC, random_query
 from tests.soundness import enclosures
@@ -192,7 +193,32 @@ def test_slow_work_is_announced_once_before_it_starts(monkeypatch):
     network, heard = ladder(Random(0), 12, opposite=False), []
     cilogic.derive(network, "P(a3 | b0, ~b11)", notify=heard.append)
     assert heard == []
-    monkeypatch.setattr(planning, "_SLOW_ENTRIES", 0)
+    monkeypatch.setattr(planning, "_SLOW", 0)
     monkeypatch.setattr(planning, "SMALL_PLAN", 0)
     cilogic.derive(network, "P(a3 or a5 | b0, ~b11)", notify=heard.append, progress=heard.append)
     assert "`digits=9`" in heard[0] and not any(isinstance(each, str) for each in heard[1:])
+
+
+@pytest.mark.parametrize("digits", [None, 9])
+def test_regrouped_orders_agree_with_brute_force(by_factors, monkeypatch, digits):
+    monkeypatch.setattr(planning, "_READABLE", 0)
+    monkeypatch.setattr(orders, "_WORTH_REGROUPING", 0)
+    for seed in range(25):
+        random = Random(seed)
+        network = random_network(random, 7, zeros=0)
+        *_, asked, observed = network.variables
+        event, given = literal(asked, 0), literal(observed, 0)
+        result = cilogic.derive(network, cilogic.show(Likelihood(event, given)), digits=digits)
+        assert result.lower <= brute_force(network, event, given) <= result.upper, seed
+        assert "eliminate" in result.proof.rules_used
+
+
+def test_regrouping_finds_the_cheap_way_to_multiply_matrices(monkeypatch):
+    wide = [Variable(f"W{index}", map(str, range(40))) for index in range(3)]
+    first, last = Variable("First"), Variable("Last")
+    parents = {first: [], wide[0]: [first], wide[1]: wide[:1], wide[2]: wide[1:2], last: wide[2:]}
+    graph = Ancestry(with_random_tables(Random(0), parents), {}, [first, last])
+    monkeypatch.setattr(Ancestry, "eliminate", lambda *_, **__: dict.fromkeys([2, 1, 3]))  # the middle one first
+    assert max(orders.free_plan(graph, [8] * 5, orders.cost_in_doubles).products) == 40**3
+    monkeypatch.setattr(orders, "_WORTH_REGROUPING", 0)
+    assert max(orders.free_plan(graph, [8] * 5, orders.cost_in_doubles).products) == 2 * 40**2

@@ -11,9 +11,11 @@ from cilogic.logic.network import Entries
 
 Index: TypeAlias = tuple[Any, ...]  # for each axis a value or a whole slice, and then `...`
 
-_MANY_PRODUCTS = 5000  # below this, FLINT is not worth importing
+_MANY_PRODUCTS = 500  # below this, it takes longer to choose a way than to multiply
+_WORTH_FLINT = 20_000  # products, for which it is imported
+_SPARSE = 3  # it pays to skip the zeros if fewer than one entry in so many is not 0
 _LONG_BITS = 300  # so many bits make a product cost Python as much as one more
-_COST_OF_COPY = 8  # of one entry, in products
+_COST_OF_COPY = 5  # of one entry, in products
 
 
 def table_bytes(size: int, scale_bits: int) -> int:
@@ -62,14 +64,37 @@ class Exact:
 
 
 def _many_products(left: Entries, right: Entries, bits: int) -> Entries:
-    """By FLINT's matrices, if they save more than it costs to copy the entries in and out."""
+    """`left @ right` for whole numbers, in the quickest of three ways."""
+    if left.size > right.size:
+        return _many_products(right.mT, left.mT, bits).mT
+    (_, rows, terms), columns = left.shape, right.shape[2]
+    products = left.size * columns
+    if np.count_nonzero(right) * _SPARSE < right.size:
+        return _without_zeros(_like(right, left), right)
+    saved, copied = rows * terms * columns * (1 + bits // _LONG_BITS), 20 + (rows + columns) * terms + rows * columns
+    if products > _WORTH_FLINT and saved > _COST_OF_COPY * copied:
+        return _by_flint(left, right)
+    return np.asarray(_like(right, left) @ right)
+
+
+def _like(model: Entries, entries: Entries) -> Entries:
+    """Python's integers and FLINT's multiply each other slowly, so these become the same kind as the model's."""
+    kind = type(model.flat[0])
+    return entries if type(entries.flat[0]) is kind else np.asarray(np.frompyfunc(kind, 1, 1)(entries))
+
+
+def _without_zeros(left: Entries, right: Entries) -> Entries:
+    """Each entry of `right` but 0 adds a multiple of a column of `left` to a column of the product."""
+    matrix, term, column = np.nonzero(right)
+    total: Entries = np.full_like(right, 0 * right.item(0), shape=(len(left), right.shape[2], left.shape[1]))
+    np.add.at(total, (matrix, column), left[matrix, :, term] * right[matrix, term, column, None])
+    return total.mT
+
+
+def _by_flint(left: Entries, right: Entries) -> Entries:
     from flint import fmpz_mat
 
-    (_, rows, terms), columns = left.shape, right.shape[2]
-    saved, copied = rows * terms * columns * (1 + bits // _LONG_BITS), 20 + (rows + columns) * terms + rows * columns
-    if saved < _COST_OF_COPY * copied:
-        return left @ right
-    entries = []
-    for first, second in zip(left.reshape(len(left), -1).tolist(), right.reshape(len(left), -1).tolist(), strict=True):
+    (depth, rows, terms), columns, entries = left.shape, right.shape[2], []
+    for first, second in zip(left.reshape(depth, -1).tolist(), right.reshape(depth, -1).tolist(), strict=True):
         entries += (fmpz_mat(rows, terms, first) * fmpz_mat(terms, columns, second)).entries()
-    return np.fromiter(entries, object, len(entries))
+    return np.asarray(np.fromiter(entries, object, len(entries))).reshape(depth, rows, columns)

@@ -49,7 +49,8 @@ class Rounded:
     @staticmethod
     def of(exact: Exact) -> Rounded:
         """From whole numbers of at most the scale. The entry, the scale and their quotient are each rounded."""
-        whole, bits = exact.entries, exact.scale.bit_length()
+        whole: NDArray[Any] = exact.entries
+        bits = exact.scale.bit_length()
         if bits <= SAFE_SPREAD:
             return Rounded(np.asarray(whole.astype(float) / float(exact.scale)), 0, bits, 3)
         lengths = [entry.bit_length() for entry in whole.flat]

@@ -5,6 +5,7 @@ Its numbers are of one of two kinds, in `exact` and `rounded`, which have the sa
 
 from __future__ import annotations
 
+from collections.abc import Container
 from fractions import Fraction
 from math import prod
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -100,6 +101,9 @@ class Table:
     def times(self, other: Table, scope: Scope, dropped: VariableSet = EMPTY, nodes: VariableSet = EMPTY) -> Table:
         """The product, summed over the dropped axes. It is a stack of matrix products, so it is never stored whole."""
         (axes, left), (others, right) = self._select(scope), other._select(scope)
+        if alone := [each for each in set(axes) ^ set(others) if each in dropped]:
+            # The other table is a common factor of the sum over these, so that sum comes first.
+            (axes, left), (others, right) = _without(axes, left, alone), _without(others, right, alone)
         # The positions of the axes on the left, and of the same on the right.
         stack, inner, rows, stack_too, inner_too = [], [], [], [], []
         depth = terms = 1
@@ -164,7 +168,7 @@ class Table:
         return axes, self._numbers if len(axes) == len(index) else self._numbers.part((*index, ...))
 
 
-def _without(axes: Axes, numbers: Numbers, dropped: VariableSet) -> tuple[Axes, Numbers]:
+def _without(axes: Axes, numbers: Numbers, dropped: Container[Variable]) -> tuple[Axes, Numbers]:
     kept: Axes = []
     for variable in axes:
         if variable in dropped:

@@ -139,9 +139,13 @@ def require_room(network: Network, graph: Ancestry, plan: Plan) -> None:
     for (first, second), merged in zip(plan.merges, clusters[len(graph) :], strict=True):
         bits.append(bits[first] + bits[second])
         entries = prod(len(variable.values) for variable in members((merged.joint | merged.given) - observed))
-        if (size := table_bytes(entries, bits[-1])) > MAX_TABLE_BYTES:
-            message = f"the proof needs a table of {entries:,} exact numbers, about {size / 2**30:.1f} GiB"
-            raise LimitError("proof-too-large", f"{message}, past the limit of {MAX_TABLE_BYTES >> 30} GiB")
+        require_bytes(entries, bits[-1])
+
+
+def require_bytes(entries: int, bits: int) -> None:
+    if (size := table_bytes(entries, bits)) > MAX_TABLE_BYTES:
+        message = f"the proof needs a table of {entries:,} exact numbers, about {size / 2**30:.1f} GiB"
+        raise LimitError("proof-too-large", f"{message}, past the limit of {MAX_TABLE_BYTES >> 30} GiB")
 
 
 def _mark_needs(clusters: list[_Cluster], plan: Plan, leaves: int, shared: SharedTables) -> dict[_Cluster, int]:

@@ -10,9 +10,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection
-from math import prod
-from random import Random
-from typing import NamedTuple
 
 from cilogic.elaborate.tactics import Tactics
 from cilogic.logic.network import Network
@@ -20,43 +17,7 @@ from cilogic.logic.scopes import Scope
 from cilogic.logic.variables import EMPTY, Variable, VariableSet, set_of
 from cilogic.provers.networks.ancestry import Ancestry
 from cilogic.provers.networks.contraction import Advance
-
-_PRODUCTS_PER_ENTRY = 8  # that BLAS does in the time that it takes to store an entry and lay it out again
-
-
-class FreePlan(NamedTuple):
-    """As in a `Plan`, the nodes are the first factors and each merge makes the next. Any two may merge."""
-
-    merges: list[tuple[int, int]]
-    costs: list[int]  # of each merge in doubles, as so many stored entries
-    products: int
-    largest: int  # table that is stored
-
-
-def free_plan(graph: Ancestry, random: Random | None = None) -> FreePlan:
-    """For each variable of an elimination order, merge the factors that have it, the smallest first."""
-    order = [*graph.eliminate(random=random), *graph.asked]
-    rank, last = {node: position for position, node in enumerate(order)}, len(order) - len(graph.asked)
-    size_of = [graph.sizes[node] for node in order].__getitem__
-    buckets: list[list[tuple[int, int, set[int]]]] = [[] for _ in range(last + 1)]  # a factor's size, number and axes
-    for node, parents in enumerate(graph.parents):
-        axes = {rank[member] for member in (node, *parents) if member in rank}
-        buckets[min([last, *axes])].append((prod(map(size_of, axes)), node, axes))
-    merges, costs, products, largest = [], [], 0, 0
-    for position, bucket in enumerate(buckets):
-        bucket.sort()
-        size, number, axes = bucket[0]
-        for _, other, more in bucket[1:]:
-            axes |= more
-            size = prod(map(size_of, axes))
-            stored = size // size_of(position) if position < last and other == bucket[-1][1] else size
-            merges.append((number, other))
-            costs.append(1 + stored + size // _PRODUCTS_PER_ENTRY)
-            number, products, largest = len(graph) + len(merges) - 1, products + size, max(largest, stored)
-        if position < last:
-            axes.remove(position)
-            buckets[min([last, *axes])].append((size // size_of(position), number, axes))
-    return FreePlan(merges, costs, products, largest)
+from cilogic.provers.networks.orders import FreePlan
 
 
 class Passes:

@@ -17,9 +17,18 @@ from cilogic.logic.numbers import decimal_text
 from cilogic.logic.variables import Assignment, Variable
 from cilogic.provers.networks.ancestry import Ancestry, Plan
 from cilogic.provers.networks.clusters import greedy_plan, ordered_plan
-from cilogic.provers.networks.contraction import CLASS_SIZED, SMALL_PLAN, Advance, SharedTables, contract, require_room
-from cilogic.provers.networks.elimination import FreePlan, Passes, free_plan
+from cilogic.provers.networks.contraction import (
+    CLASS_SIZED,
+    SMALL_PLAN,
+    Advance,
+    SharedTables,
+    contract,
+    require_bytes,
+    require_room,
+)
+from cilogic.provers.networks.elimination import Passes
 from cilogic.provers.networks.frontier import frontier_plan
+from cilogic.provers.networks.orders import FreePlan, cost_in_doubles, exact_cost, free_plan
 from cilogic.provers.networks.tree import derive_on_tree
 from cilogic.solvers.graphs import Elimination
 from cilogic.wording import option
@@ -33,14 +42,13 @@ _CHEAP_IN_BN = 800
 _WORTH_ANOTHER_FRONTIER = 1000
 _WORTH_ELIMINATION = 1500
 _WORTH_RESTART = 4000
-_WORTH_ANOTHER_ORDER = 50_000  # entries that are doubles
 _MAX_RESTARTS = 24
 _MAX_FRONTIERS = 200
 # A tree needs priors as well as messages, in fractions, and about n² independence steps.
 _TREE_FACTOR = 40
 _ENTRIES_PER_PAIR = 200
-_SLOW_ENTRIES = 40_000_000  # short exact numbers: about two seconds
-_BITS_PER_ENTRY = 1500  # in the whole proof, that make each entry cost as much as one more
+_SLOW = 2 * 10**9  # nanoseconds
+_READABLE = 2000  # entries. A proof with so few has no factors, so that a trace can unfold it and it can be expanded
 _EXPANDABLE = 20  # nodes. The exact marginals of such a network are derived without factors, which expands best
 
 _Planner = Callable[[Ancestry, Random], Plan]
@@ -51,7 +59,7 @@ class Work(NamedTuple):
 
     advance: Advance = lambda part: None
     is_rounded: bool = False
-    is_stepwise: bool = False  # no factors, since the proof is to be expanded
+    is_stepwise: bool = True  # no factors, since the proof may be expanded
     on_slow: Callable[[], None] = lambda: None  # is called before exact work that will take seconds
 
     def shared_among(self, parts: int) -> Work:
@@ -86,8 +94,15 @@ def joint_table(
     if work.is_rounded:
         return _rounded_table(tactics, network, graph, kept, shared, work)
     system = tactics.context.system
+    has_clusters = {"WU", "CON"} <= system.rules
     plan, tree = frontier_plan(graph), None
-    if not {"WU", "CON"} <= system.rules:
+    if plan.entries > _READABLE and not (work.is_stepwise or network.parameters):
+        free = _free_plan(network, graph, work)
+        if sum(free.products) > _READABLE or not has_clusters:
+            _require_exact_room(free)
+            _tell_if_slow(sum(free.costs), work)
+            return Passes(tactics, network, graph, free, "load").joint(kept, work.advance)
+    if not has_clusters:
         tries = min(_MAX_FRONTIERS, 20_000 // len(graph))
         plan = _restarted(graph, plan, [frontier_plan], tries, _WORTH_ANOTHER_FRONTIER)
         hint = f"{option('system', 'graphoid')} may need far fewer"
@@ -100,7 +115,8 @@ def joint_table(
     _require_affordable(entries, MAX_ENTRIES, f"a proof in {system.name}", hint)
     if tree is None:
         require_room(network, graph, plan)
-    _tell_if_slow(network, graph, entries, work)
+    if entries > SMALL_PLAN:
+        _tell_if_slow(exact_cost(entries, entries, sum(_bits(network, graph)), 0), work)
     if tree is not None:
         return derive_on_tree(tactics, network, graph, tree, work.advance)
     return contract(tactics, network, graph, plan, shared, work.advance)
@@ -116,9 +132,13 @@ def _rounded_table(
 ) -> int:
     if len(network.nodes) <= CLASS_SIZED and (frontier := frontier_plan(graph)).entries <= SMALL_PLAN:
         return contract(tactics, network, graph, frontier, shared, work.advance, "round")
-    plan = _best_free_plan(graph, _WORTH_ANOTHER_ORDER)
-    _require_affordable(plan.largest, MAX_ROUNDED_TABLE, "even in floating point, one step", "observe fewer nodes")
-    _require_affordable(plan.products, MAX_ROUNDED_PRODUCTS, "even in floating point, a proof", "observe fewer nodes")
+    plan = _free_plan(network, graph, work)
+    _require_affordable(
+        max(plan.stored, default=0), MAX_ROUNDED_TABLE, "even in floating point, one step", "observe fewer nodes"
+    )
+    _require_affordable(
+        sum(plan.products), MAX_ROUNDED_PRODUCTS, "even in floating point, a proof", "observe fewer nodes"
+    )
     return Passes(tactics, network, graph, plan, "round").joint(kept, work.advance)
 
 
@@ -129,34 +149,35 @@ def _marginals(
     if len(network.nodes) <= (CLASS_SIZED if work.is_rounded else _EXPANDABLE):
         return {}
     graph = Ancestry(network, evidence, (), variables)
-    plan = _best_free_plan(graph, _WORTH_ANOTHER_ORDER // 3 if work.is_rounded else _WORTH_RESTART // 3)
+    plan = _free_plan(network, graph, work)
     if work.is_rounded:
-        if sum(plan.costs) > MAX_ROUNDED_TABLE:
+        if sum(plan.stored) > MAX_ROUNDED_TABLE or sum(plan.products) > MAX_ROUNDED_PRODUCTS:
             return {}
-    elif table_bytes(plan.products, _bits(network, graph)) > MAX_TABLE_BYTES:
-        return {}
     else:
-        _tell_if_slow(network, graph, 3 * plan.products, work)
+        bits = max(plan.bits, default=0)  # going back, a factor can cover nearly all the nodes
+        if table_bytes(sum(plan.products), bits) > MAX_TABLE_BYTES:
+            return {}
+        _tell_if_slow(3 * exact_cost(sum(plan.products), sum(plan.stored), bits, 0), work)
     return Passes(tactics, network, graph, plan, "round" if work.is_rounded else "load").marginals(
         variables, work.advance
     )
 
 
-def _best_free_plan(graph: Ancestry, worth: int) -> FreePlan:
-    best, random = free_plan(graph), Random(0)
-    for attempt in range(1, min(_MAX_RESTARTS, 12_000 // len(graph)) + 1):
-        if sum(best.costs) < attempt * worth * len(graph):
-            break
-        best = min(best, free_plan(graph, random), key=lambda plan: sum(plan.costs))
-    return best
+def _free_plan(network: Network, graph: Ancestry, work: Work) -> FreePlan:
+    return free_plan(graph, _bits(network, graph), cost_in_doubles if work.is_rounded else exact_cost)
 
 
-def _bits(network: Network, graph: Ancestry) -> int:
-    return sum([network.nodes[variable].scale.bit_length() for variable in graph.variables])
+def _bits(network: Network, graph: Ancestry) -> list[int]:
+    return [network.nodes[variable].scale.bit_length() for variable in graph.variables]
 
 
-def _tell_if_slow(network: Network, graph: Ancestry, entries: int, work: Work) -> None:
-    if entries > SMALL_PLAN and entries * (1 + _bits(network, graph) // _BITS_PER_ENTRY) > _SLOW_ENTRIES:
+def _require_exact_room(plan: FreePlan) -> None:
+    _require_affordable(sum(plan.products), MAX_ENTRIES, "an exact proof", "observe fewer nodes")
+    require_bytes(*max(zip(plan.products, plan.bits, strict=True), key=lambda merge: table_bytes(*merge)))
+
+
+def _tell_if_slow(cost: int, work: Work) -> None:
+    if cost > _SLOW:
         work.on_slow()
 
 
