@@ -110,7 +110,9 @@ def _used_variables(proof: Proof) -> list[Variable]:
             sets.append(fact.left | fact.given if step.rule == "Ax" else fact.left | fact.right | fact.given)
         elif step.rule != "MPE":  # which cites the Markov axiom of each node that it is about
             formulas.append(step.statement)
-    return members(set_of(variables_of(*formulas)) | union(sets))
+    in_sets = members(union(sets))
+    formulas += [variable.event for variable in in_sets if variable.event]
+    return members(set_of([*variables_of(*formulas), *[variable for variable in in_sets if not variable.event]]))
 
 
 def _restricted(fact: Independence, within: VariableSet) -> Independence:

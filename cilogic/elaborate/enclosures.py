@@ -1,7 +1,8 @@
 """Rounded tables and factors as exact table steps, which `tables` can then expand.
 
 A rounded table encloses the exact table of the same steps, so each bound that was read from it follows from an exact
-entry. The table that variable elimination ends in is derived again, one node at a time.
+entry. The table that variable elimination ends in is derived again, one node at a time. An entry that
+was read with the help of an event's truth table is derived again too, as a sum over that event's disjoint cases.
 """
 
 from __future__ import annotations
@@ -11,24 +12,43 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from typing import cast
 
+from cilogic.elaborate.partitions import added_up
 from cilogic.elaborate.tactics import Tactics, Weight
 from cilogic.kernel import Context, Step
-from cilogic.logic.formulas import Comparison, Formula, Number, conjuncts
+from cilogic.logic import algebra
+from cilogic.logic.formulas import (
+    ZERO,
+    And,
+    Comparison,
+    Formula,
+    Likelihood,
+    Number,
+    atom,
+    conjuncts,
+    negative,
+    quotient,
+)
 from cilogic.logic.frozen import Frozen
 from cilogic.logic.network import Network
 from cilogic.logic.readings import Conditional, conditional, values_of
 from cilogic.logic.scopes import Scope
 from cilogic.logic.variables import EMPTY, Variable, members, set_of
+from cilogic.solvers.events import cubes
 
 
 def exact_steps(context: Context, steps: Sequence[Step], count: Callable[[Scope], None]) -> list[Step]:
-    """The same derivation without `round` and `eliminate`. `count` sees each table before it is computed."""
+    """The derivation without `round`, `eliminate` and truth tables. `count` sees each table before it is computed."""
     tactics, lines, rounded = Tactics(context), dict[int, int](), set[int]()
+    with_events = set[int]()
     for number, step in enumerate(steps):
         statement = step.statement
         if step.rule == "round" or (isinstance(statement, Scope) and rounded.intersection(step.cited)):
             rounded.add(number)
-        if not isinstance(statement, Scope):
+        if isinstance(statement, Scope) and (statement.has_events or with_events.intersection(step.cited)):
+            with_events.add(number)
+        elif not isinstance(statement, Scope) and with_events.intersection(step.cited):
+            lines[number] = _by_cases(tactics, statement, bool(rounded.intersection(step.cited)), count)
+        elif not isinstance(statement, Scope):
             cited = [lines[line] for line in step.cited]
             is_bound = rounded.intersection(step.cited)
             lines[number] = _read(tactics, statement, *cited) if is_bound else tactics.repeat(step, cited)
@@ -61,6 +81,41 @@ def _read(tactics: Tactics, bounds: Formula, table: int) -> int:
     return weakened(
         tactics, bounds, tactics.add(Comparison(term, "=", tactics.table(table).entry(values)), "entry", table)
     )
+
+
+def _by_cases(tactics: Tactics, statement: Formula, is_bounds: bool, count: Callable[[Scope], None]) -> int:
+    """An entry `P(a | b) = c`, or bounds on it, from the values of `P(a & b)` and `P(b)`."""
+    claims = [cast(Conditional, conditional(part)) for part in conjuncts(statement)]
+    term, value = claims[0].likelihood, claims[0].bound
+    joint = term.event if term.given is None else And(term.event, term.given)
+    line = _mass(tactics, joint, count)
+    if term.given is not None:
+        condition = _mass(tactics, term.given, count)
+        if is_bounds and (mass := tactics.comparison(condition).right) != ZERO:
+            value = quotient(tactics.comparison(line).right, mass)
+        elif is_bounds:  # any value is right
+            value = Number(max([cast(Number, each.bound).value * (each.relation != "<=") for each in claims]))
+        line = tactics.add_up(Comparison(term, "=", value), [(1, line), (negative(value), condition)])
+    return weakened(tactics, statement, line) if is_bounds else restated(tactics, statement, joint, [(1, line)])
+
+
+def restated(tactics: Tactics, equation: Formula, joint: Formula, lines: list[tuple[Weight, int]]) -> int:
+    """The equation that these lines add up to, whichever side it has `P(joint)` on."""
+    (unknown,) = algebra.unknown(Likelihood(joint))
+    sign = algebra.difference(cast(Comparison, equation)).numerator[unknown]
+    return tactics.add_up(equation, lines, [-sign])
+
+
+def _mass(tactics: Tactics, event: Formula, count: Callable[[Scope], None]) -> int:
+    """The line `P(event) = c`."""
+    parts, entries = [], []
+    for values in cubes(event):
+        parts.append(atom(values))
+        if values:
+            table = _node_by_node(tactics, Scope(set_of(values), EMPTY, values), count)
+            equation = Comparison(Likelihood(parts[-1]), "=", tactics.table(table).entry(values))
+        entries.append(tactics.add(equation, "entry", table) if values else tactics.certain())
+    return added_up(tactics, event, parts, entries)
 
 
 def _node_by_node(tactics: Tactics, goal: Scope, count: Callable[[Scope], None]) -> int:

@@ -13,7 +13,8 @@ from typing import TypeAlias
 
 from cilogic.elaborate.ledger import Ledger, opposite
 from cilogic.elaborate.tactics import Tactics
-from cilogic.logic.formulas import DEFAULT_AGENT, Formula, conjunction, conjuncts, literal
+from cilogic.logic import algebra
+from cilogic.logic.formulas import DEFAULT_AGENT, Comparison, Formula, Likelihood, conjunction, conjuncts, literal
 from cilogic.logic.variables import Assignment
 from cilogic.solvers.deadline import Deadline
 from cilogic.solvers.events import forced_values
@@ -39,6 +40,13 @@ def partition(
             ledger.split(group, 1, cases)
             pending += [subgroup for _, subgroup in reversed(cases)]
     return ledger.write(tactics, agent)
+
+
+def added_up(tactics: Tactics, whole: Formula, parts: Sequence[Formula], values: Sequence[int]) -> int:
+    """The line `P(whole) = c`, from the line of each part's value."""
+    mass = algebra.add(*[algebra.ratio(tactics.comparison(line).right).numerator for line in values])
+    lines = partition(tactics, whole, parts) + [(1, line) for line in values]
+    return tactics.add_up(Comparison(Likelihood(whole), "=", algebra.term_of(mass)), lines)
 
 
 def _by_variable(group: _Group, values: Sequence[Assignment]) -> list[tuple[Formula, _Group]] | None:

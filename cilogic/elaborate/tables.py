@@ -14,7 +14,7 @@ from itertools import product
 from math import prod
 from typing import cast
 
-from cilogic.elaborate.enclosures import exact_steps
+from cilogic.elaborate.enclosures import exact_steps, restated
 from cilogic.elaborate.partitions import partition
 from cilogic.elaborate.tactics import Tactics, Weight, needed_steps
 from cilogic.errors import InternalError, LimitError
@@ -31,7 +31,7 @@ MAX_EXPANDED_ENTRIES = 100_000
 
 def without_tables(proof: Proof) -> Proof:
     steps = needed_steps(proof.steps)
-    if proof.rules_used & {"round", "eliminate"}:
+    if proof.rules_used & {"round", "eliminate"} or any(scope.has_events for scope in _families(steps)):
         steps = exact_steps(proof.context, steps, _Budget().spend)
     _Budget().spend(*_families(steps))
     original = Tactics(proof.context)
@@ -208,9 +208,7 @@ class Expander:
             lines += self._identify(negative(known.right), term.given, _term(known).given or TRUE)
             if _term(known).given is None:  # the step says `| true`
                 lines.append((negative(known.right), tactics.certain()))
-        (joint,) = algebra.unknown(Likelihood(_joint(term)))
-        sign = algebra.difference(cast(Comparison, statement)).numerator[joint]
-        return tactics.add_up(statement, lines, [-sign])
+        return restated(tactics, statement, _joint(term), lines)
 
     def _identify(self, weight: Weight, first: Formula, second: Formula) -> list[tuple[Weight, int]]:
         return [] if first == second else [(weight, self.tactics.equal(first, second))]

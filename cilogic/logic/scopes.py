@@ -30,6 +30,11 @@ class Scope:
     def variables(self) -> VariableSet:
         return self.event | self.given
 
+    @property
+    def has_events(self) -> bool:
+        """Whether one of its variables stands for an event."""
+        return any(variable.event for variable in self.variables)
+
     def assignments(self) -> Iterator[dict[Variable, int]]:
         """One assignment to all the variables for each member of the family."""
         variables = members(self.event) + members(self.given)

@@ -8,14 +8,14 @@ from typing import NamedTuple, TypeAlias
 from cilogic.kernel import RULES
 from cilogic.logic.formulas import And, Comparison, Constant, Formula, Implies, Independence, Likelihood, Number, Term
 from cilogic.logic.scopes import Scope
-from cilogic.logic.variables import EMPTY, VariableSet, members, union
+from cilogic.logic.variables import EMPTY, Variable, VariableSet, members, union
 from cilogic.render.document import Roles
 from cilogic.render.notation import abridged
 from cilogic.render.phrases import joined
-from cilogic.syntax.names import variable_text
-from cilogic.syntax.printer import show
+from cilogic.syntax.printer import member_text, show
 
 _NAMES_LISTED = 5
+_WORDS_OF_EVENT = 8
 _LONGEST_RUN = 60
 _LONGEST_PRODUCT = 15  # lines, with no sum
 _LONGEST_IN_TITLE = 70
@@ -104,6 +104,8 @@ def describe(move: Move) -> str:
     if move.summed:
         return f"{'multiply, and ' if rule in _PRODUCTS else ''}sum out {listed(move.summed)}"
     if isinstance(statement, Scope):
+        if rule in _LOADS and statement.has_events:
+            return "the event's truth table"
         if rule in _LOADS:
             return f"the network's table for {listed(statement.event)}{', rounded' if rule == 'round' else ''}"
         if rule == "extend" and move.source and (added := statement.given - move.source.given):
@@ -200,10 +202,21 @@ def _are_masses(cited: Sequence[Statement | None]) -> bool:
 
 
 def listed(variables: VariableSet) -> str:
-    names = [variable_text(name) for name in _names(variables)] or ["nothing"]
+    names = [_short_text(variable) for variable in members(variables)] or ["nothing"]
     if len(names) > _NAMES_LISTED:
         names[_NAMES_LISTED - 1 :] = [f"{len(names) - _NAMES_LISTED + 1} more"]
     return joined(names)
+
+
+def _short_text(variable: Variable) -> str:
+    """A long event goes by its first and last words."""
+    words = member_text(variable).split()
+    is_long = variable.event and len(words) > _WORDS_OF_EVENT + 2
+    return (
+        " ".join([*words[: _WORDS_OF_EVENT // 2], "...", *words[-_WORDS_OF_EVENT // 2 :]])
+        if is_long
+        else member_text(variable)
+    )
 
 
 def _names(variables: VariableSet) -> list[str]:

@@ -123,6 +123,10 @@ class Unfolder:
             if not row.is_table:
                 row.inner_note = f"The bounds follow from an exact derivation of this table; {how_to_expand()}."
             return
+        if any(isinstance(each, Scope) and each.has_events for each in (step.statement, *move.cited)):
+            if not row.is_table:
+                row.inner_note = f"This follows from splitting the event into cases; {how_to_expand()}."
+            return
         if self.room.left < 0 or summands > _MOST_SUMMANDS:
             row.inner_note = f"Its rule applications are too many to show here; {how_to_expand()}."
             return

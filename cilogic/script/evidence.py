@@ -44,4 +44,5 @@ def long_evidence(proof: Proof) -> Evidence | None:
     if last is None or len(last.fixed) <= _LONGEST_REPEATED:
         return None
     order = [variable for scope in loaded for variable in members(scope.event) if variable in last.fixed]
-    return Evidence(last.fixed, {variable: last.fixed[variable] for variable in (*order, *last.fixed)})
+    values = {variable: last.fixed[variable] for variable in (*order, *last.fixed) if not variable.event}
+    return Evidence(last.fixed, values) if len(values) > _LONGEST_REPEATED else None

@@ -75,7 +75,9 @@ def forced_values(event: Formula) -> dict[Variable, int]:
     return dict(pair for pair in map(value_of, conjuncts(event)) if pair)
 
 
-def cubes(event: Formula, rank: Callable[[Variable], int] | None = None) -> list[dict[Variable, int]]:
+def cubes(
+    event: Formula, rank: Callable[[Variable], int] | None = None, most_cases: int = MAX_CASES
+) -> list[dict[Variable, int]]:
     """Disjoint conjunctions of values whose union is the event. `A & (B or C)` gives `A & B` and `A & ~B & C`.
 
     From the values that the event forces, it splits on the first variable, or the lowest in rank, that still matters.
@@ -92,6 +94,6 @@ def cubes(event: Formula, rank: Callable[[Variable], int] | None = None) -> list
             for value in reversed(range(len(variable.values))):
                 pending.append((values | {variable: value}, simplified(rest, knowing({variable: value}))))
             cases += len(variable.values)
-            if cases > MAX_CASES:
-                raise LimitError("event-too-complex", f"the event splits into more than {MAX_CASES:,} cases")
+            if cases > most_cases:
+                raise LimitError("event-too-complex", f"the event splits into more than {most_cases:,} cases")
     return found

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from cilogic.errors import InternalError
-from cilogic.logic.formulas import DEFAULT_AGENT, Formula, Term
+from cilogic.logic.formulas import DEFAULT_AGENT, Comparison, Formula, Likelihood, Number, Term, atom
 from cilogic.logic.measure import Measure
 from cilogic.logic.network import Network
 from cilogic.logic.scopes import Scope
@@ -104,6 +104,8 @@ class NetworkModel:
 
     def table_holds(self, scope: Scope, axes: Sequence[Variable], entries: Array, scale: int) -> bool:
         """Whether `P(event & given) = entry / scale * P(given)` for every assignment in the scope."""
+        if scope.has_events:
+            return self._entries_hold(scope, axes, entries, scale)
         order = self._joint.variables
         if outside := scope.variables - self._nodes:
             name = members(outside)[0].name
@@ -124,6 +126,15 @@ class NetworkModel:
         claimed = within_scope(self._joint.laid_out(axes, entries))
         both, given = within_scope(self._margin(scope.variables)), within_scope(self._margin(scope.given))
         return bool(np.all(both * scale == claimed * given))
+
+    def _entries_hold(self, scope: Scope, axes: Sequence[Variable], entries: Array, scale: int) -> bool:
+        """One likelihood at a time, with each event in place of the variable that stands for it."""
+        for values in scope.assignments():
+            event, given = (atom({each: values[each] for each in members(side)}) for side in (scope.event, scope.given))
+            entry = self._joint.at_point(entries[tuple(values[each] for each in axes)]) / scale
+            if not self.holds(Comparison(Likelihood(event, given), "=", Number(entry))):
+                return False
+        return True
 
     def _margin(self, variables: VariableSet) -> Array:
         """The weights summed over all other variables, from the smallest table so far that allows it."""

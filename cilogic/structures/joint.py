@@ -52,7 +52,7 @@ class Joint:
         """A table over some nodes, with the axes of the joint table and with numbers for the parameters."""
         table = np.asarray(entries, dtype=object)
         if self._point:
-            table = np.array([self._at_point(entry) for entry in table.flat], dtype=object)
+            table = np.array([self.at_point(entry) for entry in table.flat], dtype=object)
         kept = [variable for variable in axes if len(variable.values) > 1]
         table = table.reshape([len(variable.values) for variable in kept])
         shape = [1] * len(self.variables)
@@ -60,15 +60,15 @@ class Joint:
             shape[self._axis[variable]] = len(variable.values)
         return table.transpose(sorted(range(len(kept)), key=lambda at: self._axis[kept[at]])).reshape(shape)
 
-    def _at_point(self, entry: Any) -> Fraction:
+    def at_point(self, entry: Any) -> Fraction:
         if hasattr(entry, "numer") and hasattr(entry, "field"):  # a quotient of polynomials
-            divisor = self._at_point(entry.denom)
-            return self._at_point(entry.numer) / divisor if divisor else Fraction(0)
+            divisor = self.at_point(entry.denom)
+            return self.at_point(entry.numer) / divisor if divisor else Fraction(0)
         if not hasattr(entry, "terms"):
             return Fraction(int(entry.numerator), int(entry.denominator))
         total = Fraction(0)
         for powers, coefficient in entry.terms():
-            term = self._at_point(coefficient)
+            term = self.at_point(coefficient)
             for value, power in zip(self._point, powers, strict=True):
                 if power and value is None:
                     raise InputError("missing-parameter", "a parameter of the network has no value")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from random import Random
 from typing import NamedTuple
 
@@ -13,13 +13,20 @@ from cilogic.solvers.graphs import Elimination, Graph, minimum_fill
 
 
 class Ancestry(Graph):
-    """The ancestors of the evidence, of the kept variables, and of any `others`."""
+    """The ancestors of the evidence, of the kept variables, and of any `others`. `events` has more nodes' parents."""
 
     def __init__(
-        self, network: Network, evidence: Assignment, kept: Collection[Variable], others: Collection[Variable] = ()
+        self,
+        network: Network,
+        evidence: Assignment,
+        kept: Collection[Variable],
+        others: Collection[Variable] = (),
+        events: Mapping[Variable, Sequence[Variable]] = Frozen({}),
     ) -> None:
         self.evidence = evidence if isinstance(evidence, Frozen) else Frozen(evidence)  # so that tables can share it
-        super().__init__({each: network.nodes[each].parents for each in network.ancestral([*evidence, *kept, *others])})
+        self.has_events = bool(events)  # then only variable elimination can derive its tables
+        nodes = network.ancestral({*evidence, *kept, *others}.difference(events))
+        super().__init__({**{each: network.nodes[each].parents for each in nodes}, **events})
         # How many entries a node multiplies a table by.
         self.sizes = [1 if variable in evidence else len(variable.values) for variable in self.variables]
         self.kept = [variable in evidence or variable in kept for variable in self.variables]

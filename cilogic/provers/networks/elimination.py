@@ -13,7 +13,7 @@ from collections.abc import Collection
 
 from cilogic.elaborate.tactics import Tactics
 from cilogic.logic.network import Network
-from cilogic.logic.scopes import Scope
+from cilogic.logic.scopes import Scope, scope_of
 from cilogic.logic.variables import EMPTY, Variable, VariableSet, set_of
 from cilogic.provers.networks.ancestry import Ancestry
 from cilogic.provers.networks.contraction import Advance
@@ -25,7 +25,12 @@ class Passes:
 
     def __init__(self, tactics: Tactics, network: Network, graph: Ancestry, plan: FreePlan, load: str) -> None:
         self._tactics, self._graph, self._plan, self._load = tactics, graph, plan, load
-        self._scopes = [network.scopes[variable] for variable in graph.variables]
+        self._scopes = [
+            scope_of([each], [graph.variables[parent] for parent in parents], {})
+            if each.event
+            else network.scopes[each]
+            for each, parents in zip(graph.variables, graph.parents, strict=True)
+        ]
         self._observed = set_of(graph.evidence)
         self._mentioned = mentioned = [scope.variables for scope in self._scopes]  # inside each subtree
         for first, second in plan.merges:

@@ -26,7 +26,6 @@ from cilogic.logic.formulas import (
     Relation,
     atom,
 )
-from cilogic.logic.readings import values_of
 from cilogic.logic.variables import Assignment
 from cilogic.provers.networks.likelihoods import DerivedValue, UnderCondition
 from cilogic.provers.networks.planning import Work
@@ -127,7 +126,7 @@ class Enclosing(UnderCondition):
     def _mass_bounds(self, event: Formula) -> tuple[tuple[Fraction, int], tuple[Fraction, int]]:
         """c and the line `P(event) >= c`; then C and the line `P(event) <= C`."""
         tactics, atoms = self.tactics, self.cubes[event]
-        parts = [event] if len(atoms) == 1 and atoms[0] and values_of(event) is not None else list(map(atom, atoms))
+        parts = [event] if self.is_entry(event) else list(map(atom, atoms))
         entries = list(map(self._entry_bounds, atoms, parts))
         if parts == [event]:
             return entries[0]

@@ -2,6 +2,7 @@
 
 `P(a | b) = P(a & b)/P(b)`, and the probability of an event is the sum over disjoint atoms, each an entry of a table.
 So `P(A or B | C)` is `P(C & A) + P(C & ~A & B)` over `P(C)`, all read from the one table of `P(A, B, C=true)`.
+Where those atoms would be many, each conjunct is a variable of the tables, and the event is one entry: see `circuits`.
 """
 
 from __future__ import annotations
@@ -10,9 +11,9 @@ from collections.abc import Mapping, Sequence
 from math import prod
 from typing import NamedTuple
 
-from cilogic.elaborate.partitions import partition
+from cilogic.elaborate.partitions import added_up
 from cilogic.elaborate.tactics import Tactics
-from cilogic.logic import algebra
+from cilogic.errors import LimitError
 from cilogic.logic.formulas import (
     ONE,
     TRUE,
@@ -32,6 +33,7 @@ from cilogic.logic.readings import values_of
 from cilogic.logic.scopes import Scope
 from cilogic.logic.traversal import variables_of
 from cilogic.logic.variables import EMPTY, Assignment, Variable, set_of
+from cilogic.provers.networks.circuits import as_atom
 from cilogic.provers.networks.contraction import Advance, SharedTables
 from cilogic.provers.networks.planning import Work, joint_table, joint_tables
 from cilogic.provers.networks.separation import network_of
@@ -40,6 +42,7 @@ from cilogic.solvers.events import cubes, forced_values
 # One table with all the open variables costs about as much as this many entries for each separate derivation.
 _ENTRIES_PER_CASE = 8
 _FEW_GROUPS, _FEW_TERMS = 10, 32
+_FEW_CASES, _EXPANDABLE_CASES = 64, 2000
 
 
 class DerivedValue(NamedTuple):
@@ -62,6 +65,7 @@ class UnderCondition:
         self.evidence = Frozen({} if given is None else forced_values(given))
         self.possible: int | None = None  # the line that says so of the condition
         self.cubes: Mapping[Formula, Sequence[Assignment]] = {}  # disjoint atoms that make up each event
+        self.has_circuits = False  # whether each event is one atom, of variables that may stand for its conjuncts
         self._shared: SharedTables | None = None
         self._table: int | None = None  # of all the open variables and the evidence, if that is small
         self._sums: dict[frozenset[Variable], int] = {}
@@ -74,6 +78,9 @@ class UnderCondition:
         If the condition is impossible there is one answer.
         """
         self._shared = {} if len(groups) > 1 else None
+        self.has_circuits = self._needs_circuits(groups)
+        if self.has_circuits and self.given is not None:
+            self.evidence = Frozen(as_atom(self.given) or {})
         if self.reads_directly(groups) and (atoms := self._open_atoms(groups)):
             return self._read_all(groups, atoms)
         answers = []
@@ -85,6 +92,20 @@ class UnderCondition:
                     return answers[-1:]
         return answers
 
+    def _needs_circuits(self, groups: Sequence[Sequence[Likelihood]]) -> bool:
+        """A few cases are easier to follow, but each group would need tables of its own for them."""
+        events = [term.event for group in groups for term in group if values_of(term.event) is None]
+        if self.given is not None and values_of(self.given) is None:
+            if len(groups) > _FEW_GROUPS and not self.work.is_stepwise:
+                return True
+            events = [self.given, *[And(event, self.given) for event in events]]
+        try:
+            for event in events:
+                cubes(event, most_cases=_EXPANDABLE_CASES if self.work.is_stepwise else _FEW_CASES)
+        except LimitError:
+            return True
+        return False
+
     # An atom given an atom is an entry of one table divided by another.
 
     def reads_directly(self, groups: Sequence[Sequence[Likelihood]]) -> bool:
@@ -94,7 +115,7 @@ class UnderCondition:
 
     def _open_atoms(self, groups: Sequence[Sequence[Likelihood]]) -> list[list[Assignment]] | None:
         """What each event assigns, if the events of each group are atoms over the same unobserved nodes."""
-        evidence, observed = self.evidence, values_of(self.given)
+        evidence, observed = self.evidence, values_of(self.given, self.evidence)
         if observed is None or len(observed) != len(evidence) or (self.given is not None and not evidence):
             return None
         found: list[list[Assignment]] = []
@@ -107,7 +128,8 @@ class UnderCondition:
                     return None
             if any(variable in evidence for variable in found[-1][0]):
                 return None
-        network_of(self.tactics.context, [*evidence, *[variable for atoms in found for variable in atoms[0]]])
+        asked = [variable for atoms in found for variable in atoms[0]]
+        network_of(self.tactics.context, [*variables_of(self.given or TRUE), *asked])
         return found
 
     def _read_all(self, groups: Sequence[Sequence[Likelihood]], atoms: list[list[Assignment]]) -> list[DerivedValue]:
@@ -152,8 +174,12 @@ class UnderCondition:
                 events.append(self.given)
         mentioned = variables_of(*events)
         network_of(self.tactics.context, mentioned)
+        if self.has_circuits:
+            self.cubes = {event: [] if (values := as_atom(event)) is None else [values] for event in events}
+            mentioned = list({variable: None for atoms in self.cubes.values() for each in atoms for variable in each})
+        else:
+            self.cubes = {event: cubes(event) for event in events}
         free = [variable for variable in mentioned if variable not in self.evidence]
-        self.cubes = {event: cubes(event) for event in events}
         cases = sum(map(len, self.cubes.values()))
         self._table, self._sums, self._case_work = None, {}, work.shared_among(cases)
         small = len(free) < 2 or prod(len(variable.values) for variable in free) <= _ENTRIES_PER_CASE * cases
@@ -170,6 +196,11 @@ class UnderCondition:
         if (kept := frozenset(values)) not in self._sums:
             self._sums[kept] = tactics.add(Scope(set_of(kept), EMPTY, self.evidence), "sum", self._table)
         return self._sums[kept]
+
+    def is_entry(self, event: Formula) -> bool:
+        """Whether the event can be read from a table as it stands."""
+        atoms = self.cubes[event]
+        return len(atoms) == 1 and bool(atoms[0]) and (self.has_circuits or values_of(event) is not None)
 
     def answer(self, term: Likelihood) -> DerivedValue:
         tactics = self.tactics
@@ -191,13 +222,10 @@ class UnderCondition:
         tactics, atoms = self.tactics, self.cubes[event]
         if not atoms:
             return tactics.impossible(event)
-        if event == TRUE or (atoms[0] and values_of(event) is not None):
+        if event == TRUE or self.is_entry(event):
             return self._entry(atoms[0], event)
         parts = list(map(atom, atoms))
-        entries = list(map(self._entry, atoms, parts))
-        mass = algebra.add(*[algebra.ratio(tactics.comparison(line).right).numerator for line in entries])
-        lines = partition(tactics, event, parts) + [(1, line) for line in entries]
-        return tactics.add_up(Comparison(Likelihood(event), "=", algebra.term_of(mass)), lines)
+        return added_up(tactics, event, parts, list(map(self._entry, atoms, parts)))
 
     def _entry(self, values: Assignment, event: Formula) -> int:
         """The line `P(event) = c`, for an event that gives exactly these values."""

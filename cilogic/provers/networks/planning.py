@@ -16,6 +16,7 @@ from cilogic.logic.network import Network
 from cilogic.logic.numbers import decimal_text
 from cilogic.logic.variables import Assignment, Variable
 from cilogic.provers.networks.ancestry import Ancestry, Plan
+from cilogic.provers.networks.circuits import ancestry
 from cilogic.provers.networks.clusters import greedy_plan, ordered_plan
 from cilogic.provers.networks.contraction import (
     CLASS_SIZED,
@@ -90,18 +91,18 @@ def joint_table(
     work: Work,
 ) -> int:
     """The line of the table of `P(kept & evidence)`."""
-    graph = Ancestry(network, evidence, kept)
+    graph = ancestry(network, evidence, kept)
     if work.is_rounded:
         return _rounded_table(tactics, network, graph, kept, shared, work)
+    if graph.has_events:
+        return _by_elimination(tactics, network, graph, _free_plan(network, graph, work), kept, work)
     system = tactics.context.system
     has_clusters = {"WU", "CON"} <= system.rules
     plan, tree = frontier_plan(graph), None
     if plan.entries > _READABLE and not (work.is_stepwise or network.parameters):
         free = _free_plan(network, graph, work)
         if sum(free.products) > _READABLE or not has_clusters:
-            _require_exact_room(free)
-            _tell_if_slow(sum(free.costs), work)
-            return Passes(tactics, network, graph, free, "load").joint(kept, work.advance)
+            return _by_elimination(tactics, network, graph, free, kept, work)
     if not has_clusters:
         tries = min(_MAX_FRONTIERS, 20_000 // len(graph))
         plan = _restarted(graph, plan, [frontier_plan], tries, _WORTH_ANOTHER_FRONTIER)
@@ -122,6 +123,14 @@ def joint_table(
     return contract(tactics, network, graph, plan, shared, work.advance)
 
 
+def _by_elimination(
+    tactics: Tactics, network: Network, graph: Ancestry, plan: FreePlan, kept: Collection[Variable], work: Work
+) -> int:
+    _require_exact_room(plan)
+    _tell_if_slow(sum(plan.costs), work)
+    return Passes(tactics, network, graph, plan, "load").joint(kept, work.advance)
+
+
 def _rounded_table(
     tactics: Tactics,
     network: Network,
@@ -130,7 +139,8 @@ def _rounded_table(
     shared: SharedTables | None,
     work: Work,
 ) -> int:
-    if len(network.nodes) <= CLASS_SIZED and (frontier := frontier_plan(graph)).entries <= SMALL_PLAN:
+    is_small = len(network.nodes) <= CLASS_SIZED and not graph.has_events
+    if is_small and (frontier := frontier_plan(graph)).entries <= SMALL_PLAN:
         return contract(tactics, network, graph, frontier, shared, work.advance, "round")
     plan = _free_plan(network, graph, work)
     _require_affordable(
@@ -146,9 +156,10 @@ def _marginals(
     tactics: Tactics, network: Network, evidence: Assignment, variables: set[Variable], work: Work
 ) -> dict[Variable, int]:
     """In two passes. Nothing is found if the network is small, or too wide to be taken whole."""
-    if len(network.nodes) <= (CLASS_SIZED if work.is_rounded else _EXPANDABLE):
+    is_small = len(network.nodes) <= (CLASS_SIZED if work.is_rounded else _EXPANDABLE)
+    if is_small and not any(variable.event for variable in evidence):
         return {}
-    graph = Ancestry(network, evidence, (), variables)
+    graph = ancestry(network, evidence, (), variables)
     plan = _free_plan(network, graph, work)
     if work.is_rounded:
         if sum(plan.stored) > MAX_ROUNDED_TABLE or sum(plan.products) > MAX_ROUNDED_PRODUCTS:
@@ -168,12 +179,14 @@ def _free_plan(network: Network, graph: Ancestry, work: Work) -> FreePlan:
 
 
 def _bits(network: Network, graph: Ancestry) -> list[int]:
-    return [network.nodes[variable].scale.bit_length() for variable in graph.variables]
+    return [0 if variable.event else network.nodes[variable].scale.bit_length() for variable in graph.variables]
 
 
 def _require_exact_room(plan: FreePlan) -> None:
     _require_affordable(sum(plan.products), MAX_ENTRIES, "an exact proof", "observe fewer nodes")
-    require_bytes(*max(zip(plan.products, plan.bits, strict=True), key=lambda merge: table_bytes(*merge)))
+    require_bytes(
+        *max(zip(plan.products, plan.bits, strict=True), key=lambda merge: table_bytes(*merge), default=(0, 0))
+    )
 
 
 def _tell_if_slow(cost: int, work: Work) -> None:

@@ -1,0 +1,128 @@
+"""Events with too many cases to list, which are derived as circuits."""
+
+from fractions import Fraction
+from random import Random
+
+import pytest
+
+import cilogic
+from cilogic.logic.formulas import And, Likelihood, Or
+from cilogic.logic.variables import Variable
+from cilogic.provers.networks import circuits, likelihoods
+from cilogic.syntax.printer import show
+from tests.networks.examples import brute_force, random_event, random_network, with_random_tables
+
+
+def pairs(count):
+    return cilogic.build_network({f"{row}{at}": p for at in range(count) for row, p in (("a", 0.3), ("b", 0.6))})
+
+
+def any_pair(count):
+    return " or ".join(f"a{at} & b{at}" for at in range(count))
+
+
+def all_differ(count):
+    return " & ".join(f"~(a{at} <-> b{at})" for at in range(count))
+
+
+def has_circuit(result):
+    return any(getattr(step.statement, "has_events", False) for step in result.proof.steps)
+
+
+@pytest.fixture
+def always(monkeypatch):
+    """Every event but an atom is a circuit, with short chains."""
+    monkeypatch.setattr(likelihoods, "_FEW_CASES", 0)
+    monkeypatch.setattr(circuits, "_LONGEST_CHAIN", 2)
+
+
+def test_forty_conjunctions():
+    found = cilogic.derive(pairs(40), f"P({any_pair(40)})")
+    assert found.value == 1 - Fraction(82, 100) ** 40 and found.system == "bn" and len(found.proof.steps) < 300
+    assert show(found.proof.goal.left) == f"P({any_pair(40)})"
+
+
+@pytest.mark.parametrize("digits", [None, 9])
+def test_a_long_condition_saves_and_rechecks(digits, tmp_path):
+    found = cilogic.derive(pairs(26), f"P(a0 | {all_differ(26)})", digits=digits)
+    assert found.lower <= Fraction(2, 9) <= found.upper <= found.lower + (Fraction(1, 10**9) if digits else 0)
+    assert "[" not in show(found.proof.goal)
+    found.save(tmp_path / "proof.cil")
+    assert cilogic.check(tmp_path / "proof.cil").verdict == "valid"
+
+
+def test_marginals_given_a_long_event():
+    found, none = cilogic.marginals(pairs(20), any_pair(20)), Fraction(82, 100) ** 19
+    expected = Fraction(3, 10) * (1 - Fraction(4, 10) * none) / (1 - Fraction(82, 100) * none)
+    assert len(found.marginals) == 40 and {found.marginals[f"a{at}"]["true"] for at in range(20)} == {expected}
+
+
+def test_the_order_of_the_operands_does_not_matter():
+    random, chain = Random(0), [Variable(f"X{at}") for at in range(80)]
+    network = with_random_tables(random, {node: chain[at - 1 : at] for at, node in enumerate(chain)})
+    names = random.sample([node.name for node in chain], 80)
+    none = cilogic.derive(network, f"P({' & '.join('~' + name for name in names)})")
+    assert cilogic.derive(network, f"P({' or '.join(names)})").value == 1 - none.value
+
+
+def test_a_few_cases_need_no_circuit():
+    assert not has_circuit(cilogic.derive("asia", "P(tub or lung or bronc | xray or dysp)"))
+
+
+def test_with_parameters_and_in_prove():
+    network = pairs(14)
+    value = cilogic.derive(network.replace("P(a3)", "p"), f"P({any_pair(14)})").value
+    assert value.subs({value.free_symbols.pop(): Fraction(3, 10)}) == 1 - Fraction(82, 100) ** 14
+    assert cilogic.prove(f"P({any_pair(14)}) > 0.93", source=network).verdict == "proved"
+
+
+def test_the_trace_says_what_a_truth_table_is():
+    found = cilogic.derive(pairs(6), f"P({any_pair(6)})")
+    assert has_circuit(found) and "the event's truth table" in str(cilogic.trace(found, detail="rules"))
+
+
+def long_event(random, variables):
+    return random.choice([And, Or, Or])(*[random_event(random, variables, 2) for _ in range(random.randint(2, 5))])
+
+
+def test_against_brute_force(always, seeds=range(40)):
+    outcomes = set()
+    for seed in seeds:
+        random = Random(seed)
+        network, digits = random_network(random, random.randint(1, 6)), random.choice([None, 9])
+        event, given = (long_event(random, network.variables) for _ in range(2))
+        given = given if seed % 4 else None
+        found = cilogic.derive(network, show(Likelihood(event, given)), digits=digits)
+        outcomes.add((found.verdict, has_circuit(found)))
+        if (value := brute_force(network, event, given)) is None:
+            assert found.verdict == "undefined"
+            continue
+        assert found.lower <= value <= found.upper <= value * (1 + (Fraction(1, 10**9) if digits else 0))
+        assert "passed" in found.cross_check()
+    assert outcomes >= {("proved", True), ("undefined", True)}
+
+
+@pytest.mark.parametrize("digits", [None, 9])
+def test_marginals_against_brute_force(always, digits, monkeypatch, seeds=range(6)):
+    monkeypatch.setattr(likelihoods, "_FEW_GROUPS", 0)
+    for random in map(Random, seeds):
+        network = random_network(random, 5)
+        given = long_event(random, network.variables)
+        found, total = cilogic.marginals(network, show(given), digits=digits), brute_force(network, given)
+        assert found.verdict == ("proved" if total else "undefined")
+        assert "passed" in found.cross_check()  # the model checker evaluates the theorem in the joint distribution
+
+
+@pytest.mark.parametrize("digits", [None, 9])
+def test_a_saved_circuit_expands_to_strict_lines(always, digits, tmp_path, seeds=range(1, 4)):
+    expanded = 0
+    for random in map(Random, seeds):
+        network = random_network(random, 3)
+        term = Likelihood(*[long_event(random, network.variables) for _ in range(random.randint(1, 2))])
+        found = cilogic.derive(network, show(term), digits=digits)
+        found.save(tmp_path / "proof.cil")
+        strict = cilogic.expand(tmp_path / "proof.cil").text
+        assert " table " not in strict and f"show {show(found.proof.goal)}" in strict
+        assert cilogic.check(text=strict).verdict == "valid"
+        expanded += has_circuit(found)
+    assert expanded
