@@ -50,7 +50,11 @@ def network_in(script: Script) -> Network:
 
 
 def how_to_bound() -> str:
-    asking = worded(python="`cilogic.bounds` with `source=`", command="`cilogic bounds --from`", page="Bounds")
+    asking = worded(
+        python="`cilogic.bounds` with `source=`",
+        command="`cilogic bounds --from`",
+        page="Bounds, once you tick “With the script”,",
+    )
     return f"{asking} takes an interval network"
 
 

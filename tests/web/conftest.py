@@ -7,6 +7,7 @@ import pytest
 
 from cilogic.web.server import Playground
 from tests.web.hosting import WebSpace, made_site
+from tests.web.samples import written_sheet
 
 
 @pytest.fixture(scope="package")
@@ -17,9 +18,9 @@ def playground():
 
 @pytest.fixture(scope="session")
 def site(tmp_path_factory):
-    """A site with no sheets, in a folder of a web space."""
+    """A site with one sheet, in a folder of a web space."""
     root = tmp_path_factory.mktemp("space")
-    made_site(root / "logic")
+    made_site(root / "logic", written_sheet(tmp_path_factory.mktemp("course")))
     with WebSpace(root) as space:
         yield SimpleNamespace(url=f"{space.url}logic/", folder=root / "logic")
 

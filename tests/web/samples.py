@@ -2,6 +2,23 @@
 
 from itertools import combinations
 
+from cilogic.files import shipped
+
+LEMMAS = "theorem given_lemma\nshow P(A) >= 0\nproof\n1. P(A) >= 0 by QU1\nqed\n"
+SHEET = 'import "../common/lemmas.cil"\nnetwork "lungs.bif"\ntheorem first\nshow P(lung=yes) >= 0\npoints 2\n'
+PROOF = "proof\n1. P(lung=yes) >= 0 by given_lemma\nqed\n"
+
+
+def written_sheet(root):
+    """A sheet that reads two other files, beside one that it does not read."""
+    for folder in ("week", "common"):
+        (root / folder).mkdir()
+    (root / "common" / "lemmas.cil").write_text(LEMMAS)
+    (root / "week" / "lungs.bif").write_bytes((shipped("proofs") / "networks" / "asia.bif").read_bytes())
+    (root / "week" / "private.cil").write_text("# not for students")
+    (root / "week" / "wëek 1.cil").write_text(f"# </script> ½\r\n{SHEET}", encoding="utf-16")
+    return root / "week" / "wëek 1.cil"
+
 
 def pigeonhole(holes=13):
     """A tautology that keeps the kernel's solver busy for as long as it is let."""

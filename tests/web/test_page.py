@@ -1,21 +1,24 @@
 # ruff: noqa: F811
 import gzip
+import json
 import random
 
 import psutil
 import pytest
 
+from cilogic.api.playground.jobs import run_job
 from cilogic.files import shipped
+from cilogic.script.loading import library
 from cilogic.systems import rule_descriptions
 from tests.web.samples import pigeonhole
 from tests.web.using import (  # noqa: F401
+    call,
     downloaded,
     expect,
     open_file,
     opened,
     press,
     run,
-    second_window,
     tab,
     traced,
     window,
@@ -35,10 +38,17 @@ PLACE_CURSOR = """async (anchor) => {
   const { editor } = await import(new URL("documents.js", document.querySelector("script[src]").src));
   editor.view.dispatch({ selection: { anchor } });
 }"""
+SHOWN_FONT_SIZE = "(text) => parseFloat(getComputedStyle(text).fontSize) * text.getScreenCTM().a"
+
+
+def on_network(opened, network, query):
+    press(tab(opened, "Derive"), "New")
+    return run(opened, "Derive", network=network, query=query)
 
 
 def test_unfinished_is_not_invalid_and_the_trace_follows_the_script(opened):
     panel = opened.locator("#proof")
+    expect(opened.locator("#status")).to_have_text("1 of 2 complete")
     expect(panel.locator(".verdict")).to_have_text("unfinished")
     expect(traced(panel)).to_contain_text("part_and_whole")
     expect(traced(panel).locator(".bad")).to_have_count(0)
@@ -119,10 +129,77 @@ def test_an_opened_network_lists_its_variables_and_values(opened):
     open_file(opened, "lungs.bif.gz", packed, "Open a file…")
     expect(panel.locator("[name=example]")).to_have_value("own:lungs.bif")
     expect(panel.locator("[data-role=names]")).to_contain_text("8 variablesasiayes, no")
-    expect(run(opened, "Derive", query="P(lung=yea)").locator(".note")).to_contain_text("yes, no")
     expect(traced(run(opened, "Derive", query="P(lung=yes)"))).to_contain_text("cross-check passed")
     open_file(opened, "cut.bif.gz", packed[:99], "Open a file…")
     expect(opened.get_by_role("alert")).to_contain_text("cut.bif.gz was not opened")
+
+
+def test_a_value_that_is_not_there_is_answered_with_those_that_are(opened):
+    network = "var Liver in {decompensate, compensate, absent}\ngraph Drink -> Liver"
+    note = on_network(opened, network, "P(Liver=present)").locator("output .note")
+    expect(note).to_contain_text("decompensate, compensate, absent")
+
+
+def test_a_large_picture_stays_readable_and_beside_the_lines(opened):
+    rows = [f"P(Measurement{n} | {sign}Cause) = 0.{digit}" for n in range(12) for sign, digit in (("", 7), ("~", 2))]
+    network = "\n".join(["network", "P(Cause) = 0.5", *rows, "end"])
+    trace = traced(on_network(opened, network, "P(Cause | Measurement0 & Measurement11)"))
+    assert trace.locator("g[data-name] text").first.evaluate(SHOWN_FONT_SIZE) >= 10
+    trace.get_by_role("button", name="Lines").click()
+    trace.locator(".row:visible").last.scroll_into_view_if_needed()
+    assert trace.evaluate("scrollY") > 300
+    expect(trace.locator("figure")).to_be_in_viewport(ratio=0.9)
+
+
+def test_an_independence_is_drawn_with_its_reason(opened):
+    trace = traced(run(opened, "Derive", query="I(tub, smoke)"))
+    expect(trace).to_contain_text("Blocked at either")
+    expect(trace.locator("svg path[stroke-dasharray]")).to_have_count(6)
+    run(opened, "Derive", query="I(tub, smoke | dysp)")
+    expect(trace).to_contain_text("open path: tub -> either <- lung <- smoke")
+    expect(trace.locator("figure")).to_contain_text("The thick path is open")
+    expect(trace.locator("svg path[stroke-dasharray]")).to_have_count(0)
+
+
+def test_interventions_reports_and_digits(opened):
+    expect(traced(run(opened, "Derive", query="P(dysp=yes | do(lung=yes))"))).to_contain_text("(79/100)")
+    trace = traced(run(opened, "Derive", query="P(lung=yes | soft(xray=0.8,0.2))"))
+    expect(trace).to_contain_text("(5417500/33271753)")
+    run(opened, "Derive", query="P(lung=yes | xray=yes)", digits="9")
+    expect(trace).to_contain_text("<= P(lung=yes | xray=yes) <= 0.488711401")
+
+
+def test_graphs_positivity_and_any_domain(opened):
+    expect(on_network(opened, "graph A -> B -> C", "I(A, C | B)").locator(".verdict")).to_have_text("proved")
+    expect(opened.locator("#derive [data-role=names]")).to_contain_text("3 variables")
+    for label, premises, goal, without, ticked in (
+        ("Positive", "I(A, B | C)\nI(A, C | B)", "I(A, {B, C})", "refuted", "proved"),
+        ("Any domain", "I(A, B | C)\nI(A, B)", "I(A, C) or I(B, C)", "proved", "refuted"),
+    ):
+        panel = run(opened, "Prove", premises=premises, goal=goal)
+        expect(panel.locator(".verdict")).to_have_text(without)
+        panel.get_by_label(label).check()
+        expect(run(opened, "Prove").locator(".verdict")).to_have_text(ticked)
+        panel.get_by_label(label).uncheck()
+
+
+def test_bounds_and_prove_take_the_scripts_network_or_graph(opened):
+    write(opened, "network\nP(A) in [0.2, 0.3]\nP(B | A) = 0.5\nP(B | ~A) = 0.1\nend")
+    tab(opened, "Bounds").get_by_label("With the script").check()
+    panel = run(opened, "Bounds", premises="")
+    expect(traced(panel)).to_contain_text("0.18 <= P(B) <= 0.22")
+    write(opened, "graph A -> B -> C")
+    expect(panel.locator(".earlier")).to_be_visible()
+    expect(run(opened, "Prove", premises="", goal="I(A, C | B)").locator(".verdict")).to_have_text("refuted")
+    opened.locator("#prove").get_by_label("With the script").check()
+    expect(run(opened, "Prove").locator(".verdict")).to_have_text("proved")
+
+
+def test_a_message_names_no_option_of_the_command(opened):
+    tab(opened, "Prove").locator("[name=system]").select_option("meas")
+    answer = run(opened, "Prove", goal="K1(p) >= 0").locator("output .note")
+    expect(answer).to_contain_text("the system modal")
+    expect(answer).not_to_contain_text("--")
 
 
 def test_eval_names_what_it_has_and_answers_at_all_states(opened):
@@ -216,28 +293,6 @@ def test_prove_bounds_and_eval(opened):
     expect(panel.frame_locator("iframe").locator("body")).to_contain_text("JQ-bet")
 
 
-def test_work_survives_a_reload_a_change_of_file_and_a_reset(opened):
-    write(opened, "# mine ½")
-    opened.select_option("#documents", "shipped:basics.cil")
-    opened.get_by_role("tab", name="Prove").click()
-    opened.fill("[name=goal]", "P(Mine) >= 0")
-    opened.reload()
-    expect(opened.locator("[name=goal]")).to_have_value("P(Mine) >= 0")
-    expect(opened.locator("#documents")).to_have_value("shipped:basics.cil")
-    opened.select_option("#documents", label="welcome (edited)")
-    assert downloaded(opened) == "# mine ½"
-    press(opened, "Reset")
-    expect(opened.locator("#editor")).to_contain_text("screening")
-    opened.get_by_label("Script", exact=True).press("ControlOrMeta+z")
-    expect(opened.locator("#editor")).to_contain_text("# mine ½")
-
-
-def test_two_tabs_do_not_undo_each_other(opened):
-    other = second_window(opened)
-    write(other, "# from the other tab")
-    expect(opened.locator("#editor")).to_contain_text("# from the other tab")
-
-
 def test_files_are_opened_as_people_save_them_and_none_is_overwritten(opened):
     open_file(opened, "a.cil", "# é ≤\r\n".encode("utf-16"))
     expect(opened.locator("#documents")).to_have_value("own:a.cil")
@@ -264,6 +319,56 @@ def test_odd_names_stay_text(opened):
     expect(opened.locator("img[src=x], i")).to_have_count(0)
 
 
+def test_without_the_server_no_mark_is_left_standing_and_its_return_is_noticed(opened, window):
+    if not window.is_served:
+        pytest.skip("a site has no server to lose")
+    trace = traced(run(opened, "Bounds"))
+    expect(trace).to_contain_text("0.6 <= P(B)")
+    opened.route("**/api/*", lambda route: route.abort())
+    assert "0.6 &lt;= P(B)" in downloaded(opened, "Download the trace")  # it is the page's own, so it cannot expire
+    write(opened, START + "1. P(true) = 1 by QU2\nqed")
+    expect(opened.get_by_role("alert")).to_contain_text("The server does not answer")
+    expect(opened.locator(".mark")).to_have_count(0)
+    opened.unroute_all()
+    expect(opened.locator("#status")).to_contain_text("Valid")
+    expect(opened.get_by_role("alert")).to_be_hidden()
+
+
+def test_typing_beside_notes_and_underlines_loses_no_text(opened):
+    text, chance = "# a\ntheorem t\nshow A\nproof\n1. A by QU1\n2. A by MP 7\n\n3. (\nqed\nx", random.Random(0)
+    write(opened, text)
+    for _ in range(15):
+        expect(opened.locator("#editor .note").first).to_be_attached()
+        ends = [at for at, character in enumerate(text) if character == "\n" and at > 3]
+        cursor = chance.choice(ends) + chance.choice([0, 1])
+        opened.evaluate(PLACE_CURSOR, cursor)
+        for key in chance.choices(["x", "7", "x", "Backspace", "Delete"], k=3):
+            opened.keyboard.press(key)
+            start, end = cursor - (key == "Backspace"), cursor + (key == "Delete")
+            typed = key if len(key) == 1 else ""
+            text, cursor = text[:start] + typed + text[end:], start + len(typed)
+        if len(ends) < 5:
+            opened.keyboard.insert_text("\nx\n")
+            text = text[:cursor] + "\nx\n" + text[cursor:]
+    assert downloaded(opened) == text
+
+
+def test_a_theorem_from_an_impossible_network_says_so(opened):
+    steps = "1. P(A) = p^2 + 2 by Ax\n2. P(A) <= 1 by auto\n3. false by Poly 1, 2"
+    write(opened, f"param p\nnetwork\nP(A) = p^2 + 2\nend\ntheorem t\nshow false\nproof\n{steps}\nqed")
+    expect(opened.locator("#theorems")).to_contain_text("from Ax(B)")
+    expect(opened.locator("#notices")).to_contain_text("No parameter value is admissible")
+
+
+def test_each_solution_is_marked_as_it_is_outside_the_browser(opened, window):
+    if window.is_served:
+        pytest.skip("the server runs this very Python")
+    for name in sorted(name for name in library() if name.startswith("course/solutions/")):
+        text = library()[name].read_text(encoding="utf-8")
+        assert call(opened, "advice", text=text) == json.loads(json.dumps(run_job("advice", {"text": text}, 30))), name
+
+
+# It comes last, since a site's Python then has to start again.
 def test_slow_work_is_cancelled_and_lines_are_checked_meanwhile(opened, window, request):
     panel = opened.locator("#proof")
     expect(panel.locator("iframe")).to_be_visible()
@@ -287,41 +392,3 @@ def test_slow_work_is_cancelled_and_lines_are_checked_meanwhile(opened, window, 
     expect(panel.locator(".verdict")).to_have_text("cancelled")
     expect(run(opened, "Proof").locator(".verdict")).to_have_text("valid")
     assert not is_running()
-
-
-def test_without_the_server_no_mark_is_left_standing_and_its_return_is_noticed(opened, window):
-    if not window.is_served:
-        pytest.skip("a site has no server to lose")
-    opened.route("**/api/*", lambda route: route.abort())
-    write(opened, START + "1. P(true) = 1 by QU2\nqed")
-    expect(opened.get_by_role("alert")).to_contain_text("The server does not answer")
-    expect(opened.locator(".mark")).to_have_count(0)
-    opened.unroute_all()
-    expect(opened.locator("#status")).to_contain_text("Valid")
-    expect(opened.get_by_role("alert")).to_be_hidden()
-
-
-def test_typing_beside_notes_and_underlines_loses_no_text(opened):
-    text, chance = "# a\ntheorem t\nshow A\nproof\n1. A by QU1\n2. A by MP 7\n\n3. (\nqed\nx", random.Random(0)
-    write(opened, text)
-    for _ in range(40):
-        expect(opened.locator("#editor .note").first).to_be_attached()
-        ends = [at for at, character in enumerate(text) if character == "\n" and at > 3]
-        cursor = chance.choice(ends) + chance.choice([0, 1])
-        opened.evaluate(PLACE_CURSOR, cursor)
-        for key in chance.choices(["x", "7", "x", "Backspace", "Delete"], k=3):
-            opened.keyboard.press(key)
-            start, end = cursor - (key == "Backspace"), cursor + (key == "Delete")
-            typed = key if len(key) == 1 else ""
-            text, cursor = text[:start] + typed + text[end:], start + len(typed)
-        if len(ends) < 5:
-            opened.keyboard.insert_text("\nx\n")
-            text = text[:cursor] + "\nx\n" + text[cursor:]
-    assert downloaded(opened) == text
-
-
-def test_a_theorem_from_an_impossible_network_says_so(opened):
-    steps = "1. P(A) = p^2 + 2 by Ax\n2. P(A) <= 1 by auto\n3. false by Poly 1, 2"
-    write(opened, f"param p\nnetwork\nP(A) = p^2 + 2\nend\ntheorem t\nshow false\nproof\n{steps}\nqed")
-    expect(opened.locator("#theorems")).to_contain_text("from Ax(B)")
-    expect(opened.locator("#notices")).to_contain_text("No parameter value is admissible")

@@ -1,6 +1,7 @@
 """`cilogic site`: what it publishes, what it leaves alone, and that the folder is all that a browser needs."""
 
 import errno
+import shutil
 import sys
 from pathlib import Path
 from zipfile import ZipFile
@@ -14,23 +15,15 @@ from cilogic.web.site import runtime
 from cilogic.web.site.archives import files_in
 from cilogic.web.site.folder import install, part_name, require_free
 from tests.web.hosting import WebSpace, made_site
-from tests.web.using import BROWSERS, expect, run, traced, watched, write
+from tests.web.samples import LEMMAS, PROOF, SHEET, written_sheet
+from tests.web.using import BROWSERS, expect, watched, write
 
-LEMMAS = "theorem given_lemma\nshow P(A) >= 0\nproof\n1. P(A) >= 0 by QU1\nqed\n"
-SHEET = 'import "../common/lemmas.cil"\nnetwork "lungs.bif"\ntheorem first\nshow P(lung=yes) >= 0\npoints 2\n'
-PROOF = "proof\n1. P(lung=yes) >= 0 by given_lemma\nqed\n"
 SIGNED = b'<meta name="generator" content="cilogic">'
 
 
 @pytest.fixture
 def sheet(tmp_path):
-    for folder in ("week", "common"):
-        (tmp_path / folder).mkdir()
-    (tmp_path / "common" / "lemmas.cil").write_text(LEMMAS)
-    (tmp_path / "week" / "lungs.bif").write_bytes((shipped("proofs") / "networks" / "asia.bif").read_bytes())
-    (tmp_path / "week" / "private.cil").write_text("# not for students")
-    (tmp_path / "week" / "wëek 1.cil").write_text(f"# </script> ½\r\n{SHEET}", encoding="utf-16")
-    return tmp_path / "week" / "wëek 1.cil"
+    return written_sheet(tmp_path)
 
 
 def small_site(text):
@@ -41,7 +34,7 @@ def small_site(text):
 def contents(folder):
     """Of every file of a site, and of every file in its archives."""
     yield from files_in(folder).values()
-    for path in folder.glob("cilogic-[ct]*/*.zip"):
+    for path in folder.glob("*/*.zip"):
         with ZipFile(path) as packed:
             yield from map(packed.read, packed.namelist())
 
@@ -121,52 +114,49 @@ def test_a_library_that_is_absent_is_named(monkeypatch):
     assert answer["verdict"] == "unknown" and "needs the library charset_normalizer" in answer["errors"][0]["message"]
 
 
+@pytest.fixture(scope="module")
+def with_solutions(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("solutions")
+    made_site(folder, solutions=True)
+    return folder
+
+
 @pytest.mark.matrix
-def test_solutions_are_published_only_when_asked_for(site, tmp_path):
+@pytest.mark.xdist_group("site-chromium")
+def test_a_site_holds_no_solution_unless_asked_and_nothing_of_this_machine(site, with_solutions):
     solutions = [path.read_bytes() for path in (shipped("proofs") / "course" / "solutions").iterdir()]
-    assert not set(solutions) & set(contents(site.folder))
+    published = set(contents(site.folder))
+    assert not set(solutions) & published
     assert "(solution)" not in (site.folder / "index.html").read_text(encoding="utf-8")
+    assert set(solutions) <= set(contents(with_solutions))
+    places = [site.folder.parents[1], shipped("proofs").parent, runtime.user_cache_path("cilogic")]
+    for private in (b"not for students", *map(bytes, places)):
+        assert not any(private in content for content in published)
     assert sum(map(len, files_in(site.folder).values())) <= 40_000_000
-    made_site(tmp_path, solutions=True)
-    assert set(solutions) <= set(contents(tmp_path))
-    assert "(solution)" in (tmp_path / "index.html").read_text(encoding="utf-8")
 
 
-def test_a_student_earns_a_sheets_points_on_a_site(sheet, tmp_path):
-    made_site(tmp_path / "space" / "logic", sheet)
-    assert not any(b"not for students" in content for content in contents(tmp_path / "space" / "logic"))
-    with WebSpace(tmp_path / "space") as space, BROWSERS["chromium"]() as browser:
+@pytest.mark.matrix
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=pytest.mark.xdist_group(f"site-{name}")) for name in BROWSERS]
+)
+def test_a_sheet_is_done_offline_after_one_visit_and_a_new_site_is_picked_up(site, with_solutions, tmp_path, name):
+    shutil.copytree(site.folder, tmp_path / "logic")
+    with WebSpace(tmp_path) as space, BROWSERS[name]() as browser:
         page, faults = watched(browser)
         page.goto(f"{space.url}logic/#wëek 1.cil")
         expect(page.locator("#editor")).to_contain_text("# </script> ½")
-        expect(page.locator("#grade")).to_have_text("The grader gives 0 of 2 points")
-        write(page, SHEET + PROOF)
-        expect(page.locator("#grade")).to_have_text("The grader gives 2 of 2 points")
-        expect(traced(run(page, "Derive", query="P(lung=yes)"))).to_contain_text("0.055")
-        expect(traced(run(page, "Bounds"))).to_contain_text("0.6 <= P(B) <= 0.9")
-        assert not faults
-
-
-@pytest.mark.matrix
-@pytest.mark.parametrize("name", BROWSERS)
-def test_a_site_works_offline_after_one_visit_and_is_updated_when_it_is_back(sheet, tmp_path, name):
-    made_site(tmp_path / "space")
-    with WebSpace(tmp_path / "space") as space, BROWSERS[name]() as browser:
-        page, faults = watched(browser)
-        page.goto(space.url)
         expect(page.locator("#offline")).to_be_visible()
         space.is_down = True
         page.reload()
-        # This needs SymPy, which only the service worker has fetched.
-        write(page, "param p\nnetwork\nP(A) = p\nend\ntheorem t\nshow P(A) = p\nproof\n1. P(A) = p by Ax\nqed")
-        expect(page.locator("#proof .verdict")).to_have_text("valid")
-        made_site(tmp_path / "space", sheet)
+        write(page, SHEET + PROOF)
+        expect(page.locator("#grade")).to_have_text("The grader gives 2 of 2 points")
+        install(tmp_path / "logic", files_in(with_solutions))
         space.is_down, space.asked = False, []
         page.reload()
-        expect(page.locator("#documents")).to_contain_text("wëek 1")
+        expect(page.locator("#documents")).to_contain_text("(solution)")
         expect(page.locator("#offline")).to_be_visible()
         assert not [path for path in space.asked if "cilogic-python" in path]
         space.is_down = True
-        page.goto(f"{space.url}index.html#wëek 1.cil")
-        expect(page.locator("#grade")).to_have_text("The grader gives 0 of 2 points")
+        page.goto(f"{space.url}logic/index.html#course/solutions/01_axioms.cil")
+        expect(page.locator("#status")).to_contain_text("Valid")
         assert not faults

@@ -12,9 +12,9 @@ expect = pytest.importorskip("playwright.sync_api").expect
 expect.set_options(timeout=40_000)
 
 BROWSERS = {"chromium": chromium, "firefox": firefox}
-_WAYS = [
-    "serve-chromium",
-    *(pytest.param(way, marks=pytest.mark.matrix) for way in ("site-chromium", "serve-firefox", "site-firefox")),
+_WAYS = ["serve-chromium"] + [
+    pytest.param(way, marks=[pytest.mark.matrix, pytest.mark.xdist_group(way)])
+    for way in ("site-chromium", "serve-firefox", "site-firefox")
 ]
 # The page follows its storage, as it does when another window has changed that.
 _FORGET = """() => {
@@ -27,6 +27,10 @@ _FORGET = """() => {
   }
   document.getElementById("hints").checked = false;
   document.getElementById("tab-proof").click();
+}"""
+_CALL = """async (question) => {
+  const { call } = await import(new URL("requests.js", document.querySelector("script[src]").src));
+  return call(...question);
 }"""
 
 
@@ -54,11 +58,10 @@ def window(request):
 
 @pytest.fixture
 def opened(window):
-    """The page as a new user finds it."""
+    """The page as a new user finds it. Its marks may still be on their way."""
     page = window.page
     expect(page.locator("#unstarted")).to_have_count(0)
     page.evaluate(_FORGET)
-    expect(page.locator("#status")).to_have_text("1 of 2 complete")
     window.faults.clear()
     yield page
     page.unroute_all(behavior="ignoreErrors")
@@ -103,6 +106,11 @@ def downloaded(opened, button="Download"):
 
 def press(scope, button):
     scope.get_by_role("button", name=button, exact=True).click()
+
+
+def call(opened, job, **fields):
+    """A job's answer, reached as the page reaches it."""
+    return opened.evaluate(_CALL, [job, fields])
 
 
 def run(opened, name, **fields):

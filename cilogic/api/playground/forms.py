@@ -41,6 +41,7 @@ def forms() -> list[Form]:
     system = Field("system", "System", "choice", choices=systems)
     premises = Field("premises", "Premises, one a line", "lines", "P(A) = 0.7\nP(A -> B) = 0.9")
     positive = Field("positive", "Positive", "tick")
+    script = Field("script", "With the script", "tick")  # the page sends its `text` and `sheet` instead
     any_domain = Field("any_domain", "Any domain", "tick")
     goal, term = Field("goal", "Goal", text="P(B) >= 0.6"), Field("term", "Term", text="P(B)")
     about_premises = {
@@ -48,6 +49,7 @@ def forms() -> list[Form]:
         "I(A, B | C)": "A and B are independent, given C",
         "var Sky in {sun, rain}": "Among the premises, declares a variable. Then write `P(Sky=sun)`",
         "Positive": "Tick it to assume that every assignment has a positive probability",
+        "With the script": "Tick it to add the editor's variables, top-level premises, and network or graph",
     }
     about_domains = {"Any domain": "Tick it to let a name that stands only inside `I` have any number of values"}
     tasks = {"": "the answer to a query", "marginals": "every marginal", "mpe": "the likeliest assignment"}
@@ -67,12 +69,15 @@ def forms() -> list[Form]:
             "I(X, Y | Z)": "Whether the graph makes X and Y independent, given Z",
             "P(X | do(Y=b))": "Y is set to b from outside, rather than seen to be b",
             "P(X | soft(Y=0.8,0.2))": "An uncertain report, with its likelihood under each value of Y",
+            "graph A -> B -> C": "As a new network's text: arrows with no numbers, for questions of independence",
             "9": "Under Digits: prove two bounds that agree to nine digits, which is quicker on a large network",
         },
         Source("network", "BIF, XMLBIF, NET, XDSL, UAI or a script"),
     )
-    prove = Form("prove", "Prove", (premises, goal, system, positive, any_domain), about_premises | about_domains)
-    bounds = Form("bounds", "Find bounds", (premises, term, system, positive), about_premises)
+    prove = Form(
+        "prove", "Prove", (premises, goal, system, script, positive, any_domain), about_premises | about_domains
+    )
+    bounds = Form("bounds", "Find bounds", (premises, term, system, script, positive), about_premises)
     decide = Form(
         "decide",
         "Decide",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from functools import partial
 
 from cilogic.api import crosscheck, diagrams, editor, structures
 from cilogic.api.checked import Checked
@@ -29,7 +30,7 @@ from cilogic.script.document import Script
 from cilogic.syntax.names import quote
 
 _MOST_STEPS_TO_EDIT = 5000
-_END_OF_BLOCK = re.compile(r"^\s*end\s*(#.*)?$", re.MULTILINE | re.IGNORECASE)  # no other format has one
+_ONLY_IN_SCRIPTS = re.compile(r"^[ \t]*(end\s*(#.*)?$|graph\s)", re.MULTILINE | re.IGNORECASE)
 
 
 def trace_script(text: str, sheet: str) -> Json:
@@ -57,12 +58,16 @@ def ask_network(
     return _traced(result)
 
 
-def prove_goal(goal: str, premises: str, system: str, positive: str, any_domain: str, seconds: float) -> Json:
-    return _search(prove, goal, premises, system, seconds, positive=bool(positive), any_domain=bool(any_domain))
+def prove_goal(
+    goal: str, premises: str, system: str, positive: str, any_domain: str, text: str, sheet: str, seconds: float
+) -> Json:
+    ask = partial(prove, source=_source(text, sheet), positive=bool(positive), any_domain=bool(any_domain))
+    return _search(ask, goal, premises, system, seconds)
 
 
-def bound_term(term: str, premises: str, system: str, positive: str, seconds: float) -> Json:
-    return _search(bounds, term, premises, system, seconds, positive=bool(positive))
+def bound_term(term: str, premises: str, system: str, positive: str, text: str, sheet: str, seconds: float) -> Json:
+    ask = partial(bounds, source=_source(text, sheet), positive=bool(positive))
+    return _search(ask, term, premises, system, seconds)
 
 
 def find_strategy(diagram: str, given: str, knowing: str) -> Json:
@@ -89,10 +94,10 @@ def describe_structure(structure: str) -> Json:
     return structure_summary(structures.read_structure(tidy(structure), "the structure"))
 
 
-def _search(ask: Callable[..., Found], subject: str, box: str, system: str, seconds: float, **options: bool) -> Json:
+def _search(ask: Callable[..., Found], subject: str, box: str, system: str, seconds: float) -> Json:
     variables, premises = _premises(box)
     timeout = 0.8 * seconds  # it stops a little before it would be cut off, so as to report what it has by then
-    return _traced(ask(tidy(subject), premises, variables=variables, system=system or None, timeout=timeout, **options))
+    return _traced(ask(tidy(subject), premises, variables=variables, system=system or None, timeout=timeout))
 
 
 def _premises(box: str) -> tuple[list[str], list[str]]:
@@ -111,13 +116,23 @@ def _network(example: str, script_text: str, sheet: str, network_text: str) -> N
     """A script is passed on whole, since it may have a graph with no numbers."""
     if example:
         network_text = f"network {quote(example)}"
-    elif network_text.strip() and not _END_OF_BLOCK.search(network_text):
+    elif network_text.strip() and not _ONLY_IN_SCRIPTS.search(network_text):
         return read_network(network_text, "the network")
-    script = page_loader(sheet).read_text(network_text if network_text.strip() else script_text)
-    if script.errors:
-        raise script.errors[0]
+    script = _script(network_text if network_text.strip() else script_text, sheet)
     _own_network(script)
     return script
+
+
+def _script(text: str, sheet: str) -> Script:
+    """For its declarations, its network and its top-level premises. A mistake in a theorem does not matter."""
+    script = page_loader(sheet).read_text(text)
+    if script.errors:
+        raise script.errors[0]
+    return script
+
+
+def _source(text: str, sheet: str) -> Script | None:
+    return _script(text, sheet) if text else None
 
 
 def _own_network(script: Script) -> Network:
@@ -128,7 +143,7 @@ def _own_network(script: Script) -> Network:
 
 
 def _diagram(text: str) -> InfluenceDiagram:
-    if text.strip() and not _END_OF_BLOCK.search(text):
+    if text.strip() and not _ONLY_IN_SCRIPTS.search(text):
         return read_diagram(text, "the diagram")
     return diagrams.of_script(page_loader("").read_text(text)).diagram
 

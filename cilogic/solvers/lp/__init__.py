@@ -20,6 +20,7 @@ __all__ = ["Constraint", "Solution", "likely_columns", "minimize"]
 Key = TypeVar("Key", bound=Hashable)
 
 _MAX_UNGUIDED_WORK = 1_500_000  # rows ** 3 * columns; past this, importing HiGHS pays
+_SECONDS_FOR_A_GUESS = 0.5  # in exact numbers, which would spend the time that other methods need
 
 
 def minimize(objective: Vector, constraints: Sequence[Constraint], deadline: Deadline) -> Solution:
@@ -58,6 +59,7 @@ def likely_columns(
             for key, value in column.items():
                 entries[key][index] = fraction(value)
         constraints = [Constraint(entries[key], "=", int(key == unit)) for key in rows]
+        soon = Deadline(min(deadline.remaining, _SECONDS_FOR_A_GUESS))
         with suppress(LimitError):
-            weights.update(minimize(dict(enumerate(map(Fraction, costs))), constraints, deadline).primal)
+            weights.update(minimize(dict(enumerate(map(Fraction, costs))), constraints, soon).primal)
     return [index for weight, index in sorted(zip(weights.values(), weights, strict=True), reverse=True) if weight > 0]

@@ -38,6 +38,14 @@ class TraceTool extends Tool {
   }
 }
 
+// Questions about premises, to which the script in the editor may add.
+class PremisesTool extends Tool {
+  fields() {
+    const { script, ...fields } = super.fields();
+    return { ...fields, ...(script ? editor.fields : { text: "", sheet: "" }) };
+  }
+}
+
 // Questions about a network, a diagram or a structure from a shelf. Each of these keeps its own question.
 class ShelfTool extends Tool {
   #described = null;
@@ -161,7 +169,7 @@ function toolFor(form) {
   const { job, source } = form.dataset;
   if (job === "trace") return new TraceTool(form);
   if (source === "network") return new DeriveTool(form, [...examples(catalogue.networks), SCRIPTS_OWN]);
-  return source ? new ShelfTool(form, examples(catalogue[`${source}s`])) : new Tool(form);
+  return source ? new ShelfTool(form, examples(catalogue[`${source}s`])) : new PremisesTool(form);
 }
 
 export function startTools() {
