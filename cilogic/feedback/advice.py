@@ -16,7 +16,7 @@ from cilogic.feedback.hints import direct_route, is_good_enough, named_route, pr
 from cilogic.feedback.proof_state import Citable, ProofState
 from cilogic.feedback.repair import far_step, near_step, one_step, reworded, within_reach
 from cilogic.kernel import Proof
-from cilogic.logic.formulas import ONE, Comparison, Formula, Is, Likelihood, literal
+from cilogic.logic.formulas import ONE, Comparison, Formula, Is, Likelihood, Not, literal
 from cilogic.logic.measure import Measure
 from cilogic.logic.scopes import Scope
 from cilogic.logic.traversal import leaves, walk
@@ -26,7 +26,7 @@ from cilogic.provers.problem import GaveUp, Problem
 from cilogic.provers.schedule import decide
 from cilogic.render.models import model_json, model_lines
 from cilogic.render.phrases import readable_text
-from cilogic.script.document import Line, Script, Theorem
+from cilogic.script.document import Line, Refute, Script, Theorem
 from cilogic.solvers.deadline import Deadline
 from cilogic.syntax.printer import show
 from cilogic.syntax.statements import ProofLine
@@ -198,7 +198,8 @@ class _Inquiry:
             where = "the premises hold and it fails" if given else "it fails"
             culprits = frozenset().union(*(fact.doubts for fact in self.cited))
             also = f" (it rests on {_lines(culprits)}, which may be the cause)" if culprits else ""
-            if self.state.withholds:  # any model of the premises would show what a `find` asks for
+            # Any model of the premises would show what a `find` asks for.
+            if self.state.withholds or _answers_a_question(self.model, self.state):
                 return Advice("false", f"this line is false{also}")
             bare = any(isinstance(leaf, Is) for leaf in leaves(self.formula, *self.state.context.premises))
             text = f"this line is false{also}: {where} in this model{_values(self.model, self.formula)}"
@@ -250,6 +251,18 @@ class _Inquiry:
         if self.written.multipliers and set(last.cited) == set(self.cited):
             return Advice("rule", f"{true}, but not with those multipliers: {self._would_do()}", reason=last.reason)
         return Advice("citation", f"a slip in citation: {self._would_do()}", reason=last.reason)
+
+
+def _answers_a_question(model: models.Model, state: ProofState) -> bool:
+    """Whether it could be handed in as the countermodel that a `refute` or `settle` asks for."""
+    for theorem in state.script.theorems:
+        claim = theorem.question.claim if isinstance(theorem.question, Refute) else theorem.settles and theorem.goal
+        if claim:
+            premises = state.script.context(theorem).premises
+            with suppress(CilogicError):  # the model lacks one of its variables or agents
+                if models.satisfies(model, [*premises, Not(claim)]):
+                    return True
+    return False
 
 
 def _lines(labels: frozenset[str]) -> str:

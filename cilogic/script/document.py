@@ -120,6 +120,7 @@ class Theorem:
     premises: tuple[Premise, ...] = ()  # its own, not the file's
     goal: Formula | None = None
     question: Refute | Find | None = None  # in place of a goal; it never has a proof, so it is never a lemma
+    settles: bool = False  # its goal is that of a `settle`, so it may be false
     allowed: tuple[str, ...] | None = None
     literal: bool = False  # no step may be left unsaid
     positive: bool = False  # it says `positive`, which becomes its last premise

@@ -271,7 +271,7 @@ class Reader:
         if keyword == "proof":
             draft.lines = []
             if isinstance(heading.question, Refute) and heading.question.or_prove:
-                draft.heading = replace(heading, goal=heading.question.claim, question=None)
+                draft.heading = replace(heading, goal=heading.question.claim, question=None, settles=True)
             elif heading.question:
                 wanted = "a `countermodel`" if isinstance(heading.question, Refute) else "an `answer`"
                 raise InputError("syntax", f"this question takes {wanted}, not a proof")
