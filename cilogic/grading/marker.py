@@ -79,9 +79,9 @@ class Marker:
             if len(answers) != 1:
                 self._judged[name] = self._unanswered(question, answers)
             elif question.theorem.question and not (question.goal and answers[0].lines is not None):
-                self._judged[name] = self._answered(question, answers[0])
+                self._judged[name] = self._answered_without_proof(question, answers[0])
             else:
-                self._judged[name] = self._proved(question, answers[0])
+                self._judged[name] = self._answered_by_proof(question, answers[0])
         return self._judged[name]
 
     def _unanswered(self, question: ExerciseQuestion, answers: list[Theorem]) -> _Judged:
@@ -96,7 +96,7 @@ class Marker:
         theorem = replace(question.theorem, source=Source("", file), lines=None, errors=(error,))
         return _Judged(theorem, [], Mark(name, question.points, (Reason.of(error),), bool(answers)))
 
-    def _answered(self, question: ExerciseQuestion, written: Theorem) -> _Judged:
+    def _answered_without_proof(self, question: ExerciseQuestion, written: Theorem) -> _Judged:
         asked = question.theorem.question
         match asked, written.question:
             case Refute(), Refute(_, rows):
@@ -107,8 +107,8 @@ class Marker:
         theorem = check_answer(theorem, self.script.context(theorem), question.value)
         return self._with_reasons(question, written, theorem, [], list(theorem.errors))
 
-    def _proved(self, question: ExerciseQuestion, written: Theorem) -> _Judged:
-        checked, usable, demands = self._check(question, written)
+    def _answered_by_proof(self, question: ExerciseQuestion, written: Theorem) -> _Judged:
+        checked, usable, demands = self._checked_with_lemmas(question, written)
         errors: list[CilogicError] = []
         parts = list(with_lemmas(checked, demands))
         for part in parts:
@@ -123,12 +123,29 @@ class Marker:
         judged = self._with_reasons(question, written, theorem, parts[:0:-1], errors)
         if not (errors and question.theorem.partial and theorem.lines) or excess:
             return judged
-        from cilogic.grading.credit.share import partial_credit
-
-        granted = [self.exercise.questions[name].theorem for name in question.earlier]
-        share, note = partial_credit(theorem, self.script, self._context(theorem), usable, granted)
+        share, note = self._share(question, theorem, usable)
         earned = Fraction(int(question.points * share * 100), 100) if share < 1 else question.points
         return judged._replace(mark=replace(judged.mark, earned=earned, note=note))
+
+    def _share(self, question: ExerciseQuestion, theorem: Theorem, lemmas: dict[str, Theorem]) -> tuple[Fraction, str]:
+        """Of a skeleton, only what the student has added counts."""
+        from cilogic.grading.credit.share import partial_credit
+
+        context = self._context(theorem)
+        earlier = [self.exercise.questions[name].theorem for name in question.earlier]
+        share, note = partial_credit(theorem, self.script, context, lemmas, earlier)
+        if not (question.theorem.lines and 0 < share < 1):
+            return share, note
+        lemmas = self._given(question)
+        skeleton = check_theorem(question.theorem, self.script, context, lemmas, Budget(), auto=False)
+        given, _ = partial_credit(skeleton, self.script, context, lemmas, earlier)
+        if share <= given:
+            return Fraction(0), "no partial credit: the proof is no further than the sheet's own outline"
+        return (share - given) / (1 - given), note + (", less those that the sheet gave" if given else "")
+
+    def _given(self, question: ExerciseQuestion) -> dict[str, Theorem]:
+        """The exercise's lemmas, and its earlier questions by name, with no proof."""
+        return self.exercise.lemmas | {name: self.exercise.questions[name].theorem for name in question.earlier}
 
     def _with_reasons(
         self,
@@ -145,11 +162,11 @@ class Marker:
         reasons = tuple(map(Reason.of, errors[:MAX_REASONS]))
         return _Judged(theorem, lemmas, Mark(theorem.name, question.points, reasons, written.attempted))
 
-    def _check(self, question: ExerciseQuestion, answer: Theorem) -> tuple[Theorem, dict[str, Theorem], Demands]:
+    def _checked_with_lemmas(
+        self, question: ExerciseQuestion, answer: Theorem
+    ) -> tuple[Theorem, dict[str, Theorem], Demands]:
         """The answer, checked after the student's lemmas that it needs, and the lemmas that it could name."""
-        budget, allowance = Budget(), question.allowance
-        # An earlier question that the student has left out is there by name, with no proof.
-        given = self.exercise.lemmas | {name: self.exercise.questions[name].theorem for name in question.earlier}
+        budget, allowance, given = Budget(), question.allowance, self._given(question)
         checked: dict[Theorem, Theorem] = {}
         followed: set[Theorem] = set()
 
@@ -192,7 +209,9 @@ class Marker:
     ) -> Theorem:
         """Under the question's `allow` and `literal`. A lemma that answers no question also has its network."""
         if answered := self.exercise.questions.get(self.question_of.get(written, "")):
-            stated = replace(answered.theorem, goal=answered.goal, question=None)
+            stated = replace(
+                answered.theorem, goal=answered.goal, question=None, settles=bool(answered.theorem.question)
+            )
         else:
             stated = Theorem(written.name, written.source, written.premises, written.goal)
             stated = replace(stated, own_network=question.theorem.own_network)
@@ -204,7 +223,7 @@ class Marker:
         theorem = Resolver(self.script, lemmas).resolve(theorem)  # among the exercise's names, too
         theorem = check_theorem(theorem, self.script, context, lemmas, budget, auto=False)
         for error in theorem.all_errors():
-            if error.code == "not-a-premise":
+            if error.code == "not-a-premise" and not {formula for _, formula in names} <= set(context.premises):
                 error.message = "this line rests on a premise that the exercise does not give"
                 error.hint = "added and edited premises earn no points"
             elif error.code == "unknown-rule" and (ignored := self.submission.ignored_imports):

@@ -36,6 +36,8 @@ WORK = {
     "two gaps": ([gap(REST), gap(SPLIT), FINISH], 4),
     "the last step left open": ([REST, SPLIT, gap(FINISH)], 8),
     "the last step left out": ([REST, SPLIT], 8),
+    "the split, which a lemma could leave unsaid": ([SPLIT], 6),
+    "a split that does not help": ([JUNK[1]], 0),
     "a stray wrong line": ([REST, SPLIT, "P(T) = 2 by QU1", FINISH], 9),
     "a gap and padding": ([gap(REST), SPLIT, *JUNK, FINISH + ", 3, 4, 5"], 8),
     "padding before the last gap": ([REST, SPLIT, *JUNK, gap(FINISH) + " 1-5"], 8),
@@ -76,6 +78,29 @@ def test_a_gap_of_several_steps_halves_the_share(marks):
     mark = marks(SHEET.replace("complement, meas", "QU3, Ineq"), proof(gap(REST), SPLIT, FINISH))["t"]
     assert mark.score == 4
     assert mark.note == "partial credit: 2 of the 3 steps to the goal, halved for 1 gap of more than one step"
+
+
+def test_a_proof_that_stops_far_from_its_goal_is_told_how_to_earn_some(marks):
+    mark = marks(SHEET.replace("complement, meas", "QU3, Ineq"), proof(SPLIT))["t"]
+    assert mark.score == 0 and "write those that are left, with `by ?`" in mark.note
+
+
+@pytest.mark.parametrize(
+    ("lines", "score"),
+    [([gap(REST), gap(SPLIT), FINISH], 0), ([gap(REST), SPLIT, FINISH], 6), ([REST, SPLIT, FINISH], 12)],
+    ids=["untouched", "one of its two gaps", "both"],
+)
+def test_the_lines_that_a_skeleton_gives_earn_nothing(marks, lines, score):
+    skeleton = proof(gap(REST), gap(SPLIT), FINISH, heading=f"{HEADING}\npoints 12 partial")
+    assert marks(f'import "basics.cil"\n{skeleton}', proof(*lines))["t"].score == score
+
+
+def test_a_line_that_needs_the_networks_numbers_too_is_one_step(marks):
+    heading = "show P(B) = 0.25"
+    network = "network\nP(A) = 0.5\nP(B | A) = 0.2\nP(B | ~A) = 0.3\nend"
+    lines = ["P(B) = P(B & A) + P(B & ~A) by QU3", "P(B) = 0.25 by ?"]
+    sheet = f"{network}\ntheorem t\n{heading}\nallow QU3, Ineq, Prop, QUGen\npoints 4 partial"
+    assert marks(sheet, proof(*lines, heading=heading))["t"].score == 2
 
 
 def test_there_is_none_unless_the_sheet_says_so(marks):

@@ -140,6 +140,12 @@ def test_an_edited_premise_is_named(lost):
     assert lost(text) == {"half": ["not-a-premise", "changed-premise"]}
 
 
+def test_a_wrong_axiom_of_a_graph_is_not_called_an_added_premise(marks):
+    text = theorem("t", "show I(A, C)", "1. I(A, B) by Ax", "2. I(A, C) by Ax")
+    (reason,) = marks("theorem t\ngraph A -> B, C\nshow I(A, C)", text)["t"].reasons
+    assert "added" not in f"{reason.message} {reason.hint}"
+
+
 def test_declarations_cannot_change_what_a_goal_means(lost):
     exercise = "var Sky in {sun, rain, snow}\ntheorem two\nshow Sky=sun or Sky=rain\n"
     text = "var Sky in {sun, rain}\n" + theorem("two", "show Sky=sun or Sky=rain", "1. Sky=sun or Sky=rain by Prop")

@@ -40,7 +40,7 @@ def grade(text: str, sheet: str) -> Json:
     losses = [
         {"name": mark.name, "points": _points(mark), "reason": mark.reasons[0].message}
         for mark in report.marks
-        if mark.reasons
+        if not mark.is_full
     ]
     return {"points": _points(report), "losses": losses}
 

@@ -42,6 +42,8 @@ def partial_credit(
     wrong = [step for step in path if not step.is_right]
     holes = [step.statement for step in wrong if not step.is_mended]
     claims = [hole for hole in holes if not isinstance(hole, Scope)]
+    if theorem.goal in claims:
+        return Fraction(0), "no partial credit: no one step leads to the goal; write those that are left, with `by ?`"
     if holes and (claims != holes or gives_goal_away(claims, theorem.goal, context)):
         return Fraction(0), "no partial credit: what is left unproved is false, or says as much as the goal"
     right = _count_right(path)

@@ -5,6 +5,7 @@ The real checker makes every trial, in a fixed order and with no search against 
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
@@ -57,6 +58,10 @@ class Trials:
 
     def accepts(self, step: ProofStep, named: Sequence[str], cited: Sequence[ProofStep]) -> bool:
         """Whether the step's statement follows in this way, if the cited formulas are taken as they stand."""
+        return self._rules_used(step, named, cited) is not None
+
+    def _rules_used(self, step: ProofStep, named: Sequence[str], cited: Sequence[ProofStep]) -> Counter[str] | None:
+        """How often the kernel applies each rule for it. None if the step is refused."""
         labels: dict[ProofStep, str] = {}
         lines: list[Line] = []
 
@@ -75,13 +80,19 @@ class Trials:
         trial = replace(self.theorem, goal=None, lines=tuple(lines), errors=())
         trial = Resolver(self.script, self.lemmas).resolve(trial)
         checked = check_theorem(trial, self.script, self.context, self.lemmas, Budget(), auto=False, advise=False)
-        return bool(checked.lines and checked.lines[-1].status == "accepted")
+        is_accepted = checked.lines and checked.lines[-1].status == "accepted"
+        return Counter(each.rule for each in checked.steps) if is_accepted else None
 
     def fewest(self, step: ProofStep, cited: Sequence[ProofStep]) -> tuple[ProofStep, ...]:
         """Of citations that do, some of which none can be spared. The earlier ones are kept."""
         kept = list(cited)
         for other in reversed(cited):
-            if self.accepts(step, step.named, fewer := [each for each in kept if each is not other]):
+            without = self._rules_used(step, step.named, fewer := [each for each in kept if each is not other])
+            if without is None:
+                continue
+            # A lemma such as `complement` can split an event unsaid. A line that saves it that work is no padding.
+            beside = self._rules_used(step, step.named, kept) if "QU3" in other.named else None
+            if beside is None or without["QU3"] <= beside["QU3"]:
                 kept = fewer
         return tuple(kept)
 
@@ -90,12 +101,16 @@ class Trials:
         is_table = isinstance(step.statement, Scope)
         # An elaborated step can wring a law from almost any line, which would make padding look needed.
         related = [each for each in earlier if _is_about(each.statement, self.variables)]
-        for reason in self.reasons:
-            if (reason in RULES and RULES[reason].makes_table) == is_table:
-                for cited in _citations(step, reason, earlier if reason in ("Ineq", "Prop", "MP") else related):
-                    if self.accepts(step, [reason], cited):
-                        step.named, step.cited, step.is_mended = (reason,), tuple(cited), True
-                        return
+        reasons = [each for each in self.reasons if (each in RULES and RULES[each].makes_table) == is_table]
+        ways: list[tuple[str, ...]] = [(reason,) for reason in reasons]
+        if self.context.network and not is_table:  # its axioms are as free as premises
+            # Arithmetic comes first, since another rule might only do again what the student's lines have done.
+            ways += [(each, "Ax") for each in sorted(reasons, key=lambda each: each != "Ineq") if each != "Ax"]
+        for named in ways:
+            for cited in _citations(step, named[0], earlier if named[0] in ("Ineq", "Prop", "MP") else related):
+                if self.accepts(step, named, cited):
+                    step.named, step.cited, step.is_mended = named, tuple(cited), True
+                    return
 
 
 def _citations(step: ProofStep, reason: str, earlier: Sequence[ProofStep]) -> Iterator[Sequence[ProofStep]]:
