@@ -17,7 +17,7 @@ from cilogic.files import write_text
 from cilogic.grading import report_formats
 from cilogic.grading.bundle import bundle
 from cilogic.grading.exercise import Exercise, load_exercise
-from cilogic.grading.grader import Grader, class_notices, one_report, require_right_variants
+from cilogic.grading.grader import Grader, class_notices, report_with_answers, require_right_variants
 from cilogic.grading.lms.downloads import find_submitted
 from cilogic.grading.lms.gradebook import gradebook
 from cilogic.grading.lms.owners import Upload, uploader, uploads_of
@@ -70,7 +70,7 @@ class Graded(Result):
 
     def write_gradescope(self, path: File) -> None:
         """Write results.json, taking the submissions as the files that one student uploaded."""
-        report = one_report(self.submissions, "", self._exercise, "the upload")
+        report = report_with_answers(self.submissions, "", self._exercise, "the upload")
         if report not in self.submissions:
             problem = report.marks[0].reasons[0].message
             self.notices += (f"the Gradescope results are for one student, but {problem}; they give 0",)

@@ -12,6 +12,7 @@ from threading import Event
 from cilogic.errors import InputError
 from cilogic.grading.bundle import bundle
 from cilogic.grading.exercise import Exercise
+from cilogic.grading.lms.downloads import Submitted
 from cilogic.grading.lms.owners import Upload
 from cilogic.grading.lms.roster import id_key
 from cilogic.grading.marking_worker import Order, mark_batch
@@ -40,10 +41,7 @@ class Grader:
         slots: list[list[Report | int]] = [[] for _ in uploads]  # for each file, its report or its order's number
         for upload, slot in zip(uploads, slots, strict=True):
             asked = variants.of(upload.variant)
-            scripts = [file for file in upload.files if file.content is not None]
-            if len(scripts) > MAX_FILES_OF_ONE_STUDENT:
-                scripts = [file for file in scripts if is_expected(file.name, upload.student, self.exercise)]
-            for file in scripts[:MAX_FILES_OF_ONE_STUDENT]:
+            for file in _scripts(upload, self.exercise):
                 if isinstance(file.content, bytes):
                     slot.append(len(orders))
                     orders.append(Order(file.name, file.content, asked.points, advise, asked.choices, asked.values))
@@ -57,7 +55,7 @@ class Grader:
         if not upload.files:
             report = Report.refused("", self.exercise.points, Reason("not-submitted", "nothing was handed in"))
         else:
-            report = one_report(reports, upload.student, self.exercise, upload.files[0].name)
+            report = report_with_answers(reports, upload.student, self.exercise, upload.files[0].name)
         return replace(report, student=upload.student)
 
     def _run(self, orders: Sequence[Order], inspect: bool) -> tuple[dict[int, Report], list[str]]:
@@ -84,6 +82,15 @@ class Grader:
                 pool.shutdown()
 
 
+def _scripts(upload: Upload, exercise: Exercise) -> list[Submitted]:
+    """The files to mark. Two copies of one, as from two downloads, are one."""
+    current = [file for file in upload.files if file.content is not None and not file.is_superseded]
+    scripts = list({file.content: file for file in current}.values())
+    if len(scripts) > MAX_FILES_OF_ONE_STUDENT:
+        scripts = [file for file in scripts if _has_sheets_name(file.name, upload.student, exercise)]
+    return scripts[:MAX_FILES_OF_ONE_STUDENT]
+
+
 def _notices_about(exercise: Exercise) -> list[str]:
     try:
         return list(map(str, unanswerable(exercise)))
@@ -91,22 +98,26 @@ def _notices_about(exercise: Exercise) -> list[str]:
         return [f"the search for impossible questions failed: {error}"]
 
 
-def is_expected(file: str, student: str, exercise: Exercise) -> bool:
+def _has_sheets_name(file: str, student: str, exercise: Exercise) -> bool:
     """Whether the file has the name under which the sheet was handed out, perhaps after an LMS's prefix."""
     names = (PurePath(exercise.script.file or "").name, f"{student}.cil")
     return any(f"_{PurePath(file).name}".endswith(f"_{name}") for name in names)
 
 
-def one_report(reports: Sequence[Report], student: str, exercise: Exercise, upload: str) -> Report:
+def report_with_answers(reports: Sequence[Report], student: str, exercise: Exercise, upload: str) -> Report:
     """Of a student's files, the one with the answers. If the best were taken, each guess could be a file."""
     answering = [report for report in reports if any(mark.attempted for mark in report.marks)]
-    named = [report for report in answering if is_expected(report.file, student, exercise)]
+    named = [report for report in answering if _has_sheets_name(report.file, student, exercise)]
     for candidates in (reports, answering, named):
         if len(candidates) == 1:
             return candidates[0]
     if reports and not answering:
         return reports[0]
-    problem = f"{len(answering)} files have answers" if answering else "no one `.cil` file was found"
+    problem = (
+        f"{len(answering)} files have answers"
+        if answering
+        else f"the upload has no `.cil` file, or more than {MAX_FILES_OF_ONE_STUDENT}"
+    )
     hint = f"upload one file, `{PurePath(exercise.script.file or '').name}`, with all your answers"
     return Report.refused(upload, exercise.points, Reason("one-file", problem, hint=hint))
 
@@ -131,6 +142,9 @@ def class_notices(uploads: Sequence[Upload], reports: Sequence[Report], has_rost
             yield f"{report.file} lost points because its checking was stopped, so its answer may be right"
         if report.lost_to("one-file"):
             yield f"{report.student} has 0, since {report.marks[0].reasons[0].message}"
+        for file in upload.files:
+            if file.is_superseded and file.content is not None:
+                yield f"{file.name} was not graded: its student uploaded a later one"
         if has_roster and not upload.enrolled:
             yield f"{report.file} could not be matched with one student of the roster"
         elif upload.variant and report.variant and id_key(report.variant) != id_key(upload.variant):

@@ -33,10 +33,9 @@ def unanswerable(exercise: Exercise) -> Iterator[CilogicError]:
 
 def require_solvable(variants: Variants, students: Sequence[str], solution: Path | None = None) -> int:
     """Check these students' variants and, if there are few, all the others. Returns how many were checked."""
-    exercises = [
-        *map(variants.of, students),
-        *(variants if variants.count <= max(_FEW_VARIANTS, len(students)) else ()),
-    ]
+    exercises = list(map(variants.of, students))
+    if variants.count <= max(_FEW_VARIANTS, len(students)):
+        exercises += variants
     distinct = {id(exercise): exercise for exercise in exercises}.values()
     answers = read_text(solution) if solution else ""
     seen: set[Hashable] = set()

@@ -1,7 +1,10 @@
 """A course from end to end: variants, a download, and what goes back to the LMS and the students."""
 
+import csv
+import html
 import json
 import re
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
@@ -10,6 +13,9 @@ from cilogic import CilogicError, check, grade
 from cilogic.api.grade import autograder
 from cilogic.api.variants import variants
 from cilogic.grading.handout import choices_for
+from cilogic.grading.lms.gradebook import gradebook
+from cilogic.grading.lms.roster import read_roster
+from cilogic.grading.reports import Mark, Reason, Report
 from cilogic.script.loading import library
 from tests.grading.classroom import EXERCISE, HALF, PART, SOLUTION, part, rows, theorem, write, zipped
 
@@ -133,6 +139,7 @@ def test_the_round_trip_with_moodle(folder):
     download = {
         "A B_12_assignsubmission_file/work.zip": zipped({"answers.cil": WRONG, "scratch.cil": ""}),
         "A B_11_assignsubmission_file/answers.cil": SOLUTION,
+        "A B_11_assignsubmission_file/answers (1).cil": SOLUTION,
         "A B_11_assignsubmission_onlinetext/onlinetext.html": "",
         "A B_13_assignsubmission_file/answers.pdf": "",
     }
@@ -155,13 +162,15 @@ def test_the_round_trip_with_moodle(folder):
 
 
 def test_the_round_trip_with_canvas(folder):
-    gradebook = (
+    export = (
         "Student,ID,SIS User ID,SIS Login ID,Section,Quiz (901),Current Score\n    Points Possible,,,,,10,(read only)\n"
         '"Ng, Zoë",11,u1,zng,A,9,90\n"Li, Bo",12,u2,bli,A,8,80\n"Student, Test",13,,,A,,\n'
     )
     download = {"ngzoë_LATE_11_700_answers-1.cil": SOLUTION, "libo_12_701_a.cil": WRONG, "libo_12_702_notes.pdf": ""}
-    write(folder, {f"all/{name}": text for name, text in download.items()} | {"grades.csv": gradebook})
-    grade("exercise.cil", "all", roster="grades.csv", csv="marks.csv")
+    download["libo_12_99_a-1.cil"] = SOLUTION  # from an earlier download
+    write(folder, {f"all/{name}": text for name, text in download.items()} | {"grades.csv": export})
+    result = grade("exercise.cil", "all", roster="grades.csv", csv="marks.csv")
+    assert result.notices[0].endswith("libo_12_99_a-1.cil was not graded: its student uploaded a later one")
     assert rows("marks.csv") == [
         ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "exercise"],
         ["Points Possible", "", "", "", "", "7.5"],
@@ -169,6 +178,30 @@ def test_the_round_trip_with_canvas(folder):
         ["Li, Bo", "12", "u2", "bli", "A", "2.5"],
         ["Student, Test", "13", "", "", "A", ""],
     ]
+
+
+def written(folder, roster, *reports):
+    write(folder, {"grades.csv": roster})
+    return list(csv.reader(gradebook(reports, read_roster(folder / "grades.csv"), "week2", True).splitlines()))
+
+
+def test_canvas_with_names_in_two_columns_and_the_assignment_there_already(folder):
+    header = "LastName,FirstName,ID,SIS Login ID,Section,week2 (901)"
+    roster = f"{header},Quiz (902)\n,,,,,Manual Posting,\nPoints Possible,,,,,2,9\n=Ng,Zoë,1,z,A,,9\nLi,Bo,2,b,A,EX,8\n"
+    assert written(folder, roster, Report("a.cil", [Mark("q", Fraction(2), ())]), Report("")) == [
+        header.split(","),
+        ["Points Possible", "", "", "", "", "2"],
+        ["'=Ng", "Zoë", "1", "z", "A", "2"],
+        ["Li", "Bo", "2", "b", "A", "EX"],
+    ]
+
+
+def test_a_moodle_comment_shows_its_formulas_as_they_are(folder):
+    message = "<b>P(A) <= 1; =2+2 > -1"
+    report = Report("a.cil", [Mark("q", Fraction(2), (Reason("wrong", message),))])
+    comment = written(folder, "Identifier,Grade\nParticipant 1,\n", report)[1][2]
+    assert html.unescape(comment) == f"0 of 2 points<br>q: {message}"
+    assert "<b>" not in comment and not re.search("; *[=-]", comment)
 
 
 PROBES = [
@@ -193,3 +226,22 @@ def test_no_feedback_gives_away_the_value_to_be_found(probe):
         assert any(error.place.line for error in result.errors)
         # The answer is 0.08/0.32.
         assert not re.search(r"0\.25\b|\b1/4\b|0\.32\b|\b8/25\b|0\.24\b", f"{result}{result.to_json()}"), result
+
+
+CLAIM = "P(A) >= 0.5"
+
+
+@pytest.mark.parametrize(
+    ("sheet", "is_shown"),
+    [
+        (f"question t\nsettle {CLAIM}", False),
+        (f"theorem t\nshow P(A) >= 0\nquestion q\nrefute {CLAIM}", False),
+        (f"theorem t\nshow P(A) >= 0\nquestion q\nassume P(B) = 0.3\nrefute {CLAIM}", True),
+    ],
+    ids=["its own", "another question's", "no question's"],
+)
+def test_no_advice_gives_away_a_countermodel_to_be_found(folder, sheet, is_shown):
+    write(folder, {"sheet.cil": sheet})
+    text = theorem("t", "show P(A) >= 0", f"1. {CLAIM} by QU1", "2. P(A) >= 0 by QU1")
+    (advice,) = check(text=text, sheet="sheet.cil").advice.values()
+    assert (advice.kind, advice.model is not None) == ("false", is_shown)

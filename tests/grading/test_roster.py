@@ -1,6 +1,8 @@
 """Rosters as they are saved, and whose each file of a download is."""
 
 from pathlib import Path, PurePosixPath
+from stat import S_IFLNK
+from zipfile import ZipInfo
 
 import pytest
 
@@ -56,6 +58,21 @@ def test_a_roster_that_cannot_be_relied_on_is_refused(roster, content, line, cau
     assert caught.value.place.line == line
 
 
+@pytest.mark.parametrize(
+    ("limit", "content"),
+    [
+        ("MAX_STUDENTS", "id\n1\n2\n3\n4\n"),
+        ("MAX_COLUMNS", "id,a,b,c\n1\n"),
+        ("MAX_CELLS", "id,a\n1\n2\n3\n"),
+    ],
+)
+def test_a_roster_that_is_too_large_is_refused(roster, monkeypatch, limit, content):
+    assert roster(content)
+    monkeypatch.setattr(f"cilogic.grading.lms.roster.{limit}", 3)
+    with pytest.raises(LimitError):
+        roster(content)
+
+
 def owners(names, roster=None):
     files = [Submitted(name, PurePosixPath(name).parts, b"", Path(name)) for name in names]
     return {upload.student: [names.index(file.name) for file in upload.files] for upload in uploads_of(files, roster)}
@@ -75,6 +92,11 @@ def owners(names, roster=None):
             ["ba_LATE_1_70_x.cil", "ba_LATE_1_71_y-1.cil", "c_2_72_A_1_assignsubmission_.cil"],
             {"ba_1": [0, 1], "c_2": [2]},
         ),
+        (
+            ["शर्मा_1_70_x.cil", "zoe\u0308_2_71_x.cil", "o_neil2_LATE_3_72_x (1).cil"],
+            {"शर्मा_1": [0], "zoe\u0308_2": [1], "o_neil2_3": [2]},
+        ),
+        (["Bo_1_assignsubmission_file_week_2_3_x.cil"], {"Bo_1": [0]}),
         (["week_1_2_ada.cil", "week_1_2_bo.cil"], {"week_1_2_ada": [0], "week_1_2_bo": [1]}),
         (["all/ada/x.cil", "all/bo/x.cil", "all/cy.cil.txt"], {"ada": [0], "bo": [1], "cy": [2]}),
     ],
@@ -93,6 +115,11 @@ def test_a_list_of_ones_own_is_matched_by_name_before_number(roster):
 def test_naming_a_file_after_a_classmate_takes_nothing_from_them(roster):
     names = ["stranger_8_70_s1.cil", "ngzoe_9_71_x.cil", "other_7_72_s2.cil"]
     assert owners(names, roster("id,name\ns1,Zoë Ng\ns2,Bo\n")) == {"s1": [1], "s2": [2], "stranger_8": [0]}
+
+
+def test_a_groups_number_is_no_participants(roster):
+    worksheet = roster("Identifier,Full name,Group,Grade\nParticipant 1,Bo Li,Red,\nParticipant 2,Cy Wu,Blue,\n")
+    assert owners(["Blue_1_assignsubmission_file/x.cil"], worksheet) == {"1": [], "2": [], "Blue_1": [0]}
 
 
 def test_files_and_folders_may_be_named_after_ids(roster):
@@ -115,16 +142,30 @@ def test_an_archive_that_names_a_path_outside_itself_is_refused(tmp_path, name):
     ("limit", "files"),
     [
         ("MAX_ARCHIVE_FILES", dict.fromkeys(map(str, range(1001)), "")),
+        ("MAX_ARCHIVE_FILES", dict.fromkeys(["a.zip", "b.zip"], zipped(dict.fromkeys(map(str, range(501)), "")))),
+        ("MAX_ARCHIVE_FILES", {digit * 60_000: "" for digit in "1234567"}),
         ("MAX_ARCHIVE_BYTES", {"a.pdf": "#" * 1001}),
         ("MAX_READ_BYTES", {"a.cil": "#" * 1001}),
         ("MAX_READ_BYTES", {"a.zip": zipped({"a.cil": "#" * 1001})}),
     ],
+    ids=["files", "files inside", "long names", "bytes", "scripts", "scripts inside"],
 )
 def test_an_archive_that_is_too_large_is_refused(tmp_path, monkeypatch, limit, files):
     assert members(tmp_path, zipped(files))
     monkeypatch.setattr(downloads, limit, 1000)
     with pytest.raises(LimitError):
         members(tmp_path, zipped(files))
+
+
+def test_what_macos_adds_is_passed_over_but_not_a_student_with_one_name(tmp_path):
+    names = [". Bo_1_assignsubmission_file/a.cil", ".DS_Store", "__MACOSX/a.cil", "x/._a.cil"]
+    assert [file.parts[0] for file in members(tmp_path, zipped(dict.fromkeys(names, "")))] == [names[0][:-6]]
+
+
+def test_a_link_in_an_archive_is_not_read(tmp_path):
+    link = ZipInfo("a.cil")
+    link.external_attr = S_IFLNK << 16
+    assert [file.content.code for file in members(tmp_path, zipped({link: "solution.cil"}))] == ["link"]
 
 
 def test_a_students_bad_archive_costs_only_that_student(tmp_path):

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 import stat
+import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from io import BytesIO
+from itertools import chain
 from pathlib import Path, PureWindowsPath
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from cilogic.errors import CilogicError, InputError, LimitError, Place
@@ -23,6 +25,7 @@ MAX_ARCHIVE_FILES = 50_000
 MAX_UPLOAD_FILES = 1000  # in a student's own archive
 ENDINGS = (".cil.txt", ".cil")  # Notepad adds the first
 
+_LISTING_BYTES = 400  # for each file that an archive may hold; Moodle's take about 150
 _UTF8_NAMES = 0x800
 _DAMAGED = (BadZipFile, OSError, EOFError, ValueError, RuntimeError, zlib.error)
 
@@ -32,28 +35,43 @@ class Submitted(NamedTuple):
     parts: tuple[str, ...]  # its path below the folder or archive that was named
     content: bytes | Reason | None  # or why it was not read; None if it is no script
     on_disk: Path  # itself, or its archive
+    is_superseded: bool = False  # the student has uploaded it again since
 
 
 def find_submitted(sources: Iterable[Path], own_files: Sequence[Path]) -> list[Submitted]:
     """The exercise's own files are not taken from a folder. A bad archive is raised, unless it is a student's own."""
     own = {os.path.realpath(path) for path in own_files}
-    found: dict[str, list[Submitted]] = {}
+    found: dict[str, Submitted] = {}  # a file that is named twice is there once
     for source in sources:
         if os.path.isdir(source):
-            for path in _below(source):
-                is_file = not (os.path.islink(path) or os.path.isdir(path))
-                if not (is_file and os.path.realpath(path) in own):
-                    file = Submitted(str(path), path.relative_to(source).parts, None, path)
-                    is_read = _is_read(path.name) or not is_file
-                    files = _opened(file._replace(content=_content(path))) if is_read else [file]
-                    found.setdefault(os.path.abspath(path), files)
+            files = _within_limits(_in_folder(source, own), source)
         elif source.suffix.lower() == ".zip":
-            found.setdefault(os.path.abspath(source), _download(source))
+            whole = Submitted(str(source), (), None, source)
+            files = _within_limits(_members(source, whole, MAX_ARCHIVE_FILES, MAX_READ_BYTES), source)
         else:
-            found.setdefault(
-                os.path.abspath(source), [Submitted(str(source), (source.name,), _content(source), source)]
-            )
-    return [file for files in found.values() for file in files]
+            files = iter([Submitted(str(source), (source.name,), _content(source), source)])
+        for file in files:
+            found.setdefault(os.path.abspath(file.name), file)
+    return list(found.values())
+
+
+def _in_folder(folder: Path, own: set[str]) -> Iterator[Submitted]:
+    for path in _below(folder):
+        is_file = not (os.path.islink(path) or os.path.isdir(path))
+        if not (is_file and os.path.realpath(path) in own):
+            content = _content(path) if _is_read(path.name) or not is_file else None
+            yield Submitted(str(path), path.relative_to(folder).parts, content, path)
+
+
+def _within_limits(files: Iterable[Submitted], source: Path) -> Iterator[Submitted]:
+    """The files, with the students' own archives opened. What those hold counts too."""
+    size = 0
+    for count, file in enumerate(chain.from_iterable(map(_opened, files)), 1):
+        size += len(file.name) + (len(file.content) if isinstance(file.content, bytes) else 0)
+        if count > MAX_ARCHIVE_FILES or size > MAX_READ_BYTES:
+            message = f"this holds more than {MAX_ARCHIVE_FILES:,} files, or {MAX_READ_BYTES >> 20} MiB of scripts"
+            raise LimitError("archive-too-large", message, Place(str(source)), f"the last one read was `{file.name}`")
+        yield file
 
 
 def _is_read(name: str) -> bool:
@@ -61,7 +79,8 @@ def _is_read(name: str) -> bool:
 
 
 def _is_hidden(name: str) -> bool:
-    return name.startswith((".", "__MACOSX"))
+    """In Moodle, a student who has only one name may have `.` for the other."""
+    return name.startswith((".", "__MACOSX")) and not name.startswith(". ")
 
 
 def _below(folder: Path) -> Iterator[Path]:
@@ -94,18 +113,6 @@ def _content(path: Path) -> bytes | Reason:
         return Reason.of(error)
 
 
-def _download(path: Path) -> list[Submitted]:
-    files: list[Submitted] = []
-    size = 0
-    for member in _members(path, Submitted(str(path), (), None, path), MAX_ARCHIVE_FILES, MAX_READ_BYTES):
-        files += (opened := _opened(member))
-        size += sum(len(file.content) for file in opened if isinstance(file.content, bytes))
-        if size > MAX_READ_BYTES:
-            message = f"the archives inside this one unpack to more than {MAX_READ_BYTES >> 20} MiB"
-            raise LimitError("archive-too-large", message, Place(str(path)))
-    return files
-
-
 def _opened(file: Submitted) -> list[Submitted]:
     """The file or, if a student zipped their work, the files in it."""
     if not (file.name.lower().endswith(".zip") and isinstance(file.content, bytes)):
@@ -121,15 +128,20 @@ def _opened(file: Submitted) -> list[Submitted]:
 def _members(source: Path | BytesIO, whole: Submitted, most_files: int, most_read: int) -> Iterator[Submitted]:
     """The sizes that an archive declares can be relied on, since no more than that is unpacked."""
     place = Place(whole.name)
-    try:
-        archive = ZipFile(source)
-    except _DAMAGED as error:
-        cause = getattr(error, "strerror", None) or "it is damaged, or no zip file"
-        raise InputError("unreadable-archive", f"cannot read the archive: {cause}", place) from None
-    with archive:
-        members = archive.infolist()
-        if len(members) > most_files:
-            raise LimitError("archive-too-large", f"the archive holds more than {most_files:,} files", place)
+    with ExitStack() as stack:
+        too_many = LimitError(
+            "archive-too-large", f"the archive holds more than {most_files:,} files, or very long names", place
+        )
+        try:
+            stream = stack.enter_context(source.open("rb")) if isinstance(source, Path) else source
+            if _listing_bytes(stream) > most_files * _LISTING_BYTES:
+                raise too_many
+            archive = stack.enter_context(ZipFile(stream))
+        except _DAMAGED as error:
+            cause = getattr(error, "strerror", None) or "it is damaged, or no zip file"
+            raise InputError("unreadable-archive", f"cannot read the archive: {cause}", place) from None
+        if len(members := archive.infolist()) > most_files:
+            raise too_many
         for counted, most in ((members, MAX_ARCHIVE_BYTES), ([m for m in members if _is_read(m.filename)], most_read)):
             if sum(member.file_size for member in counted) > most:
                 largest = max(counted, key=lambda member: member.file_size).filename
@@ -144,6 +156,12 @@ def _members(source: Path | BytesIO, whole: Submitted, most_files: int, most_rea
             if path.parts and not member.filename.endswith(("/", "\\")) and not any(map(_is_hidden, path.parts)):
                 content = _unpacked(archive, member) if _is_read(path.name) else None
                 yield Submitted(f"{whole.name}/{path.as_posix()}", whole.parts + path.parts, content, whole.on_disk)
+
+
+def _listing_bytes(stream: BinaryIO) -> int:
+    """The size of the archive's list of files. ZipFile reads all of it at once, and has no public way to ask first."""
+    end = zipfile._EndRecData(stream)  # type: ignore[attr-defined]
+    return int(end[zipfile._ECD_SIZE]) if end else 0  # type: ignore[attr-defined]
 
 
 def _name(member: ZipInfo) -> str:

@@ -21,8 +21,11 @@ from cilogic.grading.lms.roster import Roster, Student, id_key
 
 _MOODLE = re.compile(r"(?P<name>.*?)_(?P<number>[0-9]+)_assignsubmission_")
 _CANVAS = re.compile(
-    r"(?P<name>[^\W_]*(?:_[^\W\d_]+)*?)_(?:LATE_|late_)?(?P<number>[0-9]+)_(?:(?P<file>[0-9]+)_.|(?:text|link)\.html)"
+    r"(?P<name>[^\s.]*?)_(?:LATE_|late_)?(?P<number>[0-9]+)_(?:(?P<file>[0-9]{1,30})_(?P<rest>.+)|(?:text|link)\.html)"
 )
+_UPLOADED_AGAIN = re.compile(r"-[0-9]+(?=\.|$)")  # Canvas makes the second `answers.cil` into `answers-1.cil`
+_MOST_NAME_WORDS = 12
+_DEEPEST_OWNER = 12  # folders down, at which one may still be named after a student
 
 
 @dataclass(slots=True, eq=False)
@@ -59,13 +62,12 @@ def uploads_of(files: Sequence[Submitted], roster: Roster | None) -> list[Upload
 
 def _from_lms(files: Sequence[Submitted]) -> tuple[list[Upload], list[Submitted]]:
     """The outermost name decides, since a student chooses the rest."""
-    marks = [
-        next(filter(None, (_CANVAS.match(part) or _MOODLE.match(part) for part in file.parts)), None) for file in files
-    ]
+    marks = [next(filter(None, map(_lms_name, file.parts)), None) for file in files]
     canvas = {mark.string: mark["file"] for mark in marks if mark and mark.re is _CANVAS}
     # Names such as `week_1_2_ada.cil` look like Canvas's. Only there does each file have a number of its own.
     numbers = [number for number in canvas.values() if number]
     is_canvas = len(set(numbers)) == len(numbers) and 2 * sum(bool(mark) for mark in marks) > len(files)
+    superseded = _superseded(filter(None, marks)) if is_canvas else set()
     uploads: dict[str, Upload] = {}
     others = []
     for file, mark in zip(files, marks, strict=True):
@@ -75,8 +77,23 @@ def _from_lms(files: Sequence[Submitted]) -> tuple[list[Upload], list[Submitted]
             others.append(file)
             continue
         label = f"{mark['name']}_{mark['number']}"
-        uploads.setdefault(label, Upload(label, [], mark["name"], mark["number"])).files.append(file)
+        upload = uploads.setdefault(label, Upload(label, [], mark["name"], mark["number"]))
+        upload.files.append(file._replace(is_superseded=True) if mark.string in superseded else file)
     return list(uploads.values()), others
+
+
+def _lms_name(part: str) -> re.Match[str] | None:
+    """A student may put either system's form into their file's own name, which comes last."""
+    found = filter(None, (_CANVAS.match(part), _MOODLE.match(part)))
+    return min(found, key=lambda mark: mark.end("number"), default=None)
+
+
+def _superseded(marks: Iterable[re.Match[str]]) -> set[str]:
+    """The names of Canvas's files that their student has uploaded again. A later file has a higher number."""
+    files = sorted((mark for mark in marks if mark.re is _CANVAS and mark["file"]), key=lambda mark: int(mark["file"]))
+    keys = {mark: (mark["name"], mark["number"], _UPLOADED_AGAIN.sub("", mark["rest"])) for mark in files}
+    latest = {key: mark["rest"] for mark, key in keys.items()}
+    return {mark.string for mark, key in keys.items() if mark["rest"] != latest[key]}
 
 
 def _enrol(uploads: list[Upload], enrolled: dict[str, Upload], roster: Roster) -> list[Upload]:
@@ -86,11 +103,13 @@ def _enrol(uploads: list[Upload], enrolled: dict[str, Upload], roster: Roster) -
         for spelling in _spellings(student.name):
             by_name[spelling].append(id_key(student.id))
 
+    groups = {student.cells.get("group") for student in roster.students} - {""}  # Moodle numbers these separately
+
     def named(upload: Upload) -> list[str]:
         return by_name.get("".join(_words(upload.name)), [])
 
     def numbered(upload: Upload) -> list[str]:
-        return [key for key in [id_key(upload.number)] if key in enrolled]
+        return [key for key in [id_key(upload.number)] if key in enrolled and upload.name not in groups]
 
     def on_files(upload: Upload) -> list[str]:
         return list({key for file in upload.files for key in _ids_in(file) if key in enrolled})
@@ -108,10 +127,12 @@ def _enrol(uploads: list[Upload], enrolled: dict[str, Upload], roster: Roster) -
     for way in ways:
         keys = {upload: found[0] for upload in uploads if len(found := list(way(upload))) == 1}
         claims = Counter(keys.values())
-        for upload, key in keys.items():
-            if claims[key] == 1 and not enrolled[key].number:
-                enrolled[key].files, enrolled[key].number = upload.files, upload.number
-                uploads = [other for other in uploads if other is not upload]
+        placed = {
+            upload: enrolled[key] for upload, key in keys.items() if claims[key] == 1 and not enrolled[key].number
+        }
+        for upload, owner in placed.items():
+            owner.files, owner.number = upload.files, upload.number
+        uploads = [upload for upload in uploads if upload not in placed]
     return uploads
 
 
@@ -128,7 +149,7 @@ def _words(name: str) -> list[str]:
 
 def _spellings(name: str) -> set[str]:
     """`Ada King Byron`, `Byron, Ada King` and `byronadaking` are one name."""
-    words = _words(name)
+    words = _words(name)[:_MOST_NAME_WORDS]
     return {"".join(words[start:] + words[:start]) for start in range(len(words))}
 
 
@@ -139,15 +160,16 @@ def _stem(name: str) -> str:
 def _ids_in(file: Submitted) -> Iterator[str]:
     """A folder or file may be named after an id, or start with one, as in `s123_week2.cil` and `s123 (1).cil`."""
     parts = [re.sub(r"^.*?_assignsubmission_[a-z]+_?", "", _stem(part)) for part in file.parts]
-    parts = [part[mark.end() - 1 :] if (mark := _CANVAS.match(part)) else part for part in parts]
+    parts = [(mark["rest"] or "") if (mark := _CANVAS.match(part)) else part for part in parts]
     yield from map(id_key, filter(None, parts))
     yield from (id_key(start) for part in parts if (start := re.split(r"[\s_-]", part)[0]))
 
 
 def _one_each(files: Sequence[Submitted]) -> list[Upload]:
     """A file goes by the outermost folder that holds no other, or else by its own name."""
-    sharing = Counter(file.parts[:depth] for file in files for depth in range(1, len(file.parts) + 1))
-    own = [next((part for at, part in enumerate(file.parts, 1) if sharing[file.parts[:at]] == 1), "") for file in files]
+    paths = [file.parts[:_DEEPEST_OWNER] for file in files]
+    sharing = Counter(path[:depth] for path in paths for depth in range(1, len(path) + 1))
+    own = [next((part for depth, part in enumerate(path, 1) if sharing[path[:depth]] == 1), "") for path in paths]
     labels = Counter(map(_stem, own))
     names = [part if part and labels[_stem(part)] == 1 else file.name for part, file in zip(own, files, strict=True)]
     return [Upload(_stem(name), [file]) for name, file in zip(names, files, strict=True)]

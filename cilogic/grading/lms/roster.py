@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -17,6 +17,8 @@ from cilogic.files import read_text
 
 MAX_ROSTER_BYTES = 16 * 2**20
 MAX_STUDENTS = 20_000
+MAX_COLUMNS = 16_384  # as in a spreadsheet
+MAX_CELLS = 2_000_000
 ALIAS_COLUMNS = ("sisuserid", "sisloginid", "idnumber", "email", "emailaddress")
 _MOST_ROWS_ABOVE = 20  # the header
 _ID_COLUMNS = ("id", "identifier", "studentid", "idnumber", "studentnumber", "sid")
@@ -48,7 +50,12 @@ class Roster:
     def origin(self) -> Literal["moodle", "canvas"] | None:
         if {"identifier", "grade"} <= self.columns.keys():
             return "moodle"
-        return "canvas" if {"student", "id", "section"} <= self.columns.keys() else None
+        return "canvas" if _is_canvas(self.columns.keys()) else None
+
+
+def _is_canvas(keys: Collection[str]) -> bool:
+    """Its gradebook may have the name in two columns, and has no SIS ids for a teacher who may not see them."""
+    return "id" in keys and "section" in keys and ("student" in keys or "sisloginid" in keys)
 
 
 def id_key(text: str) -> str:
@@ -67,10 +74,13 @@ def read_roster(path: Path) -> Roster:
         raise InputError("roster-format", "two columns hold the students' ids", Place(str(path)), "remove one")
     name_columns = next((columns for columns in map(str.split, _NAME_COLUMNS) if set(columns) <= set(keys)), [])
     students: dict[str, Student] = {}
-    for place, row in rows:
+    for number, (place, row) in enumerate(rows):
+        if len(students) >= MAX_STUDENTS or number * len(keys) > MAX_CELLS:
+            message = f"a roster has at most {MAX_STUDENTS:,} students and {MAX_CELLS:,} cells"
+            raise LimitError("roster-too-large", message, place)
         cells = {key: cell for key, cell in zip(keys, [*row, *[""] * len(keys)], strict=False) if key}
         # Canvas has rows for the points possible and the posting policy, and a printed list repeats its header.
-        if row == header or not any(row) or (not cells[id_column] and "sisloginid" in keys):
+        if row == header or not any(row) or (not cells[id_column] and (_is_canvas(cells) or "sisloginid" in cells)):
             continue
         if any(row[len(keys) :]):
             hint = "put quotes round a cell that has a comma in it"
@@ -78,8 +88,6 @@ def read_roster(path: Path) -> Roster:
         student = Student(_id(cells[id_column], place), " ".join(map(cells.__getitem__, name_columns)).strip(), cells)
         if students.setdefault(id_key(student.id), student) is not student:
             raise InputError("roster-id", f"the id `{student.id}` is there twice", place, "give each student one row")
-        if len(students) > MAX_STUDENTS:
-            raise LimitError("roster-too-large", f"a roster has at most {MAX_STUDENTS:,} students", place)
     if not students:
         raise InputError("roster-format", "the roster has no students", Place(str(path)))
     columns = {key: title for key, title in zip(keys, header, strict=True) if key}
@@ -109,7 +117,11 @@ def _table(text: str, file: str) -> tuple[list[str], Iterator[tuple[Place, list[
 def _rows(text: str, separator: str, file: str) -> Iterator[tuple[Place, list[str]]]:
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
     try:
-        for row in reader:
+        for row in filter(any, reader):
+            if len(row) > MAX_COLUMNS:
+                raise LimitError(
+                    "roster-too-large", f"a roster has at most {MAX_COLUMNS:,} columns", Place(file, reader.line_num)
+                )
             yield Place(file, reader.line_num), [cell.replace("\u200b", "").strip() for cell in row]
     except csv.Error as error:
         raise InputError("roster-format", f"the roster cannot be read: {error}", Place(file, reader.line_num)) from None
