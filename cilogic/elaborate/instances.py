@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import combinations, islice, permutations
 from typing import TYPE_CHECKING, TypeAlias
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from cilogic.elaborate.independence import markov_axioms, narrowed
 from cilogic.elaborate.ledger import opposite
 from cilogic.elaborate.partitions import partition
-from cilogic.elaborate.scene import Reason, Scene, Source
+from cilogic.elaborate.scene import Reach, Reason, Scene, Source, Turn
 from cilogic.elaborate.sight import Fact, Sight, Writer, terms_of
 from cilogic.elaborate.tactics import Tactics
 from cilogic.logic import algebra
@@ -37,8 +38,9 @@ from cilogic.logic.formulas import (
     total,
 )
 from cilogic.logic.readings import conditional, values_of
+from cilogic.logic.scopes import Scope
 from cilogic.logic.traversal import is_event, variables_of
-from cilogic.logic.variables import Variable, VariableSet, set_of
+from cilogic.logic.variables import EMPTY, Variable, VariableSet, set_of
 from cilogic.solvers.diagrams import NEVER, Event
 from cilogic.solvers.events import cubes
 
@@ -51,13 +53,14 @@ MAX_PAIRED_TERMS = 16  # of which each is split by each other
 MAX_PARTITIONS = 8  # of one event
 MAX_COVER_STEPS = 2000  # in the search for them
 MAX_ATOMS = 200
+MAX_ROWS = 8  # of a node's table, that are brought in although its parents are out of sight
 
 
 def reason(rule: str, network: Network | None = None, given: Sequence[Formula] = ()) -> Reason:
     """A rule as a reason. `given` are the members of Ax(B) that stand among the premises."""
     if rule == "Ax":
-        return Reason(rule, (partial(_network_axioms, network, given),), 0)
-    turn, source = SOURCES.get(rule, (0, _none))
+        return Reason(rule, (partial(_listed_axioms, network, given), partial(_negated_entries, network)), Turn.GIVEN)
+    turn, source = SOURCES.get(rule, (Turn.GIVEN, _none))
     return Reason(rule, (source,), turn)
 
 
@@ -88,7 +91,7 @@ def additivity(scene: Scene) -> Iterator[Fact]:
         yield from _written_splits(scene)
         return
     yield from partitions(scene)
-    if not scene.reach:
+    if scene.reach == Reach.IN_SIGHT:
         return
     sight, events = scene.sight, scene.sight.events
     for whole in scene.terms[:MAX_PAIRED_TERMS]:
@@ -159,7 +162,7 @@ def _written_splits(scene: Scene) -> Iterator[Fact]:
 
 
 def _atoms(scene: Scene) -> list[Values]:
-    """The conjunctions of values in sight. An instance appends those that it brings in."""
+    """The conjunctions of values in sight."""
     found: list[Values] = []
     for term in scene.terms:
         if term.agent == DEFAULT_AGENT and is_event(term.event) and (values := _atom(scene.sight, term.event)):
@@ -174,49 +177,83 @@ def _atom(sight: Sight, event: Formula) -> Values | None:
     return pieces[0] if is_cube and len(pieces := cubes(event)) == 1 else None
 
 
-def _each_once(atoms: list[Values]) -> Iterator[Values]:
-    seen: list[Values] = []
-    while atoms and len(seen) < MAX_ATOMS:
-        if (values := atoms.pop(0)) not in seen:
-            seen.append(values)
-            yield values
+def _reached(scene: Scene, brings_in: Callable[[Values], Iterable[Values]]) -> list[Values]:
+    """The atoms in sight, then those that their instances bring in, and so on."""
+    found: list[Values] = []
+    pending = deque(_atoms(scene))
+    while pending and len(found) < MAX_ATOMS:
+        if (values := pending.popleft()) not in found:
+            found.append(values)
+            pending += brings_in(values)
+    return found
 
 
 def _within(values: Values, variables: VariableSet) -> Values:
     return {variable: value for variable, value in values.items() if variable in variables}
 
 
-def _network_axioms(network: Network | None, given: Sequence[Formula], scene: Scene) -> Iterator[Fact]:
+def _listed_axioms(network: Network | None, given: Sequence[Formula], scene: Scene) -> Iterator[Fact]:
+    """Ax(B) as a book lists it, with `P(X | parents)` for a letter X but not `P(~X | parents)`."""
     yield from (axiom(formula, "Premise") for formula in given)
     if network is None:
         return
     yield from markov_axioms(network, variables_of(scene.goal, *scene.terms))
-    atoms = _atoms(scene)
-    for values in _each_once(atoms):
-        for variable in values:
-            if variable in network.nodes and set(parents := network.nodes[variable].parents) <= values.keys():
+    for variable, values in _entries(network, scene):
+        if not _is_negated(variable, values):
+            yield axiom(network.table_axiom(variable, values), "Ax")
+        elif scene.reach > Reach.IN_SIGHT:
+            yield axiom(network.table_axiom(variable, {**values, variable: 1 - values[variable]}), "Ax")
+
+
+def _negated_entries(network: Network | None, scene: Scene) -> Iterator[Fact]:
+    """The rest of Ax(B). It is a form of its own, so that a line may also get these entries `by complement, Ax`."""
+    if network is not None:
+        for variable, values in _entries(network, scene):
+            if _is_negated(variable, values):
                 yield axiom(network.table_axiom(variable, values), "Ax")
-                if scene.reach and parents:
-                    atoms.append(_within(values, set_of(parents)))
+
+
+def _is_negated(variable: Variable, values: Values) -> bool:
+    return variable.true_value not in (None, values[variable])
+
+
+def _entries(network: Network, scene: Scene) -> Iterator[tuple[Variable, Values]]:
+    """The nodes of each atom that also has their parents."""
+
+    def missing(values: Values) -> dict[Variable, list[Variable]]:
+        nodes = [network.nodes[variable] for variable in values if variable in network.nodes]
+        return {node.variable: [parent for parent in node.parents if parent not in values] for node in nodes}
+
+    def brings_in(values: Values) -> Iterator[Values]:
+        for variable, parents in missing(values).items():
+            if not parents and scene.reach >= Reach.ONE_NEW:
+                yield _within(values, set_of(network.nodes[variable].parents))
+            elif scene.reach >= Reach.ONE_NEW and len(values) == 1 and values in in_sight:
+                rows = list(islice(Scope(set_of(parents), EMPTY, {}).assignments(), MAX_ROWS + 1))
+                yield from ({**values, **row} for row in rows if len(rows) <= MAX_ROWS)
+
+    in_sight = _atoms(scene)
+    for values in _reached(scene, brings_in):
+        yield from ((variable, values) for variable, parents in missing(values).items() if not parents)
 
 
 def _separations(scene: Scene) -> Iterator[tuple[Values, Values, Values, Fact]]:
     """Each atom in sight as `x & y & z`, with a known independence cut down to `I(X, Y | Z)`."""
-    known = [fact for fact in scene.facts if isinstance(fact.formula, Independence)]
-    atoms = _atoms(scene)
-    for values in _each_once(atoms):
-        for fact in known:
-            if not isinstance(whole := fact.formula, Independence) or not whole.given <= set_of(values):
-                continue
+    known = [(fact, fact.formula) for fact in scene.facts if isinstance(fact.formula, Independence)]
+
+    def cuts(values: Values) -> Iterator[tuple[Values, Values, Values, Fact]]:
+        for fact, whole in known:
+            z = _within(values, whole.given)
             for left, right in ((whole.left, whole.right), (whole.right, whole.left)):
                 x, y = _within(values, left - whole.given), _within(values, right - left - whole.given)
-                z = _within(values, whole.given)
-                if not x or not y or (len(x) + len(y) + len(z) < len(values) and not scene.reach):
-                    continue
-                wanted = Independence(set_of(x), set_of(y), whole.given)
-                if write := narrowed(fact, wanted, scene.rules):
-                    yield x, y, z, Fact(wanted, write)
-                    atoms.append({**y, **z})
+                is_in_reach = scene.reach > Reach.IN_SIGHT or len(x) + len(y) + len(z) == len(values)
+                if x and y and is_in_reach and set_of(z) == whole.given:
+                    wanted = Independence(set_of(x), set_of(y), whole.given)
+                    if write := narrowed(fact, wanted, scene.rules):
+                        yield x, y, z, Fact(wanted, write)
+
+    for values in _reached(scene, lambda values: ({**y, **z} for _, y, z, _ in cuts(values))):
+        yield from cuts(values)
 
 
 def _independence(scene: Scene) -> Iterator[Fact]:
@@ -229,7 +266,7 @@ def _independence(scene: Scene) -> Iterator[Fact]:
             if is_about and (set(event or ()), set(given or ())) == (set(x.items()), set(z.items())):
                 new = Comparison(Likelihood(atom(x), atom({**y, **z})), bound.relation, bound.bound)
                 yield Fact(new, _by_rule(new, "IND", separation, fact))
-    if {"CIdef", "Poly"} <= scene.rules and (scene.reach or _needs_algebra(scene.goal)):
+    if {"CIdef", "Poly"} <= scene.rules and (scene.reach > Reach.IN_SIGHT or _needs_algebra(scene.goal)):
         yield from _product_rules(scene)
 
 
@@ -287,12 +324,12 @@ def _by_rule(formula: Formula, rule: str, *cited: Fact) -> Writer:
     return lambda tactics: tactics.once(formula, rule, *[fact.write(tactics) for fact in cited])
 
 
-SOURCES: dict[str, tuple[int, Source]] = {
-    "Intro": (1, _introspection),
-    "QU2": (1, normalisation),
-    "IND": (3, _independence),
-    "CIdef": (3, _product_rules),
-    "PROD": (3, _products),
-    "QU3": (4, additivity),
-    "QU1": (5, nonnegativity),
+SOURCES: dict[str, tuple[Turn, Source]] = {
+    "Intro": (Turn.CERTAINTIES, _introspection),
+    "QU2": (Turn.CERTAINTIES, normalisation),
+    "IND": (Turn.PRODUCTS, _independence),
+    "CIdef": (Turn.PRODUCTS, _product_rules),
+    "PROD": (Turn.PRODUCTS, _products),
+    "QU3": (Turn.SPLITS, additivity),
+    "QU1": (Turn.SIGNS, nonnegativity),
 }

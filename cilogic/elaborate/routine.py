@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from cilogic.elaborate import arithmetic, instances
 from cilogic.elaborate.independence import derived
-from cilogic.elaborate.scene import Reason, Scene
+from cilogic.elaborate.scene import Reach, Reason, Scene, Turn
 from cilogic.elaborate.sight import Fact, Sight, Writer, terms_of
 from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import LimitError
@@ -46,6 +46,7 @@ _SUBSETS_TRIED = 16  # of the other reasons, to see whether one is idle
 
 _SEMIGRAPHOID = frozenset({"WU", "CON", "TRIV"})  # unlike SYM and DEC, these must be named
 _PRODUCT_RULES = frozenset({"CIdef", "IND"})  # on paper, both are "by independence"
+_SOMETIMES_UNSAID = ("QU1", "QU2")  # for the sign of a factor, and the probability of a theorem
 _RENAMING = ("Prop", "QUGen")
 _BOOKKEEPING = ("Ineq", "Poly", "Premise", "MP", "SYM", "DEC", *_RENAMING)
 
@@ -86,7 +87,7 @@ class Routine:
         renames = set(_RENAMING) <= setting.rules
         theorems = [fact for fact in cited if fact.formula in setting.theorems and renames]
         self.sight = Sight(renames, theorems if not all(is_event(term.event) for term in terms) else ())
-        self.from_cited = cache(self._from_cited)
+        self.from_cited = cache(partial(self._from_facts, self.facts))
         # A theorem has probability 1: it is the same event as `true`.
         self.has_certainty = "QU2" in setting.rules and any(
             self.sight.worlds(term.event) == self.sight.everything
@@ -100,17 +101,22 @@ class Routine:
 
     def idle(self, reasons: Sequence[Reason]) -> Reason | None:
         """A reason that does nothing for a statement which follows: it makes no difference to any of the others."""
+        scene = self._scene(self.statement, self.facts)
         for reason in reasons:
             if reason.name in _BOOKKEEPING:
-                if len(reasons) == 1 and not self._keeps_books(reason.name):
-                    return reason
-            elif not reason.defines(self._scene(self.statement, self.facts, 0, [])) and not self._helps(
-                reason, reasons
-            ):
+                has_work = len(reasons) > 1 or self._keeps_books(reason.name)
+            else:  # what might go without saying may still be said
+                judge = self._without(reason.name) if reason.name in _SOMETIMES_UNSAID else self
+                has_work = reason.defines(scene) or judge._helps(reason, reasons)
+            if not has_work:
                 return reason
         return None
 
+    def _without(self, rule: str) -> Routine:
+        return Routine(self.statement, self.cited, self.setting._replace(rules=self.setting.rules - {rule}))
+
     def _helps(self, reason: Reason, reasons: Sequence[Reason]) -> bool:
+        """Whether the statement needs it beside all of the other reasons, or beside some of their forms."""
         own, others = _forms([reason]), _forms([other for other in reasons if other is not reason])
         kept = _forms([instances.reason("Poly")])
         ideas = [form for form in others if form.reason.name not in _BOOKKEEPING]
@@ -133,9 +139,8 @@ class Routine:
             return bool(self.cited)
         if rule == "Prop" and all(self.restates(part, self.facts) for part in parts):
             return True
-        without = self.setting._replace(rules=self.setting.rules - {rule})
         is_kind = all(isinstance(part, Independence) == (rule in ("SYM", "DEC")) for part in parts)
-        return is_kind and Routine(self.statement, self.cited, without).steps([instances.reason("Poly")]) is None
+        return is_kind and self._without(rule).steps([instances.reason("Poly")]) is None
 
     def restates(self, goal: Formula, facts: Sequence[Fact]) -> bool:
         """Whether the goal is one of the facts, but for the spelling of events or the order of sets."""
@@ -158,25 +163,22 @@ class Routine:
         return partial(joined, writers, self.setting.rules)
 
     def _part(self, goal: Formula, forms: list[_Form]) -> Writer | None:
-        stated = next((fact for fact in self.facts if fact.formula == goal), None)
-        if stated:
-            return stated.write
+        if stated := _stating(goal, self.facts):
+            return stated
         if isinstance(goal, Independence):
             return self._independence(goal, forms)
         if isinstance(goal, Not) and isinstance(goal.operand, Independence):
             return self._dependence(goal.operand, forms)
         if "Ineq" not in self.setting.rules:
-            return next(
-                (fact.write for fact in self._supplied(goal, forms, self.facts, 0) if fact.formula == goal), None
-            )
+            return _stating(goal, self._supplied(goal, forms, self.facts))
         return self._arithmetic(goal, forms, self.facts) if arithmetic.is_arithmetic(goal) else None
 
-    def _rules(self, forms: list[_Form]) -> frozenset[str]:
+    def _rules(self, forms: Sequence[_Form]) -> frozenset[str]:
         named = {form.reason.name for form in forms}
         return self.setting.rules - (_SEMIGRAPHOID - named)
 
     def _independence(self, goal: Independence, forms: list[_Form]) -> Writer | None:
-        if write := derived(goal, self._supplied(goal, forms, self.facts, 0), self._rules(forms)):
+        if write := derived(goal, self._supplied(goal, forms, self.facts), self._rules(forms)):
             return write
         names = {form.reason.name for form in forms}
         if not names & _PRODUCT_RULES or "CIdef" not in self.setting.rules:
@@ -208,7 +210,7 @@ class Routine:
         if not arithmetic.is_linear(goal) and not multiplies:
             return None
         before = None
-        for reach in range(3):
+        for reach in Reach:
             facts = [
                 fact
                 for fact in self._supplied(about or goal, forms, known, reach)
@@ -257,42 +259,59 @@ class Routine:
         return found
 
     def _signs(self, goal: Formula, forms: list[_Form]) -> list[Fact]:
-        """Nor need one say that a divisor is not negative."""
+        """Nor need one say that a divisor is not negative, or a factor by which a cited inequality is multiplied."""
         if "QU1" not in self.setting.rules or all(map(arithmetic.is_linear, [goal, *[f.formula for f in self.facts]])):
             return []
-        return [instances.axiom(Comparison(term, ">=", ZERO), "QU1") for term in self._conditions(goal)]
+        terms = self._conditions(goal)
+        bounds = [each for each, _ in self.facts if isinstance(each, Comparison) and each.relation != "="]
+        bounded = {number for bound in bounds for number in self.sight.numbers(bound)}
+        if not arithmetic.is_linear(goal) and not bounded.isdisjoint(self.sight.numbers(goal)):
+            terms = list(dict.fromkeys([*terms, *self.sight.distinct([goal])]))
+        return [instances.axiom(Comparison(term, ">=", ZERO), "QU1") for term in terms]
 
-    def _supplied(self, goal: Formula, forms: list[_Form], known: list[Fact], reach: int) -> list[Fact]:
+    def _supplied(
+        self, goal: Formula, forms: list[_Form], known: list[Fact], reach: Reach = Reach.IN_SIGHT
+    ) -> list[Fact]:
         """The known facts and the reasons' instances. At full reach, lemmas see what the others brought in."""
         facts = {fact.formula: fact for fact in known}
         if self.has_certainty:
-            facts |= {fact.formula: fact for fact in instances.normalisation(self._scene(goal, known, 0, forms))}
+            facts |= {fact.formula: fact for fact in instances.normalisation(self._scene(goal, known))}
         turns = sorted({form.reason.turn for form in forms})
-        for turn in [*[turn for turn in turns if turn < 4 and reach == 2], *turns]:
+        first_pass = [turn for turn in turns if turn < Turn.SPLITS] if reach == Reach.TWO_NEW else []
+        from_given = self.from_cited
+        for turn in [*first_pass, *turns]:
             scene = self._scene(goal, list(facts.values()), reach, forms)
+            scene.from_cited = from_given
             for reason, position in forms:
                 for fact in islice(reason.sources[position](scene), MAX_FACTS) if reason.turn == turn else ():
                     for part in _parts(fact, self.setting.rules):
                         has_room = len(facts) < MAX_FACTS or reason.name == "QU1"
                         if has_room and (part.formula == goal or not arithmetic.is_identity(self.sight, part.formula)):
                             facts.setdefault(part.formula, part)
+            if turn == Turn.GIVEN and len(facts) > len(scene.facts) and from_given is self.from_cited:
+                # Ax gives a lemma its premises, as a label would.
+                from_given = cache(partial(self._from_facts, list(facts.values())))
         return list(facts.values())
 
-    def _scene(self, goal: Formula, facts: list[Fact], reach: int, forms: list[_Form]) -> Scene:
+    def _scene(
+        self, goal: Formula, facts: list[Fact], reach: Reach = Reach.IN_SIGHT, forms: Sequence[_Form] = ()
+    ) -> Scene:
         terms = self.sight.distinct([goal, self.statement, *[fact.formula for fact in facts]])
         return Scene(goal, self.sight, facts, terms, reach, self._rules(forms), self.from_cited)
 
-    def _from_cited(self, premise: Formula) -> Writer | None:
+    def _from_facts(self, facts: list[Fact], premise: Formula) -> Writer | None:
         """A lemma's premise. That a theorem has probability 1, and a contradiction 0, goes without saying."""
+        if isinstance(premise, Independence):
+            return derived(premise, facts, self._rules([]))
         if not isinstance(premise, Comparison):
             return self._conjunction(premise, [])
-        sight, known = self.sight, list(self.facts)
+        sight, known = self.sight, list(facts)
         for term in terms_of(premise) if sight.renames else ():
             if sight.worlds(term.event) == sight.everything and "QU2" in self.setting.rules:
-                known += instances.normalisation(self._scene(premise, [], 0, []))
+                known += instances.normalisation(self._scene(premise, []))
             elif sight.worlds(term.event) == NEVER and "QU3" in self.setting.rules:
                 known.append(instances.impossibility(term.agent))
-        if stated := next((fact.write for fact in known if fact.formula == premise), None):
+        if stated := _stating(premise, known):
             return stated
         cited = {number for fact in known for number in sight.numbers(fact.formula)}
         if "Ineq" not in self.setting.rules or not cited.issuperset(sight.numbers(premise)):
@@ -308,6 +327,10 @@ def joined(writers: Sequence[Writer], rules: frozenset[str], tactics: Tactics) -
     if len(lines) == 1 or "Prop" in rules:
         return tactics.join(lines)
     return tactics.add(conjunction(map(tactics.formula, lines)), "Ineq", *lines)
+
+
+def _stating(formula: Formula, facts: Sequence[Fact]) -> Writer | None:
+    return next((fact.write for fact in facts if fact.formula == formula), None)
 
 
 def _forms(reasons: Sequence[Reason]) -> list[_Form]:

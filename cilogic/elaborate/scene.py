@@ -4,10 +4,30 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from enum import IntEnum, auto
 from typing import NamedTuple, TypeAlias
 
 from cilogic.elaborate.sight import Fact, Sight, Writer
 from cilogic.logic.formulas import Formula, Likelihood
+
+
+class Reach(IntEnum):
+    """How many new terms an instance may bring in. A search reaches further only if it must."""
+
+    IN_SIGHT = 0
+    ONE_NEW = 1
+    TWO_NEW = 2
+
+
+class Turn(IntEnum):
+    """The order in which reasons offer their instances. Later ones see the terms that earlier ones brought in."""
+
+    GIVEN = auto()
+    CERTAINTIES = auto()
+    LEMMAS = auto()
+    PRODUCTS = auto()
+    SPLITS = auto()
+    SIGNS = auto()
 
 
 @dataclass(slots=True)
@@ -16,8 +36,7 @@ class Scene:
     sight: Sight
     facts: list[Fact]  # the cited formulas, then what earlier reasons have supplied
     terms: list[Likelihood]  # in sight, one spelling of each
-    # At reach 0, an instance has only terms that are in sight. At 1 it may bring in a new one, and at 2 two.
-    reach: int
+    reach: Reach
     rules: frozenset[str]  # that may be used
     from_cited: Callable[[Formula], Writer | None]  # proves a lemma's premise, if it follows
 
@@ -30,6 +49,6 @@ class Reason(NamedTuple):
 
     name: str
     sources: tuple[Source, ...]  # one for each of its forms
-    turn: int  # later reasons see the terms and facts that earlier ones brought in
+    turn: Turn
     # Whether it is a definition that applies here. Arithmetic never needs a definition, yet it is the line's idea.
     defines: Callable[[Scene], bool] = lambda scene: False

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 from cilogic.render.document import Detail, Document, Grid, Part, Remark, TraceRow
 from cilogic.render.drawing import html_text
@@ -79,7 +79,9 @@ def _rows(rows: Sequence[TraceRow], detail: Detail) -> Iterator[str]:
         for row in rows
     ]
     yield _table(["Line", "Statement", "By", "In words"], cells)
-    for row, label in zip(rows, accumulate((row.label for row in rows), lambda above, own: own or above), strict=True):
+    label = ""
+    for row in rows:
+        label = row.label or label  # a chain goes on below its first row
         if row.error:
             yield from (f"Line {_text(label)}, **{row.mark}**:", _fenced(row.error))
         if row.grid and detail >= Detail.TABLES:

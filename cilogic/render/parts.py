@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import chain, pairwise
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from cilogic.errors import CilogicError
 from cilogic.kernel import RULES, Context, Proof, Step
-from cilogic.logic.formulas import And, Comparison, Formula, Independence, Number, conjuncts
+from cilogic.logic.formulas import Comparison, Formula, Independence, Number, conjuncts
 from cilogic.logic.scopes import Scope
 from cilogic.logic.traversal import variables_of
 from cilogic.logic.variables import Assignment, members, set_of, union
@@ -23,13 +23,14 @@ from cilogic.render.phrases import counted
 from cilogic.render.pictures import Picture, diagram_picture, network_picture
 from cilogic.render.products import opening
 from cilogic.render.prose import Prose
-from cilogic.render.sheets import asked, countermodel, is_handout, network_tables, setting, terms_of
+from cilogic.render.sheets import asked, countermodel, is_handout, network_tables, points_and_limits, setting
 from cilogic.render.unfolding import Room, Unfolder, make_row, printed
 from cilogic.script.document import Citation as WrittenCitation
 from cilogic.script.document import Line, Link, Script, Theorem
 from cilogic.script.found_theorem import found_theorem
 from cilogic.script.listing import Listing
 from cilogic.script.questions import question_text
+from cilogic.script.textbook import links_of
 from cilogic.syntax.printer import show
 
 if TYPE_CHECKING:
@@ -136,7 +137,7 @@ def _theorem_part(theorem: Theorem, script: Script, prose: Prose, blank: bool, d
     part.introduction = prose.of_theorem(theorem) + (setting(own) if theorem.own_network else [])
     part.models = countermodel(theorem)
     if blank and not theorem.attempted:
-        part.status, part.summary, part.errors = "exercise", terms_of(theorem), []
+        part.status, part.summary, part.errors = "exercise", points_and_limits(theorem), []
     if blank and own.network is not script.network and not hasattr(own.network, "changes"):
         part.models = network_tables(own.network)
     return part
@@ -302,9 +303,7 @@ class _Lines:
 
 def _as_chain(statement: Statement) -> str:
     """`a = b <= c` for `a = b & b <= c`, and for anything else nothing."""
-    parts = statement.operands if isinstance(statement, And) else ()
-    links = [part for part in parts if isinstance(part, Comparison)]
-    if not links or len(links) < len(parts) or any(one.right != other.left for one, other in pairwise(links)):
+    if isinstance(statement, Scope) or not (links := links_of(statement)):
         return ""
     return printed(show(links[0].left) + "".join(f" {link.relation} {show(link.right)}" for link in links))
 

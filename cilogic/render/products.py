@@ -106,7 +106,7 @@ def table_working(table: Table, cited: Sequence[Table], is_division: bool) -> li
     terms = [[each.entry(at | fixed | case) for each in cited] for case in _assignments(free)]
     entries = [[term.value for term in row if isinstance(term, Number)] for row in terms]
     if is_division:
-        top, bottom = entries[0] if len(entries[0]) == 2 else (0, 0)
+        top, bottom = entries[0] if len(entries[0]) == 2 else [Fraction(0)] * 2
         numbers = f"{_operand(top)}/{_operand(bottom)}" if bottom and top == stated.value * bottom else ""
     else:
         numbers = _written_out(entries, stated.value, keeps_zeros=len(cited) == 1)

@@ -47,7 +47,7 @@ def asked(theorem: Theorem) -> tuple[str, str]:
     return "show", "" if theorem.goal is None else show(theorem.goal)
 
 
-def terms_of(theorem: Theorem) -> str:
+def points_and_limits(theorem: Theorem) -> str:
     """What an exercise is worth, and what its answer must keep to."""
     terms = []
     if theorem.points is not None:

@@ -13,6 +13,7 @@ from cilogic.render.text import grid_lines
 
 _ALIGNED_WIDTH = 52
 _PROSE_WIDTH = 100
+_LEAST_BROKEN = 45  # characters before a break
 _LONGEST_STATEMENT = 400
 
 
@@ -56,8 +57,19 @@ def _part(part: Part, detail: Detail) -> Iterator[str]:
 def _remarks(remarks: Iterable[Remark], indent: str) -> Iterator[str]:
     for words, formula in remarks:
         yield from wrap(words, _PROSE_WIDTH, initial_indent=indent, subsequent_indent=indent, break_long_words=False)
-        if formula:
-            yield f"{indent}  {formula}"
+        yield from (f"{indent}  {line}" for line in _broken(formula))
+
+
+def _broken(formula: str) -> list[str]:
+    """A long formula goes on in the next line at its last `=` that fits, or else at a `+` or a `*`."""
+    lines = []
+    while len(formula) > _PROSE_WIDTH:
+        cuts = (formula.rfind(sign, _LEAST_BROKEN, _PROSE_WIDTH) for sign in (" = ", " + ", "*"))
+        if (cut := next((cut for cut in cuts if cut > 0), None)) is None:
+            break
+        lines.append(formula[:cut])
+        formula = ("  " if formula.startswith(" = ", cut) else "    ") + formula[cut:].lstrip()
+    return [*lines, formula] if formula else []
 
 
 def _rows(rows: Sequence[TraceRow], detail: Detail, indent: str) -> Iterator[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
@@ -19,6 +20,7 @@ from cilogic.script.diagnosis import GAPS, explain
 from cilogic.script.document import Citation, Line, Link, Script, Theorem, located
 from cilogic.script.lemmas import Budget
 from cilogic.script.questions import check_answer
+from cilogic.script.resolver import unnamed_rule
 from cilogic.script.textbook import Textbook, ends_of
 from cilogic.syntax.printer import show
 from cilogic.syntax.statements import ProofLine
@@ -235,6 +237,10 @@ class _Checker:
                 return self._step(statement, "Premise", cited, multipliers)
             if self.is_literal:
                 raise self._unsaid("a line names one rule", "state each axiom or lemma on a line of its own")
+            if not names and "Prop" in self.textbook.permitted and unnamed_rule(statement) == "Prop":
+                self.textbook.routine.add("Prop")
+                with suppress(Rejection):
+                    return self._step(statement, "Prop", cited, multipliers)
             sources = " and ".join([*names, *(["the cited lines"] if cited else [])])
             raise Rejection("does-not-follow", f"the formula does not follow from {sources}")
         except Rejection as refusal:

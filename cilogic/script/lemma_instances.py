@@ -15,7 +15,7 @@ from typing import cast
 from cilogic.elaborate.arithmetic import is_identity
 from cilogic.elaborate.instances import partitions
 from cilogic.elaborate.ledger import opposite
-from cilogic.elaborate.scene import Reason, Scene, Source
+from cilogic.elaborate.scene import Reason, Scene, Source, Turn
 from cilogic.elaborate.sight import Fact, Sight, Writer, terms_of
 from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import LimitError
@@ -29,12 +29,13 @@ from cilogic.logic.formulas import (
     Not,
     Or,
     Parameter,
+    Term,
     conjunction,
     conjuncts,
     disjunction,
 )
 from cilogic.logic.readings import conditional
-from cilogic.logic.traversal import CONNECTIVES, children, is_event, leaves, walk
+from cilogic.logic.traversal import CONNECTIVES, children, is_event, leaves
 from cilogic.script.lemmas import MATCHES_TRIED, Budget, Lemma
 from cilogic.script.matching import Binding, Matcher, Part, substitute
 from cilogic.solvers.diagrams import Event
@@ -54,7 +55,7 @@ def lemma_reason(forms: Sequence[Lemma], budget: Budget) -> Reason:
         definitions = [form for form in forms if not form.premises and is_identity(Sight(True), form.proof.goal)]
         return any(next(_by_meaning(form, scene), None) is not None for form in definitions)
 
-    return Reason(forms[0].name, tuple(sources), 2, defines)
+    return Reason(forms[0].name, tuple(sources), Turn.LEMMAS, defines)
 
 
 def _instances(lemma: Lemma, budget: Budget, scene: Scene) -> Iterator[Fact]:
@@ -104,27 +105,25 @@ def _by_meaning(lemma: Lemma, scene: Scene) -> Iterator[Binding]:
         for leaf in dict.fromkeys(leaves(*[term.event for term in patterns]))
         if isinstance(leaf, Is) and leaf.variable.true_value == leaf.value and leaf not in unbound
     ]
+    wanted = [(premise, bound.bound) for premise in lemma.premises if (bound := conditional(premise))]
+    numbers = [(premise, bound) for premise, bound in wanted if isinstance(bound, Parameter)]
+    stated = _stated_numbers(scene) if numbers else {}
     for agent in dict.fromkeys(term.agent for term in scene.terms):
         events = [term.event for term in scene.terms if term.agent == agent]
         for chosen in _Placement(scene.sight, letters, patterns, events, scene.reach).all():
             binding: Binding = {**unbound, **dict(zip(letters, chosen, strict=True)), DEFAULT_AGENT: agent}
-            if (complete := _with_parameters(lemma, binding, scene)) is not None:
-                yield complete
+            for premise, parameter in numbers:  # `P(A | B) = x` takes its x from what is known of that likelihood
+                if (number := stated.get(tuple(scene.sight.numbers(substitute(premise, binding))))) is None:
+                    break
+                binding.setdefault(parameter, number)
+            else:
+                yield binding
 
 
-def _with_parameters(lemma: Lemma, binding: Binding, scene: Scene) -> Binding | None:
-    """A premise `P(A | B) = x` takes its x from what is cited about that likelihood."""
-    if not any(isinstance(node, Parameter) for node in walk(*lemma.premises)):
-        return binding
-    cited = [(scene.sight.numbers(fact.formula), conditional(fact.formula)) for fact in scene.facts]
-    for premise in lemma.premises:
-        if (wanted := conditional(premise)) and isinstance(wanted.bound, Parameter):
-            numbers = scene.sight.numbers(substitute(premise, binding))
-            found = [bound.bound for own, bound in cited if bound and own == numbers]
-            if not found:
-                return None
-            binding = {wanted.bound: found[0], **binding}
-    return binding
+def _stated_numbers(scene: Scene) -> dict[tuple[int, ...], Term]:
+    """The first number with which a fact compares each likelihood, by that likelihood's unknowns."""
+    bounds = [(fact.formula, conditional(fact.formula)) for fact in reversed(scene.facts)]
+    return {tuple(scene.sight.numbers(formula)): bound.bound for formula, bound in bounds if bound}
 
 
 class _Placement:
@@ -144,20 +143,20 @@ class _Placement:
         self.tries = 0
 
     def all(self) -> list[list[Formula]]:
-        """Those with the fewest new terms first."""
-        found = sorted(self._extend([], frozenset()), key=lambda placement: placement[0])
+        """Those with the fewest new terms first. Of these, one in which terms coincide says less, and comes later."""
+        found = sorted(self._extend([], frozenset()), key=lambda each: (len(each[0] - self.in_sight), -len(each[0])))
         return [[self.candidates[worlds] for worlds in chosen] for _, chosen in found]
 
-    def _extend(self, chosen: list[Event], new: frozenset[Event]) -> Iterator[tuple[int, list[Event]]]:
+    def _extend(self, chosen: list[Event], terms: frozenset[Event]) -> Iterator[tuple[frozenset[Event], list[Event]]]:
         if len(chosen) == len(self.letters):
-            yield len(new), chosen
+            yield terms, chosen
             return
         for worlds in self.candidates:
             if worlds not in chosen and self.tries < MAX_TRIES:
                 self.tries += 1
                 bound: dict[Formula, Event] = dict(zip(self.letters, [*chosen, worlds], strict=False))
-                more = new | {self.sight.worlds(event, bound) for event in self.due[len(chosen)]} - self.in_sight
-                if len(more) <= self.slack:
+                more = terms | {self.sight.worlds(event, bound) for event in self.due[len(chosen)]}
+                if len(more - self.in_sight) <= self.slack:
                     yield from self._extend([*chosen, worlds], more)
 
 

@@ -66,7 +66,9 @@ class Textbook:
 
     def reach(self, goal: Formula, last: int) -> None:
         """Add steps from the last line to the goal, if that is its two ends or differs only in spelling."""
-        request, suppliers = self._request(goal, (["Poly"] if "Poly" in self.permitted else [], [last]), "goal")
+        reasons: Reasons = ["Poly"] if "Poly" in self.permitted else [], [last]
+        is_squeezed = last in self.chains and _squeezes(self.tactics.formula(last), goal)
+        request, suppliers = self._request(goal, reasons, "ends" if is_squeezed else "goal")
         if isinstance(found := unsaid_steps(request), Unsaid):
             self._write(found, suppliers)
 
@@ -136,10 +138,24 @@ class Textbook:
         return found.write(self.tactics, cited)
 
 
+def links_of(formula: Formula) -> list[Comparison]:
+    """Those of a chain such as `a = b < c`. Any other formula has none."""
+    links = [part for part in conjuncts(formula) if isinstance(part, Comparison)]
+    is_joined = all(one.right == other.left for one, other in pairwise(links))
+    return links if is_joined and 1 < len(links) == len(conjuncts(formula)) else []
+
+
+def _squeezes(chain: Formula, goal: Formula) -> bool:
+    """Whether the chain comes back to its start, as `a <= b <= a` does, and the goal equates two of its terms."""
+    links = links_of(chain)
+    if not links or links[0].left != links[-1].right or not isinstance(goal, Comparison):
+        return False
+    return goal.relation == "=" and {goal.left, goal.right} <= {link.left for link in links}
+
+
 def ends_of(formula: Formula) -> Comparison | None:
     """What a chain says of its two ends: `a = b < c` gives `a < c`."""
-    links = [part for part in conjuncts(formula) if isinstance(part, Comparison)]
-    if not 1 < len(links) == len(conjuncts(formula)) or any(one.right != other.left for one, other in pairwise(links)):
+    if not (links := links_of(formula)):
         return None
     relations = {link.relation for link in links} - {"="}
     families: list[tuple[Relation, Relation]] = [("<", "<="), (">", ">=")]

@@ -34,7 +34,7 @@ def test_verdicts_and_exit_statuses(command):
 
 
 def test_formulas_are_echoed_as_they_were_read(command):
-    assert command("prove", "ℓ(A/B ∧ C) ≥ 0%", "-a", "Pr(¬A, B) ≠ .25").out.startswith(
+    assert command("prove", "ℓ(A/B ∧ C) ≥ 0%", "-a", "Pr(¬A, B) ≠ .25").out.endswith(
         "assume h1: P(~A & B) != 1/4\nshow P(A | B & C) >= 0\n"
     )
 
