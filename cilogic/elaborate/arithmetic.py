@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from fractions import Fraction
+from functools import reduce
+from operator import and_
 
 from cilogic.elaborate.sight import Fact, Sight
 from cilogic.elaborate.tactics import Tactics
@@ -32,10 +34,23 @@ def is_linear(formula: Formula) -> bool:
 
 
 def by_sums(sight: Sight, goal: Formula, facts: Sequence[Fact]) -> list[Fact] | None:
-    """Facts of which the goal is a weighted sum."""
+    """Facts of which the goal is a weighted sum. For an equation, it is enough that a factor of it is one."""
     facts = _connected(sight, goal, facts)
     rows = [(fact, row) for fact in facts for row in _rows(sight, fact.formula, True) if row.relation != "!="]
     denial = _rows(sight, goal, False)
+    cancelled = [Row(_cancelled(row.value), "!=") if row.relation == "!=" else row for row in denial]
+    used = None if cancelled == denial else _refuting(cancelled, rows)
+    return _refuting(denial, rows) if used is None else used
+
+
+def _cancelled(value: Sum) -> Sum:
+    """`x*y - x*z` as `y - z`. Multiplying out the condition of `P(A | B)*P(B)` leaves such a factor."""
+    common = reduce(and_, map(Counter, value)) if value else Counter()
+    rest = {tuple(sorted((Counter(key) - common).elements())): coefficient for key, coefficient in value.items()}
+    return rest if any(rest) else value
+
+
+def _refuting(denial: list[Row], rows: list[tuple[Fact, Row]]) -> list[Fact] | None:
     cases = [[row for row in denial if row.relation != "!="]]
     if target := next((row.value for row in denial if row.relation == "!="), None):
         equations = [(fact, row.value) for fact, row in rows if row.relation == "="]

@@ -72,8 +72,12 @@ def _none(scene: Scene) -> list[Fact]:
     return []
 
 
+def sign(term: Likelihood) -> Fact:
+    return axiom(Comparison(term, ">=", ZERO), "QU1")
+
+
 def nonnegativity(scene: Scene) -> list[Fact]:
-    return [axiom(Comparison(term, ">=", ZERO), "QU1") for term in scene.terms]
+    return list(map(sign, scene.terms))
 
 
 def normalisation(scene: Scene) -> list[Fact]:

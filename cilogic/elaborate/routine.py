@@ -223,7 +223,7 @@ class Routine:
             if used is None and (positive := self._positive(goal)):
                 used = arithmetic.by_sums(self.sight, goal, facts := [*positive, *facts])
             if used is None and (arithmetic.is_linear(goal) or self._may_multiply(goal, forms)):
-                used = arithmetic.by_solver(self.sight, goal, [*self._signs(goal, forms), *facts])
+                used = self._by_solver(goal, facts)
             if used is not None:
                 return partial(arithmetic.conclude, sight=self.sight, goal=goal, used=used)
         return None
@@ -232,7 +232,7 @@ class Routine:
         """Ineq alone puts equals for equals. An inequality between products of unknowns needs Poly by name."""
         if any(form.reason.name != "Ineq" for form in forms):
             return True
-        if guards(goal) or (isinstance(goal, Comparison) and goal.relation == "="):
+        if guards(goal) or _is_equation(goal):
             return bool(self.facts)
         return any((bound := conditional(fact.formula)) and bound.relation == "=" for fact in self.facts)
 
@@ -258,16 +258,18 @@ class Routine:
                     found.append(instances.axiom(premise, "Premise"))
         return found
 
-    def _signs(self, goal: Formula, forms: list[_Form]) -> list[Fact]:
-        """Nor need one say that a divisor is not negative, or a factor by which a cited inequality is multiplied."""
-        if "QU1" not in self.setting.rules or all(map(arithmetic.is_linear, [goal, *[f.formula for f in self.facts]])):
-            return []
-        terms = self._conditions(goal)
-        bounds = [each for each, _ in self.facts if isinstance(each, Comparison) and each.relation != "="]
-        bounded = {number for bound in bounds for number in self.sight.numbers(bound)}
-        if not arithmetic.is_linear(goal) and not bounded.isdisjoint(self.sight.numbers(goal)):
-            terms = list(dict.fromkeys([*terms, *self.sight.distinct([goal])]))
-        return [instances.axiom(Comparison(term, ">=", ZERO), "QU1") for term in terms]
+    def _by_solver(self, goal: Formula, facts: list[Fact]) -> list[Fact] | None:
+        """Nor need one say that a divisor is not negative, or a factor by which an inequality is multiplied."""
+        sight, stated = self.sight, [goal, *[fact.formula for fact in self.facts]]
+        if "QU1" not in self.setting.rules or all(map(arithmetic.is_linear, stated)):
+            return arithmetic.by_solver(sight, goal, facts)
+        bounds = {each for each, _ in facts if isinstance(each, Comparison) and each.relation != "="}
+        facts = [*map(instances.sign, self._conditions(goal)), *facts]
+        used = arithmetic.by_solver(sight, goal, facts)
+        if used is not None or not bounds or arithmetic.is_linear(goal) or _is_equation(goal):
+            return used
+        used = arithmetic.by_solver(sight, goal, [*map(instances.sign, sight.distinct([goal])), *facts])
+        return used if used and any(fact.formula in bounds for fact in used) else None
 
     def _supplied(
         self, goal: Formula, forms: list[_Form], known: list[Fact], reach: Reach = Reach.IN_SIGHT
@@ -327,6 +329,10 @@ def joined(writers: Sequence[Writer], rules: frozenset[str], tactics: Tactics) -
     if len(lines) == 1 or "Prop" in rules:
         return tactics.join(lines)
     return tactics.add(conjunction(map(tactics.formula, lines)), "Ineq", *lines)
+
+
+def _is_equation(formula: Formula) -> bool:
+    return isinstance(formula, Comparison) and formula.relation == "="
 
 
 def _stating(formula: Formula, facts: Sequence[Fact]) -> Writer | None:

@@ -16,7 +16,7 @@ from cilogic.elaborate.arithmetic import is_identity
 from cilogic.elaborate.instances import partitions
 from cilogic.elaborate.ledger import opposite
 from cilogic.elaborate.scene import Reason, Scene, Source, Turn
-from cilogic.elaborate.sight import Fact, Sight, Writer, terms_of
+from cilogic.elaborate.sight import Fact, Sight, terms_of
 from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import LimitError
 from cilogic.logic.formulas import (
@@ -42,6 +42,7 @@ from cilogic.solvers.diagrams import Event
 
 MAX_CANDIDATES = 40  # events that a letter may stand for
 MAX_TRIES = 6000  # of an event for a letter
+MAX_BINDINGS = 400  # whose premises are sought
 MAX_INSTANCES = 48
 
 
@@ -59,21 +60,17 @@ def lemma_reason(forms: Sequence[Lemma], budget: Budget) -> Reason:
 
 
 def _instances(lemma: Lemma, budget: Budget, scene: Scene) -> Iterator[Fact]:
-    seen = set()
+    def premises(binding: Binding) -> Iterator[Formula]:
+        return (substitute(premise, binding) for premise in lemma.premises)
+
+    def write(binding: Binding, tactics: Tactics) -> int:
+        known = {each: writer(tactics) for each in premises(binding) if (writer := scene.from_cited(each))}
+        return lemma.replay(tactics, binding, known, budget)
+
     for bindings in (_by_shape(lemma, scene), _by_meaning(lemma, scene)):
-        for binding in islice(bindings, MAX_INSTANCES):
-            goal = substitute(lemma.proof.goal, binding)
-            if goal in seen:
-                continue
-            premises = [substitute(premise, binding) for premise in lemma.premises]
-            writers = {premise: write for premise in premises if (write := scene.from_cited(premise))}
-            if writers.keys() == set(premises):
-                seen.add(goal)
-                yield Fact(goal, partial(_write, lemma, binding, writers, budget))
-
-
-def _write(lemma: Lemma, binding: Binding, premises: dict[Formula, Writer], budget: Budget, tactics: Tactics) -> int:
-    return lemma.replay(tactics, binding, {premise: write(tactics) for premise, write in premises.items()}, budget)
+        usable = (each for each in islice(bindings, MAX_BINDINGS) if all(map(scene.from_cited, premises(each))))
+        for binding in islice(usable, MAX_INSTANCES):
+            yield Fact(substitute(lemma.proof.goal, binding), partial(write, binding))
 
 
 def _by_shape(lemma: Lemma, scene: Scene) -> Iterator[Binding]:

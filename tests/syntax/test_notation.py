@@ -134,7 +134,7 @@ def test_a_slip_in_a_line_is_its_only_error(head, line):
         ("2 -1 < P(A) by Ineq 1", "`2. -1 < P(A) by Ineq 1`"),
         ("2. P(A) > -1 Ineq(1)", "by Ineq(1)`"),
         ("2. P(Ā) >= 0 by QU1", "`~A`"),
-        *[(f"2. P(A) > -1 by Ineq {cited}", "`1-3`") for cited in ("1 - 1", "1 to 1", "2-1", "[1]", "line 1")],
+        *[(f"2. P(A) > -1 by Ineq {cited}", "`1-3`") for cited in ("1 - 1", "1 to 1", "2-1", "[1]")],
     ],
 )
 def test_slips_in_labels_and_citations(line, hint):

@@ -100,6 +100,16 @@ def test_the_idea_must_be_on_the_page_and_do_the_work(line, premises, message):
         ("I(Z, X | Y) & I(W, Y | Z) by DEC a, b", PEARL),
         ("P(A <-> B) = 1 by Premise; P(~B or A & B or ~A & B) = 1 by QU2", ["P(A <-> B) = 1"]),
         ("P(A & B) >= 1/4 by PROD i, a, b", ["i: I(A, B)", "a: P(A) >= 1/2", "b: P(B) >= 1/2"]),
+        ("P(A)*P(B) <= P(A) by Poly h", ["h: P(B) <= 1"]),
+        ("P(A)*P(B) <= P(A) by Poly h, QU1", ["h: P(B) <= 1"]),
+        (
+            "P(E) = 0.3 by the law of total probability, d, e, f, g",
+            ["d: P(A & B) = 0", "e: P(A or B) = 1", "f: P(E | A) = 0.3", "g: P(E | B) = 0.3"],
+        ),
+        ("P(A or B) = 1 - P(~A & ~B) by De Morgan's law; P(A or B) + P(~A & ~B) = 1 by arithmetic and line 1", []),
+        ("P(A | B)*P(B) = P(A & B) by the chain rule; P(A | B) = P(B | A)*P(A)/P(B) by Bayes' theorem.", []),
+        ("P(A or B) + P(A & B) = P(A) + P(B) by Inclusion-Exclusion", []),
+        ("I(B, A) by SYM symmetry", ["symmetry: I(A, B)"]),
         ("K1(A) >= 0 by QU1; K2(K1(A) >= 0) = 1 by Ineq 1", []),
     ],
 )
@@ -123,6 +133,15 @@ def test_routine_steps_unfold_to_the_kernels_rules(lines, premises):
         ("P(A) = P(A & B) + P(A & C) by QU3", [], None),
         ("P(A) = P(B)/P(B) = 1 by Poly h", ["h: P(B) = 0"], "P(A) = 1"),
         ("P(A) >= P(A & B) <= P(B) by monotonicity", [], "P(A) <= P(B)"),
+        ("P(A)*P(B) >= 0 by at_most_one", [], None),
+        ("P(A)*P(B) >= 0 by Poly h", ["h: P(C) <= 1"], None),
+        ("P(A) <= P(B) <= P(C) by h, g", ["h: P(A) <= P(B)", "g: P(B) <= P(C)"], "P(A) = P(B)"),
+        ("P(A) <= P(B) >= P(A) by h", ["h: P(A) <= P(B)"], "P(A) = P(B)"),
+        (
+            "P(E) = 0.3 by total_probability d, f, g",
+            ["d: P(A & B) = 0", "f: P(E | A) = 0.3", "g: P(E | B) = 0.3"],
+            None,
+        ),
         ("P(A) = 0.3 by h", ["h: P(A) = 0.3"], "P(A) >= 0.2"),
     ],
 )
@@ -137,6 +156,8 @@ def test_a_routine_applies_only_where_its_rules_are_permitted():
     assert "Prop and QUGen, which the theorem does not allow" in error.message
     assert not errors("P(A & ~B) = P(A) - 0.1 by QU3 h", ["h: P(A & B) = 0.1"], inside="allow QU3, Ineq")
     assert errors(narrow, ["h: I({A, B}, C)"], inside="allow DEC")
+    assert errors("I(A, B | C) by weak union h", ["h: I(A, {B, C})"], inside="allow DEC")
+    assert errors("B by a, b", ["a: A", "b: A -> B"], inside="allow Ineq")
     assert not errors(narrow, ["h: I({A, B}, C)"], inside="allow DEC, SYM")
     product = "P(T | D)*P(D) = 0.009 by Ineq prior, sens"
     assert not errors(product, TEST, "system poly")
