@@ -75,6 +75,21 @@ def test_tab_indents_and_enter_keeps_the_name_that_was_typed(opened):
     assert downloaded(opened) == heading + "  1. P(A) = 1 by rain\n  2. P(B) = 1 by rainfall"
 
 
+def test_a_slow_empty_completion_does_not_silence_the_next(opened, window):
+    if not window.is_served:
+        pytest.skip("only a server's answer can be held back")
+    held = []
+    opened.route("**/api/complete", lambda route: held.append(route), times=1)
+    write(opened, "theorem t\nassume rain: P(A) = 1\nshow P(A) = 1\nproof\n1. P(")
+    with opened.expect_request("**/api/complete"):
+        opened.keyboard.type("A")
+    opened.keyboard.type(") = 1 by rai")
+    expect(traced(opened.locator("#proof"))).to_contain_text("rai")  # so nothing else is still to happen
+    expect(opened.locator("#proof .earlier")).to_have_count(0)
+    held[0].continue_()
+    expect(opened.get_by_role("listbox")).to_contain_text("rain")
+
+
 def test_a_citation_says_what_it_cites_and_lines_are_renumbered(opened):
     write(opened, START + "5. P(true) = 1 by QU2\n7. P(true) = 1 by Ineq 5\nqed")
     expect(opened.locator("#status")).to_contain_text("Valid")

@@ -23,6 +23,8 @@ export function assistance(fields) {
 
   async function completions(context) {
     if (!context.explicit && !context.matchBefore(/[\p{L}_][\p{L}\p{N}_]*|[\p{L}\p{N}_"]=/u)) return null;
+    // Unless the next key ends this question, an empty answer to it would leave the later ones unasked.
+    context.addEventListener("abort", () => {}, { onDocChange: true });
     asking = asking.then(() => (context.aborted ? [null, {}] : ask("complete", context.state, context.pos)));
     const [line, { start, options }] = await asking;
     if (!options?.length) return null;
