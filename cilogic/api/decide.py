@@ -38,7 +38,7 @@ from cilogic.logic.network import Network
 from cilogic.logic.numbers import decimal_text, fraction_text
 from cilogic.logic.traversal import variables_of
 from cilogic.logic.variables import Variable
-from cilogic.provers.networks.optimal import Solution, best_strategy, best_value, time_limit
+from cilogic.provers.networks.optimal import BestStrategy, best_strategy, best_value, time_limit
 from cilogic.render.document import Block, Detail, Document, Json
 from cilogic.render.optimal import Valuation, induction_grids, strategy_grids
 from cilogic.render.phrases import counted, decimal_first, joined
@@ -64,7 +64,7 @@ class Information(NamedTuple):
 class Decided(Found):
     verdict = "proved"
 
-    def __init__(self, source: Loaded, evidence: Values, solution: Solution, notes: list[str]) -> None:
+    def __init__(self, source: Loaded, evidence: Values, solution: BestStrategy, notes: list[str]) -> None:
         self.diagram, self._inputs, self.notices = source
         self._evidence, self._solution, self._notes = evidence, solution, tuple(notes)
 

@@ -55,8 +55,11 @@ def assignment_of(*formulas: Formula | None) -> dict[Variable, int] | None:
     """The one value that conjunctions of literals give each of their variables. None for `A or B` and `B & ~B`."""
     values: dict[Variable, int] = {}
     for pairs in map(values_of, formulas):
-        if pairs is None or any(values.setdefault(variable, value) != value for variable, value in pairs):
+        if pairs is None:
             return None
+        for variable, value in pairs:
+            if values.setdefault(variable, value) != value:
+                return None
     return values
 
 

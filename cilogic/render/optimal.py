@@ -22,7 +22,7 @@ from cilogic.syntax.printer import show
 from cilogic.wording import in_full
 
 if TYPE_CHECKING:
-    from cilogic.provers.networks.optimal import Row, Solution
+    from cilogic.provers.networks.optimal import BestStrategy, StrategyRow
 
 _SHOWN_ROWS = 100
 _LONGEST_TERM = 160  # characters
@@ -78,7 +78,7 @@ def _first_comparison(proof: Proof) -> tuple[Comparison, Fraction]:
     raise InternalError("unproved-claim", f"`{show(first)}` was about to be shown as the best")
 
 
-def strategy_grids(rows: Sequence[Row]) -> Iterator[tuple[str, Grid]]:
+def strategy_grids(rows: Sequence[StrategyRow]) -> Iterator[tuple[str, Grid]]:
     """For each decision, what to choose in each situation."""
     for decision in dict.fromkeys(row.decision for row in rows):
         own = [row for row in rows if row.decision is decision and row.options]
@@ -94,7 +94,7 @@ def strategy_grids(rows: Sequence[Row]) -> Iterator[tuple[str, Grid]]:
         yield f"The best choice of {decision.name}", grid
 
 
-def induction_grids(solution: Solution) -> Iterator[tuple[str, Grid]]:
+def induction_grids(solution: BestStrategy) -> Iterator[tuple[str, Grid]]:
     """From the last decision to the first, the numbers that the kernel compared."""
     for decision, (axes, _, mass, worth) in solution.induction.choices.items():
         options, asked, rows = range(len(decision.values)), axes[:0:-1], []

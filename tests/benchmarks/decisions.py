@@ -18,7 +18,7 @@ import pyagrum as gum
 import cilogic
 from tests.benchmarks.networks import FOLDER
 
-INSTANCES = 20
+INSTANCES = 100
 DSEP_BAYESBALL_TENSORS, FIND_BARREN_NODES = 2, 1  # aGrUM's constants
 
 

@@ -56,6 +56,13 @@ def test_larger_diagrams_agree_with_the_whole_tree_and_their_strategies_attain_i
                 assert result.value + gain == diagrams.rolled_back(informed, worlds), seed
 
 
+def test_many_utilities_that_share_a_variable():
+    """Their worths have different shapes, and more of them than the kernel keeps apart."""
+    rows = [f"P(A{at}) = 0.{at + 1}\nutility {at + 1} if A{at} & (D <-> H)" for at in range(8)]
+    text = "\n".join(["network", "P(H) = 0.7", *rows, "decision D knowing A0, A1, A2, A3, A4, A5, A6, A7", "end"])
+    assert cilogic.decide(text=text).value == Fraction(7, 10) * sum(Fraction(at * at, 10) for at in range(1, 9))
+
+
 def test_the_umbrella(command):
     found = command("decide", "umbrella", "--json").json
     assert (found["verdict"], Fraction(found["value"])) == ("proved", Fraction("81.2"))

@@ -4,18 +4,22 @@ By the Markov axioms, the probability of an assignment is the product of one ent
 needs only the factors that mention X:  Σx Σy f(x) g(x, y) h(y)  =  Σy h(y) (Σx f(x) g(x, y)).  So does a maximum.
 
 A factor may also carry a worth, which is its mass times a utility. Masses multiply and utilities add, so the product
-of (p, v) and (q, w) is (p q, p w + q v).
+of (p, v) and (q, w) is (p q, p w + q v). A worth is kept as a few terms: f(x) and g(y) are smaller than their sum.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextvars import ContextVar
+from functools import reduce
+from itertools import chain
 from math import prod
+from operator import add, itemgetter, methodcaller
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from cilogic.errors import LimitError
 from cilogic.kernel.core.context import Rejection
+from cilogic.kernel.tables.table import MAX_AXES, MAX_TABLE_BYTES
 from cilogic.logic.formulas import Formula, Independence
 from cilogic.logic.readings import assignment_of
 from cilogic.logic.variables import Assignment, Variable
@@ -24,8 +28,8 @@ if TYPE_CHECKING:
     from cilogic.logic.influence import InfluenceDiagram
     from cilogic.logic.network import Entries, Network, Node
 
-MAX_BYTES = 2**31  # of all the products of one elimination
-MAX_AXES = 30
+MAX_BYTES = MAX_TABLE_BYTES  # for all the products of one elimination
+_MOST_TERMS = 6  # of one worth, which bounds its memory
 
 # Called before each variable goes. A prover that is out of time raises its error there.
 interruption: ContextVar[Callable[[], None]] = ContextVar("interruption", default=lambda: None)
@@ -34,20 +38,33 @@ Values: TypeAlias = tuple[tuple[Variable, int], ...]  # an assignment that can b
 
 
 class Factor(NamedTuple):
-    """Each array has a dimension for each axis."""
+    """Each array has a dimension for each axis. One of length 1 stands for the same entries at every value."""
 
     axes: Sequence[Variable]
     mass: Entries
-    worth: Entries | None = None  # None stands for 0
+    terms: Sequence[Entries] = ()  # of the worth
+
+    def mapped(self, axes: Sequence[Variable], change: Callable[[Entries], Entries]) -> Factor:
+        return Factor(axes, change(self.mass), list(map(change, self.terms)))
 
 
-# From the product of all the factors that mention a variable, which is its first axis, to one that does not.
+# From the product of all the factors that mention a variable, which is its first axis, to one of length 1 there.
 Removal: TypeAlias = Callable[[Factor], Factor]
 
 
 def summed(product: Factor) -> Factor:
-    axes, mass, worth = product
-    return Factor(axes, mass.sum(0, keepdims=True), None if worth is None else worth.sum(0, keepdims=True))
+    count = len(product.axes[0].values)
+    return product.mapped(product.axes, lambda array: array.sum(0, keepdims=True) if len(array) > 1 else array * count)
+
+
+def narrowed(array: Entries) -> Entries:
+    """With length 1 along each axis on which it does not depend."""
+    for axis, length in enumerate(array.shape):
+        if length > 1:
+            layers = array.swapaxes(0, axis)
+            if layers.item(0) == layers[1:].item(0) and (layers == layers[:1]).all():  # the first test only saves time
+                array = layers[:1].swapaxes(0, axis)
+    return array
 
 
 def eliminate(
@@ -70,18 +87,17 @@ def eliminate(
     for node in nodes:
         put(_arranged(Factor((*node.parents, node.variable), node.entries), fixed, rank), node.scale.bit_length())
     for factor in others:
-        put(_arranged(factor, fixed, rank), 0)
+        put((part := _arranged(factor, fixed, rank)).mapped(part.axes, narrowed), 0)
     for position in range(len(order)):
         interruption.get()()
         factors, waiting[position] = waiting[position], []
         axes = sorted({axis for factor in factors for axis in factor.axes}, key=rank.__getitem__)
         entry_bytes = 80 + bits[position] // 4  # a mass and a worth
         room -= entry_bytes * entries_within(axes, room // entry_bytes)
-        _, mass, worth = remove(_product(factors, axes))
-        put(Factor(axes[1:], mass[0, ...], None if worth is None else worth[0, ...]), bits[position])
+        put(remove(_product(factors, axes)).mapped(axes[1:], itemgetter((0, ...))), bits[position])
     total_mass, total_worth = 1, 0
-    for _, mass, worth in waiting[-1]:
-        total_worth = total_worth * mass.item() + (0 if worth is None else total_mass * worth.item())
+    for _, mass, terms in waiting[-1]:
+        total_worth = total_worth * mass.item() + total_mass * sum([term.item() for term in terms])
         total_mass *= mass.item()
     return total_mass, total_worth, prod([node.scale for node in nodes])
 
@@ -96,36 +112,36 @@ def entries_within(axes: Collection[Variable], room: int) -> int:
 
 def _arranged(factor: Factor, fixed: Assignment, rank: dict[Variable, int]) -> Factor:
     """The part at the fixed values, with its axes in the order in which they go."""
-    axes, mass, worth = factor
-    free = [axis for axis in axes if axis not in fixed]
-    if len(free) < len(axes):
-        index = (*[fixed.get(axis, slice(None)) for axis in axes], ...)
-        mass, worth = mass[index], None if worth is None else worth[index]
-    ordered = sorted(free, key=rank.__getitem__)
-    if ordered != free:
-        moves = [free.index(axis) for axis in ordered]
-        mass, worth = mass.transpose(moves), None if worth is None else worth.transpose(moves)
-    return Factor(ordered, mass, worth)
+    free = [axis for axis in factor.axes if axis not in fixed]
+    if len(free) < len(factor.axes):
+        factor = factor.mapped(free, itemgetter((*[fixed.get(axis, slice(None)) for axis in factor.axes], ...)))
+    if (ordered := sorted(free, key=rank.__getitem__)) != free:
+        factor = factor.mapped(ordered, methodcaller("transpose", [free.index(axis) for axis in ordered]))
+    return factor
 
 
 def _product(factors: list[Factor], axes: list[Variable]) -> Factor:
-    factors.sort(key=lambda factor: len(factor.axes))  # small ones first, which takes fewer multiplications
-    (_, mass, worth), *rest = [_widened(factor, axes) for factor in factors]
-    for _, other_mass, other_worth in rest:
-        if worth is not None:
-            worth = worth * other_mass
-        if other_worth is not None:
-            worth = mass * other_worth if worth is None else mass * other_worth + worth
+    factors.sort(key=lambda factor: (bool(factor.terms), factor.mass.size))  # this order takes fewer multiplications
+    (_, mass, terms), *rest = [_widened(factor, axes) for factor in factors]
+    for _, other_mass, other_terms in rest:
+        if terms or other_terms:
+            terms = _gathered(chain(map(other_mass.__mul__, terms), map(mass.__mul__, other_terms)))
         mass = mass * other_mass
-    return Factor(axes, mass, worth)
+    return Factor(axes, mass, terms)
 
 
 def _widened(factor: Factor, axes: list[Variable]) -> Factor:
-    own, mass, worth = factor
-    if len(own) == len(axes):
+    if len(factor.axes) == len(axes):
         return factor
-    index = tuple([slice(None) if axis in own else None for axis in axes])
-    return Factor(axes, mass[index], None if worth is None else worth[index])
+    return factor.mapped(axes, itemgetter(tuple([slice(None) if axis in factor.axes else None for axis in axes])))
+
+
+def _gathered(terms: Iterable[Entries]) -> list[Entries]:
+    """Fewer terms with the same sum: those of one shape are added, and all of them if they are still too many."""
+    sums: dict[tuple[int, ...], Entries] = {}
+    for term in terms:
+        sums[term.shape] = sums[term.shape] + term if term.shape in sums else term
+    return list(sums.values()) if len(sums) <= _MOST_TERMS else [reduce(add, sums.values())]
 
 
 def cited_order(

@@ -22,6 +22,7 @@ from cilogic.kernel.decisions.elimination import (
     cited_order,
     eliminate,
     entries_within,
+    narrowed,
     summed,
 )
 from cilogic.logic.formulas import (
@@ -118,21 +119,35 @@ def induction(diagram: InfluenceDiagram, evidence: Values, order: tuple[Variable
             raise Rejection("meu-order", f"{decision.name} must be cited before all that it knows")
 
     def remove(product: Factor) -> Factor:
-        axes, mass, worth = product
+        axes = product.axes
         if axes[0] not in diagram.knows:
-            return summed(product)
-        if worth is None or (mass != mass[:1]).any():  # `_utility_factors` gives every decision a worth
-            message = f"{axes[0].name} has an effect on the evidence, or on a node that is cited after it"
-            raise Rejection("meu-effect", message)
-        greatest = worth.max(0, keepdims=True)
-        choices[axes[0]] = choice = Choice(tuple(axes), worth == greatest, mass, worth)
-        choice.is_best.flags.writeable = False
-        return Factor(axes, mass[:1], greatest)
+            return summed(product).mapped(axes, narrowed)
+        choices[axes[0]], rest = _decided(product.mapped(axes, narrowed))
+        return rest
 
     nodes = [diagram.network.nodes[variable] for variable in order if variable not in diagram.knows]
     factors, unit = _utility_factors(diagram)
     mass, worth, _ = eliminate(nodes, fixed, free, remove, factors)
     return Induction(Fraction(worth, mass * unit) if mass else None, Frozen(choices), unit)
+
+
+def _decided(product: Factor) -> tuple[Choice, Factor]:
+    """Take the best options. A term that is the same for every option has no say in that, and stays as it is."""
+    import numpy as np
+
+    axes, mass, terms = product
+    if len(mass) > 1:
+        message = f"{axes[0].name} has an effect on the evidence, or on a node that is cited after it"
+        raise Rejection("meu-effect", message)
+    nothing = np.zeros((len(axes[0].values), *mass.shape[1:]), dtype=object)
+    worth = sum([term for term in terms if len(term) > 1], nothing)
+    greatest = worth.max(0, keepdims=True)
+    idle = tuple([at for at, length in enumerate(worth.shape) if at and length == 1])
+    kept = tuple([axis for at, axis in enumerate(axes) if at not in idle])
+    weights = np.broadcast_to(mass, worth.shape)
+    choice = Choice(kept, (worth == greatest).squeeze(idle), weights.squeeze(idle), worth.squeeze(idle))
+    choice.is_best.flags.writeable = False
+    return choice, Factor(axes, mass, [greatest, *[term for term in terms if len(term) == 1]])
 
 
 def _utility_factors(diagram: InfluenceDiagram) -> tuple[list[Factor], int]:
@@ -155,7 +170,7 @@ def _utility_factors(diagram: InfluenceDiagram) -> tuple[list[Factor], int]:
         where = _truth(event, axes) if values is None else tuple([int(values[axis]) for axis in axes])
         table[where] += int(amount.numerator) * (unit // int(amount.denominator))
     ones = np.ones((), dtype=object)
-    return [Factor(axes, np.broadcast_to(ones, table.shape), table) for axes, table in tables.values()], unit
+    return [Factor(axes, np.broadcast_to(ones, table.shape), [table]) for axes, table in tables.values()], unit
 
 
 def _require_best_rows(diagram: InfluenceDiagram, best: Induction, rows: list[Formula]) -> None:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
+from functools import cache
+from itertools import compress, starmap
 from math import prod
 from typing import NamedTuple
-
-import numpy as np
 
 from cilogic import systems
 from cilogic.errors import LimitError
@@ -16,7 +16,7 @@ from cilogic.kernel import Context, Derivation, Proof
 from cilogic.kernel.decisions.elimination import Values, interruption
 from cilogic.kernel.decisions.explanations import likeliest, maximum
 from cilogic.kernel.decisions.strategies import Choice, Induction, induction, valuation
-from cilogic.logic.formulas import ONE, Comparison, Formula, Likelihood, atom, disjunction, literal
+from cilogic.logic.formulas import ONE, Comparison, Formula, Likelihood, conjunction, disjunction, literal
 from cilogic.logic.influence import InfluenceDiagram
 from cilogic.logic.network import Network
 from cilogic.logic.numbers import decimal_text
@@ -28,23 +28,18 @@ MAX_ENTRIES = 30_000_000  # in all the tables of one elimination
 MAX_ROWS = 50_000  # of a strategy
 
 
-class Row(NamedTuple):
+class StrategyRow(NamedTuple):
     """In this situation, these options are best. There are none if the situation cannot arise."""
 
     decision: Variable
     situation: dict[Variable, int]
     options: tuple[int, ...]
 
-    @property
-    def formula(self) -> Formula:
-        chosen = disjunction([literal(self.decision, option) for option in self.options])
-        return Comparison(Likelihood(chosen, atom(self.situation) if self.situation else None), "=", ONE)
 
-
-class Solution(NamedTuple):
+class BestStrategy(NamedTuple):
     no_better: Proof
     attained: Proof  # its premises are the rows that have options
-    rows: list[Row]
+    rows: list[StrategyRow]
     induction: Induction
 
 
@@ -54,7 +49,7 @@ class Explained(NamedTuple):
     weights: dict[Variable, list[int]]
 
 
-class Plan:
+class StagedOrder:
     """An order of elimination, which grows a stage at a time. Fixed variables take no part, and come first."""
 
     def __init__(self, graph: Graph, cliques: Iterable[Iterable[Variable]], fixed: Collection[Variable]) -> None:
@@ -104,13 +99,13 @@ def time_limit(timeout: float | None) -> Iterator[None]:
         interruption.reset(token)
 
 
-def backward_plan(diagram: InfluenceDiagram, evidence: Values) -> Plan:
+def backward_plan(diagram: InfluenceDiagram, evidence: Values) -> StagedOrder:
     """From the last decision to the first: sum out what bears on it and is unknown to it, and then take it."""
     whole = Graph(diagram.parents)
     needed = whole.ancestral([*diagram.knows, *diagram.valued, *dict(evidence)])
     graph = Graph({each: diagram.parents[each] for node, each in enumerate(whole.variables) if node in needed})
     families = [(each,) if each in diagram.knows else (each, *diagram.parents[each]) for each in graph.variables]
-    plan = Plan(graph, [*families, *diagram.utility_scopes()], dict(evidence))
+    plan = StagedOrder(graph, [*families, *diagram.utility_scopes()], dict(evidence))
     for node in reversed(range(len(graph))):
         if graph.variables[node] in diagram.knows:
             plan.eliminate(plan.reached(node, set(graph.parents[node])))
@@ -119,13 +114,13 @@ def backward_plan(diagram: InfluenceDiagram, evidence: Values) -> Plan:
     return plan
 
 
-def best_strategy(diagram: InfluenceDiagram, evidence: Values) -> Solution | None:
+def best_strategy(diagram: InfluenceDiagram, evidence: Values) -> BestStrategy | None:
     """None if the evidence is impossible. Each decision must know all that the earlier ones knew and chose."""
     order = backward_plan(diagram, evidence).order
     best = induction(diagram, evidence, order)
     if best.value is None:
         return None
-    rows: list[Row] = []
+    rows: list[StrategyRow] = []
     for decision in diagram.knows:
         for row in _rows(best.choices[decision], diagram.knows[decision]):
             interruption.get()()
@@ -141,27 +136,37 @@ def best_strategy(diagram: InfluenceDiagram, evidence: Values) -> Solution | Non
         return derivation.finish(goal)
 
     no_better = proved(valuation(diagram, evidence, False, best.value), ())
-    attained = proved(valuation(diagram, evidence, True, best.value), tuple(row.formula for row in rows if row.options))
-    return Solution(no_better, attained, rows, best)
+    attained = proved(valuation(diagram, evidence, True, best.value), tuple(_premises(rows)))
+    return BestStrategy(no_better, attained, rows, best)
 
 
-def _rows(choice: Choice, known: Sequence[Variable]) -> Iterator[Row]:
+def _premises(rows: Iterable[StrategyRow]) -> Iterator[Formula]:
+    """`P(Take | Forecast) = 1`, for each row that has options."""
+    shared_literal = cache(literal)  # thousands of rows have the same few
+    for decision, situation, options in rows:
+        if options:
+            chosen = disjunction([shared_literal(decision, option) for option in options])
+            given = conjunction(starmap(shared_literal, situation.items())) if situation else None
+            yield Comparison(Likelihood(chosen, given), "=", ONE)
+
+
+def _rows(choice: Choice, known: Sequence[Variable]) -> Iterator[StrategyRow]:
     """A decision tree, which asks about a variable only if the best options depend on it."""
     decision, asked = choice.axes[0], sorted(choice.axes[1:], key=known.index)
     is_best = (choice.is_best & (choice.mass != 0)).transpose([*map(choice.axes.index, asked), 0])
-    options = np.arange(len(decision.values))
+    options = range(len(decision.values))
     patterns = list(map(tuple, is_best.reshape(-1, len(options)).tolist()))
-    best = {pattern: tuple(options[list(pattern)].tolist()) for pattern in set(patterns)}
+    best = {pattern: tuple(compress(options, pattern)) for pattern in set(patterns)}
 
-    def branches(cells: list[tuple[int, ...]], depth: int, situation: dict[Variable, int]) -> Iterator[Row]:
+    def branches(cells: list[tuple[int, ...]], depth: int, situation: dict[Variable, int]) -> Iterator[StrategyRow]:
+        """A cell has the best options of one situation. An empty one cannot arise, so it goes along with any other."""
         if len(different := set(cells) - {()}) < 2:
-            yield Row(decision, situation, next(iter(different), ()))
+            yield StrategyRow(decision, situation, next(iter(different), ()))
             return
         width = len(cells) // len(asked[depth].values)
         parts = [cells[start : start + width] for start in range(0, len(cells), width)]
-        merged = list(map(max, *parts, [()] * width))  # a situation that cannot arise goes along with any other
-        if all(not cell or cell == common for part in parts for cell, common in zip(part, merged, strict=True)):
-            yield from branches(merged, depth + 1, situation)
+        if all(len(set(column) - {()}) < 2 for column in zip(*parts, strict=True)):
+            yield from branches(list(map(max, zip(*parts, strict=True))), depth + 1, situation)
         else:
             for value, part in enumerate(parts):
                 yield from branches(part, depth + 1, situation | {asked[depth]: value})
@@ -184,7 +189,7 @@ def likeliest_assignments(network: Network, evidence: Values, explained: Sequenc
     """None if the evidence is impossible."""
     fixed = dict(evidence)
     graph = Graph({each: network.nodes[each].parents for each in network.ancestral([*fixed, *explained])})
-    plan = Plan(graph, [(each, *network.nodes[each].parents) for each in graph.variables], fixed)
+    plan = StagedOrder(graph, [(each, *network.nodes[each].parents) for each in graph.variables], fixed)
     plan.eliminate(plan.left - {graph.number[variable] for variable in explained})
     plan.eliminate(set(plan.left))
     order = plan.order
