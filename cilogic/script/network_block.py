@@ -14,6 +14,7 @@ from cilogic.logic import algebra
 from cilogic.logic.algebra import UNIT, Polynomial
 from cilogic.logic.formulas import WEAK, Comparison, Formula, Parameter, atom, conjuncts
 from cilogic.logic.network import Network, Node, node_from_fractions, table_shape
+from cilogic.logic.traversal import Syntax, variables_of, walk
 from cilogic.logic.variables import Variable
 from cilogic.provers.networks.stated_tables import Entry, Family, ParentValues, read_entry
 from cilogic.script.document import Script
@@ -25,18 +26,20 @@ _FORM = "write `P(Wet | Rain & ~Sprinkler) = 0.9`, or `... in [0.8, 0.95]`"
 
 def define_network(script: Script, rows: list[tuple[Formula, Source]], block: Source) -> None:
     tables: dict[Variable, tuple[Family, Place]] = {}  # each with the place of its first row
-    entries = [_enter(tables, part, source.place()) for formula, source in rows for part in conjuncts(formula)]
+    parts = [(part, source) for formula, source in rows for part in conjuncts(formula)]
+    limits = [part for part, _ in parts if _is_limit(part)]
+    entries = [_enter(tables, part, source.place()) for part, source in parts if not _is_limit(part)]
     if not tables:
         raise InputError("empty-network", "the network has no rows", block.place(), _FORM)
-    if all(entry.relation == "=" for entry in entries):
+    if not limits and all(entry.relation == "=" for entry in entries):
         symbols = {symbol for entry in entries for monomial in _polynomial(entry) for symbol, _ in monomial}
         parameters = sorted((each for each in symbols if isinstance(each, Parameter)), key=lambda each: each.name)
         nodes = [_node(*table, parameters) for table in tables.values()]
         graph = script.network = Network(nodes, parameters) if parameters else repaired_network(nodes)
     else:
-        graph = Network([_interval_node(*table) for table in tables.values()])
+        graph = Network([_interval_node(*table, set(walk(*limits))) for table in tables.values()])
         bounds = [Comparison(entry.likelihood, entry.relation, entry.bound) for entry in entries]
-        script.interval_axioms = [*bounds, *map(graph.markov_axiom, graph.variables)]
+        script.interval_axioms = [*bounds, *limits, *map(graph.markov_axiom, graph.variables)]
     script.vocabulary.use_network(graph)
 
 
@@ -50,6 +53,12 @@ def numeric_nodes(rows: list[tuple[Formula, Source]]) -> list[Node]:
                 message = "beside decisions a row has a number, and no interval or parameter"
                 raise InputError("network-row", message, source.place())
     return [_node(*table, []) for table in tables.values()]
+
+
+def _is_limit(formula: Formula) -> bool:
+    """Whether it compares parameters alone, as the weights of a mixture need."""
+    has_parameter = any(isinstance(node, Parameter) for node in walk(formula))
+    return isinstance(formula, Comparison) and has_parameter and not variables_of(formula)
 
 
 def _enter(tables: dict[Variable, tuple[Family, Place]], formula: Formula, place: Place) -> Entry:
@@ -121,13 +130,19 @@ def polynomial_node(
     return Node(variable, parents, polynomials.reshape(table_shape(variable, parents)), scale, place or Place())
 
 
-def _interval_node(family: Family, place: Place) -> Node:
+def _interval_node(family: Family, place: Place, limited: set[Syntax]) -> Node:
     """Refuses a row that nothing fits. The node only gives the graph, so its table is uniform."""
     for row in _rows(family, place):
         numbers = [entry.number for entry in family.bounds[row] if entry.number is not None]
-        if len(numbers) < len(family.bounds[row]):
-            raise InputError("network-row", "an interval network cannot have parameters", place)
-        if min(numbers) < 0 or max(numbers) > 1 or any(lower > upper for lower, upper in family.reachable(row)):
+        for weight in walk(*[entry.bound for entry in family.bounds[row]]):
+            if isinstance(weight, Parameter) and weight not in limited:
+                message = f"an interval network cannot have parameters without limits, such as {weight.name}"
+                raise InputError(
+                    "network-row", message, place, f"add a line like `0 <= {weight.name} <= 1` to the block"
+                )
+        if any(not 0 <= number <= 1 for number in numbers) or any(
+            lower > upper for lower, upper in family.reachable(row)
+        ):
             raise InputError("row-sum", f"no distribution fits the intervals in {_row_name(family, row)}", place)
     shape = table_shape(family.variable, family.parents)
     return node_from_fractions(family.variable, family.parents, [Fraction(1, shape[-1])] * prod(shape), place)

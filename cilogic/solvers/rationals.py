@@ -6,7 +6,7 @@ FLINT's rationals are ten times as quick as Fractions, but the two do not mix: t
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from math import floor, lcm
 from typing import TypeAlias, TypeVar
@@ -79,3 +79,7 @@ def whole_numbers(vector: Mapping[Key, Exact | Fraction]) -> tuple[int, dict[Key
     """The least common denominator, and the vector times it."""
     scale = lcm(*[int(value.denominator) for value in vector.values()])
     return scale, {key: int(value * scale) for key, value in vector.items()}
+
+
+def dot(first: Iterable[Exact], second: Iterable[Exact]) -> Exact:
+    return sum([one * other for one, other in zip(first, second, strict=True)])

@@ -37,8 +37,18 @@ class Intervals:
                 for value, (low, high) in enumerate(ends[: 1 if len(ends) == 2 else None]):
                     yield self.term({node: value}, condition), low, high
 
+    def table(self):
+        return [f"{low} <= {term} <= {high}" for term, low, high in self.entries()]
+
+    def vertices(self, node, row):
+        return _vertices(self.rows[node][row])
+
+    def script(self, *declarations):
+        names = [f"X{node}" for node, size in enumerate(self.sizes) if size == 2] + self.variables()
+        return "\n".join([*declarations, *[f"var {name}" for name in names], "network", *self.table(), "end", ""])
+
     def premises(self):
-        found = [f"{low} <= {term} <= {high}" for term, low, high in self.entries()]
+        found = list(self.table())
         for node, own in enumerate(self.parents):
             if others := [other for other in range(node) if other not in own]:
                 found.append(f"I(X{node}, {_names(others)} | {_names(own)})")
@@ -57,11 +67,50 @@ class Intervals:
             if all(world[node] == value for node, value in given.items())
         ]
         values = set()
-        for choice in product(*[_vertices(self.rows[node][row]) for node, row in names]):
+        for choice in product(*[self.vertices(node, row) for node, row in names]):
             masses = [(inside, prod(choice[row][value] for row, value in entries)) for inside, entries in worlds]
             if total := sum(mass for _, mass in masses):
                 values.add(Fraction(sum(mass for inside, mass in masses if inside), total))
         return (min(values), max(values)) if values else None
+
+
+class Mixtures(Intervals):
+    """Each row is a mixture of `listed` distributions, with parameters as weights. `rows` holds them in hundredths."""
+
+    def __init__(self, parents, seed, sizes, listed=3, width=20):
+        super().__init__(parents, seed, sizes, width)
+        random = Random(seed)
+        for rows in self.rows:
+            for given, ends in rows.items():
+                rows[given] = random.choices(sorted(_vertices(ends)), k=listed)
+
+    def vertices(self, node, row):
+        return set(self.rows[node][row])
+
+    def weights(self):
+        return {
+            (node, given): [f"w{node}_{place}_{each}" for each in range(len(listed))]
+            for node, rows in enumerate(self.rows)
+            for place, (given, listed) in enumerate(rows.items())
+        }
+
+    def table(self):
+        for (node, given), weights in self.weights().items():
+            condition = dict(zip(self.parents[node], given, strict=True))
+            for value, column in enumerate(zip(*self.rows[node][given], strict=True)):
+                mixed = " + ".join(f"{entry / 100}*{weight}" for entry, weight in zip(column, weights, strict=True))
+                yield f"{self.term({node: value}, condition)} = {mixed}"
+            yield " & ".join([*[f"{weight} >= 0" for weight in weights], f"{' + '.join(weights)} = 1"])
+
+    def script(self):
+        names = ", ".join(weight for weights in self.weights().values() for weight in weights)
+        return super().script(f"param {names}")
+
+
+def tree(length, seed):
+    """Each node's parent is one of the two nodes before it, so that the tree is deep."""
+    random = Random(seed)
+    return [(random.randrange(max(0, node - 2), node),) if node else () for node in range(length)]
 
 
 def chain(length):

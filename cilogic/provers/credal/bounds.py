@@ -24,9 +24,10 @@ from cilogic.provers.narrowing import Narrowing
 from cilogic.provers.problem import NOT_MINE, GaveUp
 from cilogic.solvers.rationals import Exact, Rational, combination, fraction
 
-_SMALL_PROOF = 1_000  # terms; before a longer one, an outer bound is proved to fall back on
-_NARROWINGS = 3  # of an outer bound, by case splits
-_NARROWING_SHARE = 0.04
+_SAFE_SHARE = 0.3  # of the time left; before a proof that may take more, an outer bound is proved to fall back on
+_NARROWINGS = 3  # of an outer bound, by case splits, before it is proved anew
+_FIRST_SHARE, _LAST_SHARE = 0.02, 0.3  # of the time left, for one of these
+_UNSPENT = 0.35  # of the time, which is left for checking
 _BISECTIONS = 30
 
 
@@ -53,7 +54,7 @@ class CredalNarrowing(Narrowing):
         self._witness(found[1])
         self._roughly(found[0])
         inner, plan = self._tightest(found)
-        if plan is None or plan.terms > _SMALL_PROOF:
+        if plan is None or plan.terms > self._question.budget(_SAFE_SHARE):
             self._prove(outer := self._outer(inner), CasePlan())
         if plan is None:
             self._move_inwards(outer, inner)
@@ -112,18 +113,24 @@ class CredalNarrowing(Narrowing):
         return low
 
     def _move_inwards(self, outer: Exact, inner: Exact) -> None:
-        """Move the outer bound inwards, for as long as few cases suffice."""
-        best = None
-        for _ in range(_NARROWINGS):
-            middle, plan = _middle(outer, inner), None
-            with suppress(LimitError):
-                plan = self._question.plan(self._claim(middle), _NARROWING_SHARE)
-            if isinstance(plan, CasePlan):
-                outer, best = middle, plan
-            else:
-                inner = middle
-        if best:
-            self._prove(outer, best)
+        """Move the outer bound inwards with ever more cases, until most of the time is spent."""
+        deadline, share, hard = self._question.problem.deadline, _FIRST_SHARE, inner
+        for _ in range(_BISECTIONS):
+            if deadline.remaining < _UNSPENT * deadline.seconds:
+                break
+            if share < _LAST_SHARE:  # what was too hard may be no longer
+                share, hard = 2 * share, inner
+            best = None
+            for _ in range(_NARROWINGS):
+                middle, plan = _middle(outer, hard), None
+                with suppress(LimitError):
+                    plan = self._question.plan(self._claim(middle), share)
+                if isinstance(plan, CasePlan):
+                    outer, best = middle, plan
+                else:
+                    hard = middle
+            if best:
+                self._prove(outer, best)
 
 
 def _middle(low: Exact, high: Exact) -> Exact:

@@ -20,12 +20,12 @@ from math import gcd
 from typing import NamedTuple, TypeAlias
 
 from cilogic.errors import LimitError
-from cilogic.provers.credal.forms import Costs, Form, Key, costs_by_row, expectation, last_node, normalised
-from cilogic.provers.credal.intervals import Distribution, IntervalRow, Vertex
+from cilogic.provers.credal.forms import Costs, Form, Key, Message, costs_by_row, expectation, last_node, normalised
+from cilogic.provers.credal.intervals import Distribution, IntervalRow, MixtureRow, Vertex
 from cilogic.provers.credal.relaxation import RowRelaxation, least
 from cilogic.solvers.deadline import Deadline
 from cilogic.solvers.lp import Constraint, minimize
-from cilogic.solvers.rationals import Rational, combination, rational
+from cilogic.solvers.rationals import Exact, Rational, combination, rational
 
 Choices: TypeAlias = dict[IntervalRow, Distribution]
 Order: TypeAlias = set[tuple[int, int]]  # the first value provably costs no more than the second
@@ -59,11 +59,25 @@ class Mixture(NamedTuple):
     parts: list[tuple[Rational, Key]]
 
 
+class Signs(NamedTuple):
+    """The claim is a message about the rows' node, divided by `scale`. `paths` explains the words."""
+
+    base: Form
+    rows: list[IntervalRow]  # one for each value of the only parent
+    message: Message
+    scale: Exact
+    box: list[dict[bool, Exact]]  # in each row, the message's lower expectation, its upper one (True), or both
+    corners: dict[Message, list[tuple[Exact, Message]]]  # each as a positive combination of messages about the parent
+
+
+Reason: TypeAlias = Split | Reduction | Mixture | Signs
+
+
 @dataclass(slots=True)
 class CasePlan:
     """A claim without a reason is proved by relaxation."""
 
-    reasons: dict[Key, Split | Reduction | Mixture] = field(default_factory=dict)
+    reasons: dict[Key, Reason] = field(default_factory=dict)
     terms: int = 0
 
 
@@ -128,6 +142,8 @@ class CasePlanner:
                 relaxed[row], choices[row] = table, vertex.distribution
                 parts.append(lowest)
                 continue
+            if isinstance(row, MixtureRow):
+                raise LimitError("too-many-cases", "a row that is a mixture is split into cases only along a path")
             order = self._order(row, table)
             cases = {vertex: expectation(table, vertex.distribution) for vertex in self._vertices(row, order)}
             if len(cases) == 1 and not any(open_signs(row, order, vertex) for vertex in cases):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection
 from functools import cache
+from math import lcm
 from typing import NamedTuple, TypeAlias
 
 from cilogic.elaborate.partitions import partition
@@ -29,6 +30,8 @@ from cilogic.provers.credal.forms import CERTAINTY, Form, form_of, is_nonnegativ
 from cilogic.provers.credal.intervals import Cell, IntervalNetwork
 from cilogic.solvers.rationals import Exact, combination, fraction, rational
 
+_SHORT = 10**9  # a denominator
+
 
 class FormLine(NamedTuple):
     """A comparison whose two sides differ by `form`, and its line. One without a line is only supposed."""
@@ -44,7 +47,7 @@ Weighted: TypeAlias = list[tuple[Exact, FormLine]]
 class FormLines:
     def __init__(self, tactics: Tactics, network: IntervalNetwork) -> None:
         self.tactics, self.network = tactics, network
-        self.atom, self._term = cache(self._atom), cache(self._likelihood)
+        self.atom, self.term = cache(self._atom), cache(self._likelihood)
         self.split, self.nonnegative, self._event = cache(self._split), cache(self._qu1), cache(self._partition)
 
     def claim(self, form: Form) -> FormLine:
@@ -52,7 +55,7 @@ class FormLines:
         sides: dict[bool, list[Term]] = {True: [], False: []}
         for cell, coefficient in sorted(form.items()):
             size = abs(fraction(coefficient))
-            sides[coefficient > 0].append(scaled(size, self._term(cell)) if cell else Number(size))
+            sides[coefficient > 0].append(scaled(size, self.term(cell)) if cell else Number(size))
         return FormLine(Comparison(total(sides[True]), ">=", total(sides[False])), form)
 
     def derive(self, goal: FormLine, parts: Weighted, note: str = "") -> FormLine:
@@ -65,11 +68,14 @@ class FormLines:
                 weights[part.line] += weight
             elif part.statement != TRUE:
                 supposed.append((weight, part))
-        cited = [(fraction(weight), line) for line, weight in weights.items() if weight]
+        # Long fractions are multiplied out, since the kernel adds whole numbers several times faster.
+        unit = lcm(*[int(rational(weight).q) for weight in (*weights.values(), *[weight for weight, _ in supposed])])
+        unit = unit if unit > _SHORT else 1
+        cited = [(fraction(weight * unit), line) for line, weight in weights.items() if weight]
         statement = goal.statement
         if supposed:
             statement = Implies(conjunction(part.statement for _, part in supposed), statement)
-        line = self.tactics.add_up(statement, cited, [*[fraction(weight) for weight, _ in supposed], 1], note)
+        line = self.tactics.add_up(statement, cited, [*[fraction(weight * unit) for weight, _ in supposed], unit], note)
         return FormLine(statement, goal.form, line)
 
     def evident(self, form: Form) -> Weighted:
@@ -92,6 +98,10 @@ class FormLines:
             if line is not None:
                 equations.append((weight, FormLine(self.tactics.formula(line), {}, line)))
         return combination(*parts), equations
+
+    def respelt(self, term: Likelihood) -> int | None:
+        """The line that equates an atom's likelihood with the same as it is written here, if the two differ."""
+        return self._event(term.event)[1]
 
     def _balance(self, remainder: Form) -> Weighted:
         """Split the coarsest atoms until no coefficient is negative."""
@@ -125,18 +135,18 @@ class FormLines:
     def _split(self, cell: Cell, node: int) -> FormLine:
         """An atom's likelihood is the sum over the values of another node."""
         finer = [tuple(sorted((*cell, (node, value)))) for value in range(self.network.sizes[node])]
-        line = self._equation(self._term(cell), self.atom(cell), finer)
+        line = self._equation(self.term(cell), self.atom(cell), finer)
         return FormLine(self.tactics.formula(line), {cell: 1, **dict.fromkeys(finer, -1)}, line)
 
     def _partition(self, event: Formula) -> tuple[Form, int | None]:
         """The atoms that make up an event, and the line that says so unless the event is an atom."""
         form = form_of(self.network, algebra.unknown(Likelihood(event)))
-        is_atom = [Likelihood(event)] == list(map(self._term, form))
+        is_atom = [Likelihood(event)] == list(map(self.term, form))
         return form, None if is_atom else self._equation(Likelihood(event), event, form)
 
     def _equation(self, whole: Term, event: Formula, cells: Collection[Cell]) -> int:
         """The event's likelihood is the sum of these atoms'. On either side, 1 may stand for `P(true)`."""
-        tactics, equation = self.tactics, Comparison(whole, "=", total(map(self._term, cells)))
+        tactics, equation = self.tactics, Comparison(whole, "=", total(map(self.term, cells)))
         lines = partition(tactics, event, list(map(self.atom, cells)))
         if whole == ONE or () in cells:
             lines.append((-1 if whole == ONE else 1, tactics.certain()))

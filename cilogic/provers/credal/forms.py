@@ -13,11 +13,12 @@ from cilogic.logic import algebra
 from cilogic.logic.formulas import TRUE, Likelihood
 from cilogic.provers.credal.intervals import Cell, IntervalNetwork, IntervalRow
 from cilogic.solvers.events import cubes
-from cilogic.solvers.rationals import Exact, Rational, combination, rational, whole_numbers
+from cilogic.solvers.rationals import Exact, Rational, combination, dot, rational, whole_numbers
 
 Form: TypeAlias = Mapping[Cell, Exact]  # the empty atom is the constant 1. No coefficient is 0
 Key: TypeAlias = frozenset[tuple[Cell, int]]  # a form in coprime whole numbers
 Costs: TypeAlias = dict[Cell, list[Exact]]  # for each atom without the row's node, the coefficient of each value
+Message: TypeAlias = tuple[Exact, ...]  # a number for each value of one node
 
 CERTAINTY: Form = {(): 1}
 MAX_CELLS = 2**14
@@ -67,8 +68,24 @@ def expectation(table: Costs, distribution: Iterable[Exact]) -> Form:
     return {cell: total for cell, costs in table.items() if (total := dot(costs, distribution))}
 
 
-def dot(first: Iterable[Exact], second: Iterable[Exact]) -> Exact:
-    return sum([one * other for one, other in zip(first, second, strict=True)])
+def times(first: Form, second: Form) -> Form:
+    """Each atom of the one joined to each of the other, as PROD does. No two may disagree."""
+    rows: list[tuple[Exact, Form]] = [
+        (factor, {tuple(sorted({*cell, *other})): number for other, number in second.items()})
+        for cell, factor in first.items()
+    ]
+    return combination(*rows)
+
+
+def within(form: Form, node: int, value: int) -> Form:
+    """The form with this value joined to each of its atoms."""
+    agreeing = {cell: number for cell, number in form.items() if dict(cell).get(node, value) == value}
+    return times(agreeing, {((node, value),): 1})
+
+
+def weighted(form: Form, node: int, weights: Iterable[Exact]) -> Form:
+    """The sum over the node's values of the form within that value, times its weight."""
+    return combination(*[(weight, within(form, node, value)) for value, weight in enumerate(weights)])
 
 
 def form_of(network: IntervalNetwork, polynomial: algebra.Polynomial) -> Form:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
 from math import prod
 
 from cilogic.elaborate.tactics import Tactics
@@ -14,8 +16,9 @@ from cilogic.logic.traversal import variables_of, walk
 from cilogic.provers import linear, models
 from cilogic.provers.bound import Bound
 from cilogic.provers.credal.case_splits import CasePlan, CasePlanner, Choices
-from cilogic.provers.credal.forms import Form
-from cilogic.provers.credal.intervals import IntervalNetwork
+from cilogic.provers.credal.forms import Form, normalised
+from cilogic.provers.credal.intervals import IntervalNetwork, MixtureRow
+from cilogic.provers.credal.mixtures import MixedRows
 from cilogic.provers.credal.plan_writer import PlanWriter
 from cilogic.provers.credal.points import Point, descents
 from cilogic.provers.credal.relaxation import RowRelaxation
@@ -32,13 +35,15 @@ _NUDGES = (0, Rational(1, 10**3), Rational(1, 10**15))
 
 
 class IntervalQuestion:
-    def __init__(self, problem: Problem, recognised: Recognised, subject: Formula | Term) -> None:
+    def __init__(self, problem: Problem, recognised: Recognised, subject: Formula | Term, mixed: MixedRows) -> None:
         self.problem, self.recognised, self.subject = problem, recognised, subject
-        self.network = network = IntervalNetwork(recognised.families, variables_of(subject))
+        self.network = network = IntervalNetwork(recognised.families, variables_of(subject), mixed)
         stated = [row for node, family in enumerate(network.families) for row in network.rows(node, family.bounds)]
         self.empty_rows = [row for row in stated if row.is_empty]
         # The search takes a row that nothing fits as unconstrained, so a model must still be tested against it.
-        self.others = recognised.others + tuple(
+        self._mixtures = [row for row in stated if isinstance(row, MixtureRow)]
+        limits = {limit.premise for row in mixed.values() for limit in row.limits}
+        self.others = tuple(each for each in recognised.others if each not in limits) + tuple(
             bound.formula
             for row in self.empty_rows
             for bound in network.families[row.node].bounds[network.positions(row.node, row.given)]
@@ -50,11 +55,24 @@ class IntervalQuestion:
     def point(self, choices: Choices | None = None) -> Point:
         return Point(self.network, choices or {}, self.problem.deadline)
 
+    def budget(self, share: float) -> int:
+        """The terms of a proof that can be written in this share of the time left."""
+        return int(_TERMS_PER_SECOND * max(0.5, share * self.problem.deadline.remaining))
+
     def plan(self, form: Form, share: float = 0.8) -> CasePlan | Choices:
         """Raises LimitError unless the proof can be written in this share of the time left."""
-        deadline = self.problem.deadline.share(share)
-        budget = int(_TERMS_PER_SECOND * max(0.5, deadline.remaining))
-        return CasePlanner(self.relaxation, budget, deadline.share(0.7)).run(form)
+        budget, deadline = self.budget(share), self.problem.deadline.share(0.7 * share)
+
+        def by_cases(claim: Form) -> CasePlan | Choices:
+            return CasePlanner(self.relaxation, budget, deadline).run(claim)
+
+        # Along a path of two-valued nodes, plain cases are as few and their steps are shorter.
+        if (max(self.network.sizes) > 2 or self._mixtures) and self.relaxation.cost(normalised(form)[1]) is None:
+            from cilogic.provers.credal.paths import PathPlanner, path_of
+
+            if path := path_of(self.network, form):
+                return PathPlanner(self.network, path, deadline).run(by_cases)
+        return by_cases(form)
 
     def proof(self, goal: Comparison, form: Form, plan: CasePlan) -> Proof:
         """Written afresh: with lines left from an earlier bound, it would have to be trimmed and checked again."""
@@ -83,9 +101,15 @@ class IntervalQuestion:
 
     def _distribution(self, point: Point) -> Model | None:
         network = self._bayesian(point)
+        weights: dict[str, Fraction] = {}
+        for row in self._mixtures:
+            weights |= row.stated.parameters(point.at(row), self.problem.deadline)
         if prod(self.network.sizes) > MAX_LISTED_WORLDS:
-            return self._unlisted(network)
-        measure = models.covering(listed(network), self.subject, *self.others)
+            model = self._unlisted(network)
+            if weights and isinstance(model, NetworkDistribution):
+                return replace(model, stand_in=replace(model.stand_in, parameters=model.stand_in.parameters | weights))
+            return model
+        measure = models.covering(replace(listed(network), parameters=weights), self.subject, *self.others)
         return measure if models.satisfies(measure, self.others) else None
 
     def _bayesian(self, point: Point) -> Network:

@@ -6,11 +6,13 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from math import prod
+from operator import mul
 from typing import NamedTuple, TypeAlias
 
 from cilogic.logic.variables import Variable
+from cilogic.provers.credal.mixtures import MixedRow, MixedRows
 from cilogic.provers.networks.stated_tables import Family
-from cilogic.solvers.rationals import Exact, Rational, rational
+from cilogic.solvers.rationals import Exact, Rational, approximate, fraction, rational
 
 Cell: TypeAlias = tuple[tuple[int, int], ...]  # an atom: nodes in rising order, each with a value
 Distribution: TypeAlias = tuple[Exact, ...]
@@ -22,6 +24,7 @@ class Vertex(NamedTuple):
     high: frozenset[int]
     pivot: int
     distribution: Distribution
+    floats: tuple[float, ...]  # the same, rounded
 
 
 class IntervalRow:
@@ -42,7 +45,7 @@ class IntervalRow:
     def vertex(self, high: frozenset[int], pivot: int) -> Vertex:
         entries = [self.upper[value] if value in high else low for value, low in enumerate(self.lower)]
         entries[pivot] += 1 - sum(entries)
-        return Vertex(high, pivot, tuple(entries))
+        return Vertex(high, pivot, tuple(entries), tuple(map(approximate, entries)))
 
     def cheapest(self, costs: Sequence[Exact] | Sequence[float]) -> Vertex:
         """The vertex of least expected cost, which fills the cheapest values first."""
@@ -63,22 +66,44 @@ class IntervalRow:
         return tuple(low + share * more for low, more in zip(least, room, strict=True))
 
 
+class MixtureRow(IntervalRow):
+    """The mixtures of some distributions. Its intervals only enclose them."""
+
+    def __init__(self, node: int, given: Cell, stated: MixedRow) -> None:
+        columns = zip(*stated.corners, strict=True)
+        super().__init__(node, given, [(fraction(min(column)), fraction(max(column))) for column in columns])
+        self.stated = stated
+        self._vertices = [Vertex(frozenset(), 0, each, tuple(map(approximate, each))) for each in stated.corners]
+
+    def cheapest(self, costs: Sequence[Exact] | Sequence[float]) -> Vertex:
+        is_rounded = isinstance(costs[0], float)
+        return min(
+            self._vertices, key=lambda each: sum(map(mul, costs, each.floats if is_rounded else each.distribution))
+        )
+
+    def centre(self) -> Distribution:
+        return tuple(rational(sum(column)) / len(column) for column in zip(*self.stated.corners, strict=True))
+
+
 class IntervalNetwork:
     """Nodes are numbered parents first, in an order that keeps sums over the `asked` variables short."""
 
-    def __init__(self, families: dict[Variable, Family], asked: Iterable[Variable]) -> None:
+    def __init__(self, families: dict[Variable, Family], asked: Iterable[Variable], mixed: MixedRows) -> None:
         self.variables = _order(families, set(asked))
         self.node = {variable: node for node, variable in enumerate(self.variables)}
         self.families = [families[variable] for variable in self.variables]
         self.sizes = [len(variable.values) for variable in self.variables]
         self.parents = [sorted(self.node[parent] for parent in family.parents) for family in self.families]
         self._rows: dict[tuple[int, Cell], IntervalRow] = {}
+        self._mixed = mixed
 
     def row(self, node: int, given: Cell) -> IntervalRow:
         if (node, given) not in self._rows:
-            self._rows[node, given] = IntervalRow(
-                node, given, self.families[node].intervals(self.positions(node, given))
-            )
+            name = self.positions(node, given)
+            if stated := self._mixed.get((self.variables[node], name)):
+                self._rows[node, given] = MixtureRow(node, given, stated)
+            else:
+                self._rows[node, given] = IntervalRow(node, given, self.families[node].intervals(name))
         return self._rows[node, given]
 
     def positions(self, node: int, given: Cell) -> tuple[int, ...]:

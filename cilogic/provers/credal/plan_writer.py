@@ -2,19 +2,57 @@
 
 from __future__ import annotations
 
+from fractions import Fraction
 from functools import cache
+from itertools import product as choices
 
 from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import InternalError
 from cilogic.kernel.core.abbreviations import same
-from cilogic.logic.formulas import ONE, And, Comparison, Implies, conjunction, disjunction, independence
-from cilogic.provers.credal.case_splits import CasePlan, Mixture, Reduction, Split, excess, open_signs, ranking
+from cilogic.logic import algebra
+from cilogic.logic.formulas import (
+    ONE,
+    ZERO,
+    And,
+    Comparison,
+    Implies,
+    Likelihood,
+    Product,
+    Term,
+    conjunction,
+    disjunction,
+    independence,
+    number,
+    scaled,
+)
+from cilogic.provers.credal.case_splits import (
+    CasePlan,
+    Mixture,
+    Reason,
+    Reduction,
+    Signs,
+    Split,
+    excess,
+    open_signs,
+    ranking,
+)
 from cilogic.provers.credal.form_lines import FormLine, FormLines, Weighted
-from cilogic.provers.credal.forms import Costs, Form, Key, is_nonnegative, last_node, normalised
-from cilogic.provers.credal.intervals import Cell, IntervalRow, Vertex
+from cilogic.provers.credal.forms import (
+    Costs,
+    Form,
+    Key,
+    Message,
+    is_nonnegative,
+    last_node,
+    normalised,
+    times,
+    weighted,
+    within,
+)
+from cilogic.provers.credal.intervals import Cell, IntervalRow, MixtureRow, Vertex
 from cilogic.provers.credal.relaxation import Relaxed, RowRelaxation, groups_of
 from cilogic.provers.networks.recognition import Recognised
-from cilogic.solvers.rationals import combination, fraction, rational
+from cilogic.solvers.rationals import Exact, combination, dot, fraction, rational
 from cilogic.syntax.names import name_text
 
 
@@ -25,7 +63,8 @@ class PlanWriter:
         self._lines = FormLines(tactics, relaxation.network)
         self._proved: dict[Key, FormLine] = {}
         self._end, self._screened = cache(self._interval_end), cache(self._independence)
-        self._product = cache(self._multiply)
+        self._product, self._mixture_entry = cache(self._multiply), cache(self._entry)
+        self._expectation = cache(self._lower_expectation)
 
     def prove(self, goal: Comparison, form: Form, plan: CasePlan) -> int:
         """The line of a comparison that is the planned form, with a positive number to spare if it is strict."""
@@ -52,9 +91,11 @@ class PlanWriter:
             else:
                 self._proved[key] = self._step(self._lines.claim(form), reason)
 
-    def _step(self, goal: FormLine, reason: Split | Reduction | Mixture | Relaxed) -> FormLine:
+    def _step(self, goal: FormLine, reason: Reason | Relaxed) -> FormLine:
         if isinstance(reason, Split):
             return self._by_cases(goal, reason)
+        if isinstance(reason, Signs):
+            return self._by_signs(goal, reason)
         if isinstance(reason, Mixture):
             return self._lines.derive(goal, [(weight, self._proved[key]) for weight, key in reason.parts])
         if isinstance(reason, Reduction):
@@ -83,6 +124,10 @@ class PlanWriter:
         parts: Weighted = []
         for row, table in rows.items():
             for cell, costs in table.items():
+                if isinstance(row, MixtureRow):
+                    least = dot(costs, row.cheapest(costs).distribution)
+                    parts += self._above(row, [cost - least for cost in costs], frozenset([(cell, 1)]))
+                    continue
                 pivot = row.cheapest(costs).pivot
                 for value, cost in enumerate(costs):
                     parts += self._by_atoms(row, value, {cell: cost - costs[pivot]})
@@ -127,16 +172,107 @@ class PlanWriter:
         note = f"by cases on the worst vertex of a row of {self._name(split.row.node)}"
         return goal._replace(line=self.tactics.add(goal.statement, "Prop", *dict.fromkeys(lines), note=note))
 
+    def _by_signs(self, goal: FormLine, signs: Signs) -> FormLine:
+        node, ((parent, _),) = signs.rows[0].node, signs.rows[0].given
+        lines: list[int] = []
+        options = [self._sides(signs, value, lines) for value in range(len(signs.rows))]
+        joint = weighted(signs.base, parent, [1] * len(signs.rows))
+        size, whole = normalised(weighted(joint, node, signs.message))
+        unit, spread = rational(size), self._lines.claim(dict(whole))
+        known = {each: self._cite(form) for each, form in _messages_above(signs).items()}
+        for case in choices(*options):
+            parts = [part for _, products in case for part in products]
+            for weight, message in signs.corners[tuple(end for end, _ in case)]:
+                parts += [(weight * scale, line) for scale, line in known[message]]
+            lines.append(_line(self._lines.derive(spread, [(weight / unit, part) for weight, part in parts])))
+        if any(len(sides) > 1 for sides in options):
+            note = f"by cases on the sign at each value of {self._name(parent)}"
+            lines.append(self.tactics.add(spread.statement, "Prop", *dict.fromkeys(lines), note=note))
+        return self._lines.derive(goal, [(unit / signs.scale, spread._replace(line=lines[-1]))])
+
+    def _sides(self, signs: Signs, value: int, lines: list[int]) -> list[tuple[Exact, Weighted]]:
+        """For each sign that the base may have in one row: the end of the box, and the product that leads to it."""
+        row, sides = signs.rows[value], []
+        share = within(signs.base, *row.given[0])
+        shares = [share, combination((-1, share))]
+        evident = len(signs.box[value]) == 1
+        for upper, end in signs.box[value].items():
+            scale, sign = normalised(shares[upper])
+            costs = [scale * (end - each if upper else each - end) for each in signs.message]
+            if not (sign and any(costs)):
+                return [(end, [])]
+            ((weight, product),) = self._above(row, costs, sign, not evident)
+            lines += [] if evident else [_line(product)]
+            sides.append((end, [(weight, product if evident else product._replace(line=None))]))
+        if not evident:
+            either = disjunction(self._lines.claim(dict(normalised(each)[1])).statement for each in shares)
+            lines.append(self.tactics.once(either, "Ineq", multipliers=(ONE, ONE)))
+        return sides
+
+    def _above(self, row: IntervalRow, costs: list[Exact], sign: Key, supposed: bool = False) -> Weighted:
+        """Costs whose lower expectation in the row is 0, times a form within its condition."""
+        if not any(costs):
+            return []
+        scale, _ = normalised(weighted({row.given: 1}, row.node, costs))
+        line = self._expectation(row, tuple(rational(cost) / scale for cost in costs))
+        return [(scale, self._times(row, line, sign, supposed))]
+
+    def _lower_expectation(self, row: IntervalRow, costs: tuple[Exact, ...]) -> FormLine:
+        """That the costs, each times the likelihood of its value within the row's condition, sum to at least 0."""
+        lines, tactics = self._lines, self.tactics
+        goal = lines.claim(weighted({row.given: 1}, row.node, costs))
+        if not isinstance(row, MixtureRow):
+            return lines.derive(goal, self._relax({row: {row.given: list(costs)}}))
+        # The value that takes the rest has no entry, so its cost goes to the condition.
+        entries = [entry for entry, _ in row.stated.entries]
+        rest = sum(costs) - sum(costs[entry.value] for entry in entries)
+        extra = [costs[entry.value] - rest for entry in entries]
+        over = [cost - rest for cost in costs]
+        claim = lines.claim(combination((1, weighted({row.given: 1}, row.node, over)), (rest, {row.given: 1})))
+        cited: list[tuple[Term, int]] = [
+            (number(fraction(cost)), self._mixture_entry(row, entry.value))
+            for cost, entry in zip(extra, entries, strict=True)
+        ]
+        condition = [lines.term(row.given)] if row.given else []
+        for limit, weight in zip(
+            row.stated.limits, row.stated.multipliers(extra, self._relaxation.deadline), strict=True
+        ):
+            cited += [(scaled(weight, *condition), self._recognised.facts[limit.premise](tactics))] if weight else []
+        cited += [(ZERO, _line(lines.nonnegative(row.given)))] if row.given else []
+        multipliers = (*[weight for weight, _ in cited], ONE)
+        note = f"by the mixture of {self._name(row.node)}"
+        line = tactics.add(claim.statement, "Poly", *[line for _, line in cited], multipliers=multipliers, note=note)
+        return lines.derive(goal, [(1, claim._replace(line=line))])
+
+    def _entry(self, row: MixtureRow, value: int) -> int:
+        """An entry of a mixture, as `P(value & condition) = entry * P(condition)` in this proof's own spelling."""
+        lines, entry = self._lines, next(entry for entry, _ in row.stated.entries if entry.value == value)
+        line, part = self._recognised.facts[entry.formula](self.tactics), algebra.ratio(entry.likelihood)
+        (joint,) = part.numerator
+        factor = algebra.difference(self.tactics.comparison(line)).numerator[joint]
+        cited: list[tuple[Term, int]] = [(number(Fraction(1) / factor), line)]
+        for weight, term in zip((number(-1), entry.bound), (*dict(joint), *part.conditions), strict=False):
+            if isinstance(term, Likelihood) and (equation := lines.respelt(term)) is not None:
+                cited.append((weight, equation))
+        (cell,) = within({row.given: 1}, row.node, value)
+        statement = Comparison(lines.term(cell), "=", Product((entry.bound, lines.term(row.given))))
+        multipliers = (*[weight for weight, _ in cited], number(-1))
+        return self.tactics.add(statement, "Poly", *[line for _, line in cited], multipliers=multipliers)
+
     def _multiply(self, row: IntervalRow, value: int, upper: bool, sign: Key, supposed: bool = False) -> FormLine:
         """An end of an interval times a form. If the form's sign is supposed, the line is an implication from it."""
-        form = dict(sign)
         product = combination(*[(coefficient, _end_form(row, value, upper, cell)) for cell, coefficient in sign])
         if not supposed and len(product) == 1 and is_nonnegative(product):
             return self._lines.nonnegative(*product)
-        end = self._end(row, value, upper)
-        others = frozenset(node for node, _ in set(min(form)) - set(row.given))
+        return self._times(row, self._end(row, value, upper), sign, supposed)
+
+    def _times(self, row: IntervalRow, end: FormLine, sign: Key, supposed: bool = False) -> FormLine:
+        """A line about one row, times a form within the row's condition."""
+        form = dict(sign)
+        others = frozenset(node for cell in form for node, _ in set(cell) - set(row.given))
         if not others:
             return end
+        product = times(form, end.form)
         claim, screened = self._lines.claim(product), self._screened(row.node, others)
         if not supposed:
             ((_, known),) = self._cite(form)
@@ -179,9 +315,16 @@ def _end_form(row: IntervalRow, value: int, upper: bool, cell: Cell) -> Form:
     return combination((sign, {(*cell, (row.node, value)): 1, cell: -end}))
 
 
-def _supports(reason: Split | Reduction | Mixture | Relaxed) -> list[Form]:
+def _messages_above(signs: Signs) -> dict[Message, Form]:
+    used = dict.fromkeys(message for parts in signs.corners.values() for _, message in parts)
+    return {message: weighted(signs.base, signs.rows[0].given[0][0], message) for message in used}
+
+
+def _supports(reason: Reason | Relaxed) -> list[Form]:
     if isinstance(reason, Relaxed):
         return [reason.form]
+    if isinstance(reason, Signs):
+        return list(_messages_above(reason).values())
     if isinstance(reason, Mixture):
         return [dict(key) for _, key in reason.parts]
     splits, rests = ([reason], [*reason.cases.values()]) if isinstance(reason, Split) else (reason.fixed, [reason.rest])

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from random import Random
 
 from cilogic.provers.credal.case_splits import Choices
-from cilogic.provers.credal.forms import Form, costs_by_row, dot, expectation, last_node
+from cilogic.provers.credal.forms import Form, costs_by_row, expectation, last_node
 from cilogic.provers.credal.intervals import Cell, Distribution, IntervalNetwork, IntervalRow
 from cilogic.solvers.deadline import Deadline
-from cilogic.solvers.rationals import Exact, Rational, combination, rational
+from cilogic.solvers.rationals import Exact, Rational, combination, dot, rational
 
 
 class Point:

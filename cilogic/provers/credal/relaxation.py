@@ -11,10 +11,10 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import NamedTuple
 
-from cilogic.provers.credal.forms import Costs, Form, Key, costs_by_row, dot, is_nonnegative, last_node
+from cilogic.provers.credal.forms import Costs, Form, Key, costs_by_row, is_nonnegative, last_node
 from cilogic.provers.credal.intervals import Cell, IntervalNetwork, IntervalRow
 from cilogic.solvers.deadline import Deadline
-from cilogic.solvers.rationals import Exact, combination
+from cilogic.solvers.rationals import Exact, combination, dot
 
 WIDEST = 128  # terms
 

@@ -64,12 +64,15 @@ class Recognised:
         return reshape(tactics, self.markov[members(wanted.left)[0]](tactics), wanted)
 
 
-def recognise(problem: Problem, roots: Iterable[Variable] = (), sharp: bool = False) -> Recognised | None:
+def recognise(
+    problem: Problem, roots: Iterable[Variable] = (), sharp: bool = False, parametric: bool = False
+) -> Recognised | None:
     """None unless the system derives the Markov statements, and with `sharp`, each row is one distribution.
 
-    `roots` are nodes even if no premise bounds them.
+    `roots` are nodes even if no premise bounds them. With `parametric`, a table also has the entries with parameters,
+    which the caller must then heed.
     """
-    tables = stated_tables(problem.context.premises)
+    tables = stated_tables(problem.context.premises, parametric)
     if sharp:
         bounded = [variable for variable, own in tables.items() if any(map(_weak_entries, own))]
         tables = {variable: [family for family in tables[variable] if family.numbers()] for variable in bounded}

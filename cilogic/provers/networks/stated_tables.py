@@ -99,11 +99,11 @@ class Family:
 
 
 @lru_cache(maxsize=2)  # each prover that takes a turn at a question asks for these
-def stated_tables(premises: tuple[Formula, ...]) -> dict[Variable, list[Family]]:
+def stated_tables(premises: tuple[Formula, ...], parametric: bool = False) -> dict[Variable, list[Family]]:
     """For each variable that the premises bound by numbers, one table for each set of conditions. Never change it."""
     tables: dict[Variable, dict[frozenset[Variable], Family]] = defaultdict(dict)
     for entry in map(read_entry, stated(premises)):
-        if entry is None or entry.number is None or entry.variable in entry.given:
+        if entry is None or (entry.number is None and not parametric) or entry.variable in entry.given:
             continue
         if entry.relation not in WEAK and entry.likelihood.given is None and not entry.number:
             continue  # `P(b) > 0` only says that a condition is possible

@@ -25,6 +25,7 @@ class Method(Enum):
     NETWORK = auto()  # the context's, or else one that the premises amount to
     CREDAL = auto()
     CREDAL_FIRST_TURN = auto()
+    MIXTURES = auto()  # an interval network in which some rows are mixtures, with parameters as weights
     POLYNOMIAL = auto()
     ANNOUNCEMENTS = auto()
     MODAL = auto()
@@ -85,6 +86,10 @@ def load(method: Method, others: Prover, has_network: bool) -> Prover:
             from cilogic.provers import credal
 
             return Prover(credal.decide, credal.bound)
+        case Method.MIXTURES:
+            from cilogic.provers import credal
+
+            return Prover(partial(credal.decide, mixtures=True), partial(credal.bound, mixtures=True))
         case Method.CREDAL_FIRST_TURN:
             from cilogic.provers.credal import first_turn
 
@@ -175,6 +180,7 @@ PLAIN_TURNS = (
     Turn(Method.INFORMATION, "information", 0.5, lambda shape: shape.positive),
     Turn(Method.FACTORING, "poly", 0.1, _may_factor),
     Turn(Method.PARITIES, "meas", 0.05, lambda shape: _may_factor(shape) and shape.variables > _FEW),
+    Turn(Method.MIXTURES, "poly", 0.9, lambda shape: _mixes_independence(shape) and not shape.linear),
     Turn(Method.NETWORK, "graphoid", 0.5, lambda shape: _may_be_network(shape) and shape.variables > _MANY),
     Turn(Method.CREDAL, "credal", 0.9, lambda shape: _mixes_independence(shape) and shape.variables > _FEW),
     Turn(Method.CREDAL_FIRST_TURN, "credal", 0.1, lambda shape: _mixes_independence(shape) and shape.variables <= _FEW),
