@@ -50,6 +50,9 @@ class Exact:
 
     def over(self, other: Exact) -> Exact:
         """Where the other's entry is 0, the quotient's is 0."""
+        is_one_number = other.is_whole and other.entries.size == 1 and other.entries.item()
+        if is_one_number and self.is_whole and self.scale == other.scale:  # as for a table over its own sum
+            return Exact(self.entries, int(other.entries.item()), True)
         from flint import fmpq
 
         factor = fmpq(other.scale, self.scale)

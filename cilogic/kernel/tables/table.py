@@ -5,7 +5,6 @@ Its numbers are of one of two kinds, in `exact` and `rounded`, which have the sa
 
 from __future__ import annotations
 
-from collections.abc import Container
 from fractions import Fraction
 from math import prod
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -168,7 +167,7 @@ class Table:
         return axes, self._numbers if len(axes) == len(index) else self._numbers.part((*index, ...))
 
 
-def _without(axes: Axes, numbers: Numbers, dropped: Container[Variable]) -> tuple[Axes, Numbers]:
+def _without(axes: Axes, numbers: Numbers, dropped: Axes | VariableSet) -> tuple[Axes, Numbers]:
     kept: Axes = []
     for variable in axes:
         if variable in dropped:

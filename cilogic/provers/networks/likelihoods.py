@@ -34,7 +34,7 @@ from cilogic.logic.scopes import Scope
 from cilogic.logic.traversal import variables_of
 from cilogic.logic.variables import EMPTY, Assignment, Variable, set_of
 from cilogic.provers.networks.circuits import as_atom
-from cilogic.provers.networks.contraction import Advance, SharedTables
+from cilogic.provers.networks.contraction import CLASS_SIZED, Advance, SharedTables
 from cilogic.provers.networks.planning import Work, joint_table, joint_tables
 from cilogic.provers.networks.separation import network_of
 from cilogic.solvers.events import cubes, forced_values
@@ -109,9 +109,10 @@ class UnderCondition:
     # An atom given an atom is an entry of one table divided by another.
 
     def reads_directly(self, groups: Sequence[Sequence[Likelihood]]) -> bool:
-        """A few values are shorter, and easier to follow, without that."""
+        """A few values of a small network are easier to follow, and to expand, without that."""
         is_many = len(groups) > _FEW_GROUPS or len(groups[0]) > _FEW_TERMS
-        return is_many and not self.network.parameters
+        is_large = len(self.network.nodes) > CLASS_SIZED and not self.work.is_stepwise
+        return (is_many or is_large) and not self.network.parameters
 
     def _open_atoms(self, groups: Sequence[Sequence[Likelihood]]) -> list[list[Assignment]] | None:
         """What each event assigns, if the events of each group are atoms over the same unobserved nodes."""
