@@ -184,5 +184,5 @@ class _Job:
         if self.work.is_stepwise:
             from cilogic.elaborate.strict import strict_proof
 
-            return strict_proof(proof)
+            return strict_proof(proof, lambda: self.work.advance(0))
         return proof

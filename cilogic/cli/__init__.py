@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import atexit
 import gc
 import io
 import json
@@ -62,6 +63,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             # A file must hold every name whole, whatever the code page. A terminal shows what it can.
             stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
     gc.set_threshold(50_000)  # a proof is millions of objects with no cycles, which the default keeps rescanning
+    atexit.register(gc.freeze)  # or Python scans them all again as it exits, for a sixth of a short command's time
     try:
         result = _run(arguments)
         return _print(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from cilogic.elaborate.tables import without_tables
@@ -14,13 +15,14 @@ from cilogic.logic.scopes import Scope
 _LONGEST_CHAIN = 12
 
 
-def strict_proof(proof: Proof) -> Proof:
-    """The same theorem without abbreviations or tables, checked strictly."""
+def strict_proof(proof: Proof, between_steps: Callable[[], None] = lambda: None) -> Proof:
+    """The same theorem without abbreviations or tables, checked strictly. `between_steps` may raise, to stop it."""
     if any(RULES[rule].makes_table for rule in proof.rules_used):
-        proof = without_tables(proof)
+        proof = without_tables(proof, between_steps)
     tactics = Tactics(replace(proof.context, strict=True))
     lines: list[int] = []
     for step in needed_steps(proof.steps):
+        between_steps()
         lines.append(unfold(tactics, step, [lines[line] for line in step.cited]))
     return tactics.finish(proof.goal)
 

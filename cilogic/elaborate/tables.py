@@ -29,7 +29,7 @@ from cilogic.logic.variables import Assignment, Variable, VariableSet, members, 
 MAX_EXPANDED_ENTRIES = 100_000
 
 
-def without_tables(proof: Proof) -> Proof:
+def without_tables(proof: Proof, between_steps: Callable[[], None] = lambda: None) -> Proof:
     steps = needed_steps(proof.steps)
     if proof.rules_used & {"round", "eliminate"} or any(scope.has_events for scope in _families(steps)):
         steps = exact_steps(proof.context, steps, _Budget().spend)
@@ -37,6 +37,7 @@ def without_tables(proof: Proof) -> Proof:
     original = Tactics(proof.context)
     expander = Expander(original)
     for step in steps:
+        between_steps()
         lines = expander.expand(step, original.repeat(step, step.cited))
     return expander.tactics.conclude(proof.goal, lines[-1])
 

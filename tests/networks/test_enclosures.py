@@ -15,6 +15,8 @@ from cilogic.logic.formulas import Likelihood, atom, literal
 from cilogic.logic.variables import Variable
 from cilogic.provers.networks import orders, planning
 from cilogic.provers.networks.ancestry import Ancestry
+from cilogic.provers.networks.frontier import frontier_plan
+from cilogic.solvers.deadline import Deadline
 from tests.networks.examples import brute_force, hidden_chain, ladder, random_network, with_random_tables
 from tests.networks.test_derive import SYMBOLIC, random_query
 from tests.soundness import enclosures
@@ -222,3 +224,24 @@ def test_regrouping_finds_the_cheap_way_to_multiply_matrices(monkeypatch):
     assert max(orders.free_plan(graph, [8] * 5, orders.cost_in_doubles).products) == 40**3
     monkeypatch.setattr(orders, "_WORTH_REGROUPING", 0)
     assert max(orders.free_plan(graph, [8] * 5, orders.cost_in_doubles).products) == 2 * 40**2
+
+
+def test_on_a_grid_a_frontier_beats_an_order_of_elimination(monkeypatch):
+    cells = {(row, column): Variable(f"G{row}_{column}") for row in range(20) for column in range(20)}
+    parents = {
+        cell: [cells[at] for at in ((row - 1, column), (row, column - 1)) if at in cells]
+        for (row, column), cell in cells.items()
+    }
+    graph = Ancestry(with_random_tables(Random(0), parents), {}, [cells[19, 19]])
+    monkeypatch.setattr(orders, "_MAX_RESTARTS", 0)
+    products = sum(orders.free_plan(graph, [4] * 400, orders.cost_in_doubles).products)
+    assert products <= frontier_plan(graph).entries < 2 ** max(map(len, graph.eliminate().values()))
+
+
+def test_the_timeout_covers_expansion(monkeypatch):
+    def late(*arguments):
+        monkeypatch.setattr(Deadline, "remaining", 0)
+        return strict_proof(*arguments)
+
+    monkeypatch.setattr("cilogic.elaborate.strict.strict_proof", late)
+    assert cilogic.derive("asia", QUERY, expand=True, timeout=600).verdict == "unknown"

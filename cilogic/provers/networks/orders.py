@@ -1,7 +1,7 @@
 """In which order to multiply the nodes' own tables, when any two may be merged.
 
-An order is a binary tree. The first comes from an order of elimination. Then each costly merge is taken apart into a
-few pieces, and the cheapest way to put those together is found by trying every split of every subset.
+An order is a binary tree. It starts from an order of elimination or, as suits a grid, from a frontier. Then each costly
+merge is taken apart into a few pieces, and the cheapest way to put those together is found by trying every split.
 For three matrices that is the choice between (AB)C and A(BC).
 """
 
@@ -14,6 +14,7 @@ from random import Random
 from typing import NamedTuple, TypeAlias
 
 from cilogic.provers.networks.ancestry import Ancestry
+from cilogic.provers.networks.frontier import frontier_plan
 
 # Nanoseconds for a merge, from its products, the entries that it reads and writes, and the bits of each side's numbers.
 Cost: TypeAlias = Callable[[int, int, int, int], int]
@@ -59,11 +60,12 @@ class _Factor:
 def free_plan(graph: Ancestry, bits: Sequence[int], cost: Cost) -> FreePlan:
     """`bits` has the length of the numbers in each node's own table."""
     search = _Search(graph, bits, cost)
-    best, random = search.tree(None), None
-    for attempt in range(1, min(_MAX_RESTARTS, 12_000 // len(graph)) + 1):
+    best = search.improved(search.by_elimination(None))
+    for attempt in range(1, 2 + min(_MAX_RESTARTS, 12_000 // len(graph))):
         if _total(best) < attempt * _WORTH_RESTART * len(graph):
             break
-        best = min(best, search.tree(random := random or Random(0)), key=_total)
+        root = search.by_frontier() if attempt == 1 else search.by_elimination(Random(attempt))
+        best = min(best, search.improved(root), key=_total)
     for number, merge in enumerate(best, len(graph)):
         merge.number = number
     return FreePlan(
@@ -93,9 +95,9 @@ class _Search:
     def __init__(self, graph: Ancestry, bits: Sequence[int], cost: Cost) -> None:
         self._graph, self._bits, self._cost, self._size_of = graph, bits, cost, graph.sizes.__getitem__
 
-    def tree(self, random: Random | None) -> list[_Factor]:
-        """The merges of one order. `random` varies it."""
-        merges = _merges(root := self._by_elimination(random))
+    def improved(self, root: _Factor) -> list[_Factor]:
+        """The merges of the tree, once the costly ones have been regrouped."""
+        merges = _merges(root)
         while _WORTH_REGROUPING < (total := _total(merges)) < _HOPELESS:
             least, pending = max(_WORTH_REGROUPING, total // len(merges)), [root]
             while pending:
@@ -106,31 +108,40 @@ class _Search:
                 break
         return merges
 
-    def _by_elimination(self, random: Random | None) -> _Factor:
+    def by_elimination(self, random: Random | None) -> _Factor:
         """For each variable of an elimination order, merge the factors that have it, the smallest first."""
-        graph, size_of = self._graph, self._size_of
-        rank = {node: position for position, node in enumerate(graph.eliminate(random=random))}
-        last = len(rank)
+        rank = {node: position for position, node in enumerate(self._graph.eliminate(random=random))}
+        last, (factors, holders) = len(rank), self._own_tables()
         buckets: list[list[_Factor]] = [[] for _ in range(last + 1)]
-        holders = [1 + len(children) + (node in graph.asked) for node, children in enumerate(graph.children)]
-        for node, parents in enumerate(graph.parents):
-            axes = {member for member in (node, *parents) if size_of(member) > 1}
-            own = _Factor(axes, prod(map(size_of, axes)), self._bits[node], (), node)
-            buckets[min([rank.get(axis, last) for axis in axes], default=last)].append(own)
-        for position, bucket in enumerate(buckets):
-            if not bucket:
-                continue
+        for factor in factors:
+            buckets[min([rank.get(axis, last) for axis in factor.axes], default=last)].append(factor)
+        for bucket in filter(None, buckets):
             factor, *others = sorted(bucket, key=lambda each: each.size)
             for other in others:
-                axes = factor.axes | other.axes
-                for axis in factor.axes & other.axes:
-                    holders[axis] -= 1
-                factor = self._merged(factor, other, {axis for axis in axes if holders[axis] > 1})
-            if position < last:
-                buckets[min([rank.get(axis, last) for axis in factor.axes if holders[axis] > 1], default=last)].append(
-                    factor
-                )
+                factor = self._summed_product(factor, other, holders)
+            if bucket is not buckets[last]:
+                later = [rank.get(axis, last) for axis in factor.axes if holders[axis] > 1]
+                buckets[min(later, default=last)].append(factor)
         return factor
+
+    def by_frontier(self) -> _Factor:
+        factors, holders = self._own_tables()
+        for first, second in frontier_plan(self._graph).merges:
+            factors.append(self._summed_product(factors[first], factors[second], holders))
+        return factors[-1]
+
+    def _own_tables(self) -> tuple[list[_Factor], list[int]]:
+        """Each node's factor; and for each node, how many factors have it as an axis, counting the query."""
+        graph, size_of, factors = self._graph, self._size_of, []
+        for node, parents in enumerate(graph.parents):
+            axes = {member for member in (node, *parents) if size_of(member) > 1}
+            factors.append(_Factor(axes, prod(map(size_of, axes)), self._bits[node], (), node))
+        return factors, [1 + len(children) + (node in graph.asked) for node, children in enumerate(graph.children)]
+
+    def _summed_product(self, one: _Factor, other: _Factor, holders: list[int]) -> _Factor:
+        for axis in one.axes & other.axes:
+            holders[axis] -= 1
+        return self._merged(one, other, {axis for axis in one.axes | other.axes if holders[axis] > 1})
 
     def _merged(self, one: _Factor, other: _Factor, axes: set[int]) -> _Factor:
         size, products = prod(map(self._size_of, axes)), prod(map(self._size_of, one.axes | other.axes))
