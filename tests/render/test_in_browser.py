@@ -29,7 +29,7 @@ def unfold_line_4(page):
     line(page, "4").locator(".statement").click()
     assert entry.count() == 1 and not line(page, "4.1").is_visible()
     page.locator("summary.more:visible").click()
-    assert "QU3" in line(page, "4.1").inner_text()
+    assert "entry 3" in line(page, "4.1").inner_text() and "QU3" in line(page, "4.3").inner_text()
 
 
 def test_it_unfolds_from_words_to_tables_to_rules(show, asia):
@@ -37,7 +37,7 @@ def test_it_unfolds_from_words_to_tables_to_rules(show, asia):
 
 
 def test_it_unfolds_in_a_frame_that_allows_no_scripts(page, asia):
-    page.set_content(asia.source._repr_html_().replace("allow-scripts", ""))
+    page.set_content(asia._repr_html_().replace("allow-scripts", ""))
     unfold_line_4(page.frame_locator("iframe"))
 
 
