@@ -199,7 +199,7 @@ def test_ladders_need_graphoid_or_factors(opposite):
     network, query = ladder(Random(0), 40, opposite), "P(a3 | b0, ~b39)"
     result = cilogic.derive(network, query)
     assert (result.verdict, result.system) == ("proved", "graphoid")
-    assert ("divide" in result.proof.rules_used) != opposite
+    assert (sum(step.rule == "divide" for step in result.proof.steps) > 1) != opposite  # a tree, or clusters
     with pytest.raises(cilogic.LimitError, match=r"needs about [\d,]+ table entries"):
         cilogic.derive(network, query, system="bn", expand=True)
     by_factors = cilogic.derive(network, query, system="bn")

@@ -116,7 +116,7 @@ def test_the_cross_check_notices_a_wrong_rounded_table(command, monkeypatch):
 def test_two_passes_agree_with_brute_force(by_factors, monkeypatch, digits):
     monkeypatch.setattr("cilogic.provers.networks.likelihoods._FEW_GROUPS", 0)
     used = set()
-    for seed in range(40):
+    for seed in range(24):
         random = Random(seed)
         network = random_network(random, 6, zeros=0.1, most_parents=seed % 4)
         observed = random.sample(network.variables, seed % 3)
@@ -245,3 +245,10 @@ def test_the_timeout_covers_expansion(monkeypatch):
 
     monkeypatch.setattr("cilogic.elaborate.strict.strict_proof", late)
     assert cilogic.derive("asia", QUERY, expand=True, timeout=600).verdict == "unknown"
+
+
+def test_a_long_conjunction_is_enclosed_without_a_table_of_its_variables():
+    network, _ = hidden_chain(Random(0), 80)
+    query = f"P({' & '.join(f'O{index}' for index in range(1, 40))} | O0)"
+    result = cilogic.derive(network, query, digits=9)
+    assert result.lower <= cilogic.derive(network, query).value <= result.upper

@@ -7,7 +7,7 @@ Where those atoms would be many, each conjunct is a variable of the tables, and 
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from math import prod
 from typing import NamedTuple
 
@@ -115,7 +115,7 @@ class UnderCondition:
         return (is_many or is_large) and not self.network.parameters
 
     def _open_atoms(self, groups: Sequence[Sequence[Likelihood]]) -> list[list[Assignment]] | None:
-        """What each event assigns, if the events of each group are atoms over the same unobserved nodes."""
+        """What each event assigns, if the events of each group are atoms over the same few unobserved nodes."""
         evidence, observed = self.evidence, values_of(self.given, self.evidence)
         if observed is None or len(observed) != len(evidence) or (self.given is not None and not evidence):
             return None
@@ -127,7 +127,7 @@ class UnderCondition:
                 found[-1].append(values)
                 if not values or len(values) != len(pairs) or values.keys() != found[-1][0].keys():
                     return None
-            if any(variable in evidence for variable in found[-1][0]):
+            if any(variable in evidence for variable in values) or not _is_worth_one_table(values, len(group)):
                 return None
         asked = [variable for atoms in found for variable in atoms[0]]
         network_of(self.tactics.context, [*variables_of(self.given or TRUE), *asked])
@@ -183,8 +183,7 @@ class UnderCondition:
         free = [variable for variable in mentioned if variable not in self.evidence]
         cases = sum(map(len, self.cubes.values()))
         self._table, self._sums, self._case_work = None, {}, work.shared_among(cases)
-        small = len(free) < 2 or prod(len(variable.values) for variable in free) <= _ENTRIES_PER_CASE * cases
-        if small and mentioned and cases:
+        if _is_worth_one_table(free, cases) and mentioned and cases:
             self._table = joint_table(self.tactics, self.network, self.evidence, free, self._shared, work)
 
     def table_for(self, values: Assignment) -> int:
@@ -235,6 +234,10 @@ class UnderCondition:
             return tactics.certain()
         line = self.table_for(values)
         return tactics.add(Comparison(Likelihood(event), "=", tactics.table(line).entry(values)), "entry", line)
+
+
+def _is_worth_one_table(variables: Collection[Variable], cases: int) -> bool:
+    return len(variables) < 2 or prod(len(variable.values) for variable in variables) <= _ENTRIES_PER_CASE * cases
 
 
 def _lowest_terms(top: Term, bottom: Term) -> tuple[Term, Term]:
