@@ -26,6 +26,11 @@ class Deadline:
     def remaining(self) -> float:
         return max(0.0, self._end - monotonic())
 
+    @property
+    def is_spent(self) -> bool:
+        """A solver that is given the time left tends to stop a moment early."""
+        return self.remaining <= 0.02 * self.seconds
+
     def check(self) -> None:
         if not self.remaining:
             raise LimitError("timeout", f"the search ran out of time after {self.seconds:g} s")

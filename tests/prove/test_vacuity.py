@@ -6,8 +6,10 @@ import cilogic
 from cilogic.errors import InputError
 from cilogic.kernel import Proof
 from cilogic.logic.formulas import FALSE
-from cilogic.provers import linear
+from cilogic.provers import linear, verdicts
 from cilogic.provers.problem import OUT_OF_TIME
+from cilogic.provers.verdicts.conditions import ruled_out
+from cilogic.solvers.deadline import Deadline
 from cilogic.syntax.parser import parse_formula
 from cilogic.syntax.printer import show
 from tests.prove.problems import bounds, is_range, listed, prove, sat
@@ -146,3 +148,14 @@ def test_conditions_that_no_model_has_together():
     assert result.verdict == "satisfiable" and "no model makes every condition possible" in result.notes[0]
     assert [proof.goal for proof in result.finding.supporting] == [FALSE]
     assert cilogic.sat(result.finding.supporting[0].premises_used).verdict == "inconsistent"
+
+
+@pytest.mark.parametrize(("ask", "subject"), [(prove, "P(Ill) <= 0.1"), (bounds, "P(Ill)")])
+def test_running_out_of_time_does_not_turn_undefined_into_proved(ask, subject, monkeypatch):
+    def too_late(problem, known):
+        monkeypatch.setattr(Deadline, "remaining", 0)
+        return ruled_out(problem, known)
+
+    monkeypatch.setattr(verdicts, "ruled_out", too_late)
+    result = ask(subject, PERCENT)
+    assert result.verdict == "unknown" and "rule out their own conditions: P(Ill) = 0" in str(result)

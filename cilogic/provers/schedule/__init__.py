@@ -144,8 +144,7 @@ class Search:
         except EXHAUSTED as error:
             found = GaveUp.at(error)
         reason = found if isinstance(found, GaveUp) else NOT_MINE
-        # A solver that is given the time left tends to stop a moment early.
-        if reason.kind is Cause.TIME or deadline.remaining <= 0.02 * deadline.seconds:
+        if reason.kind is Cause.TIME or deadline.is_spent:
             reason = OUT_OF_TIME
         if self._gave_up[turn] == NOT_MINE:
             self._gave_up[turn] = reason

@@ -171,7 +171,11 @@ class Judge:
         found, unsettled = ruled_out(problem, known)
         if unsettled and finding.verdict == "proved":
             conditions = _denials([condition for needs in unsettled[:3] for condition in needs])
-            finding.notes.append(f"it was not settled whether the premises rule out their own conditions: {conditions}")
+            doubt = f"it was not settled whether the premises rule out their own conditions: {conditions}"
+            if finding.model and self._problem.deadline.is_spent:  # more time might make it `undefined`
+                finding.verdict, finding.reason = "unknown", f"the search ran out of time, and {doubt}"
+            else:
+                finding.notes.append(doubt)
         logic_alone = replace(problem, context=Context(problem.context.system))
         if not found or (
             goal and any(isinstance(decide_aside(logic_alone, Iff(goal, each.proof.goal)), Proof) for each in found)
