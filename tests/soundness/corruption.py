@@ -7,7 +7,7 @@ from fractions import Fraction
 from random import Random
 
 from cilogic.errors import LimitError
-from cilogic.kernel import RULES, Derivation, Rejection
+from cilogic.kernel import RULES, Derivation, Rejection, Step
 from cilogic.logic import formulas as f
 from cilogic.logic.scopes import Scope
 from cilogic.logic.traversal import children, rebuild, walk
@@ -19,6 +19,7 @@ from tests.soundness.seeds import FAMILIES
 from tests.structures.reference import RELATIONS
 
 CASES_PER_SEED = 50
+CASES_PER_JUDGEMENT = 1000  # each rule must be judged once in so many
 COLUMNS = ("cases", "changed lines refused", "changed lines accepted", "of those, judged", "false")
 
 
@@ -88,6 +89,11 @@ def corrupt(random, steps, variables):
         weights, place = list(step.multipliers), random.randrange(len(step.multipliers))
         weights[place] = changed_node(random, weights[place], variables)
         step = step._replace(multipliers=tuple(weights))
+    elif kind < 0.3 and isinstance(step.statement, Scope):
+        step = _multiplying_others(random, steps[:at]) or step
+    elif kind < 0.25:
+        change = _throughout(random, variables)
+        return [_rewritten(other, change) for other in steps]
     elif isinstance(scope := step.statement, Scope):
         return _corrupt_tables(random, steps, at, variables, everywhere, scope)
     else:
@@ -105,6 +111,35 @@ def corrupt(random, steps, variables):
             return [_rewritten(other, change) for other in steps]
         step = _rewritten(step, change)
     return [*steps[:at], step, *steps[at + 1 :]]
+
+
+def _throughout(random, variables):
+    """A change to every independence or to every agent, after which many steps are still instances of their rules."""
+    added, agent = set_of([random.choice(variables)]), random.choice(AGENTS)
+    parts = random.sample(("left", "right", "given"), random.randrange(3))
+
+    def change(node):
+        if not parts:
+            return isinstance(node, f.Likelihood) and replace(node, agent=agent)
+        return isinstance(node, f.Independence) and replace(
+            node, **{part: getattr(node, part) | added for part in parts}
+        )
+
+    return change
+
+
+def _multiplying_others(random, earlier):
+    """A product of any two earlier tables, with the scope that it would have if it were allowed."""
+    if not (tables := [at for at, step in enumerate(earlier) if isinstance(step.statement, Scope)]):
+        return None
+    cited = random.choices(tables, k=2)
+    first, second = (earlier[at].statement for at in cited)
+    event, rule = first.event | second.event, random.choice(("eliminate", "eliminate", "combine", "chain"))
+    given, kept = (first.given | second.given) - event, set_of(each for each in members(event) if random.random() < 0.8)
+    scope = Scope(
+        kept, given, {**first.fixed, **second.fixed}, rule == "eliminate" and bool(given) and random.random() < 0.5
+    )
+    return Step(scope, rule, tuple(cited))
 
 
 def _corrupt_tables(random, steps, at, variables, everywhere, scope):
@@ -183,6 +218,10 @@ def run(cases, families=tuple(FAMILIES), start=0):
     return counts, faults
 
 
+def seldom_judged(by_rule, cases):
+    return [rule for rule in RULES if rule != "Premise" and by_rule[rule] < cases // CASES_PER_JUDGEMENT]
+
+
 def text(steps):
     return "\n".join(f"{at}. {show(step.statement)} by {step.rule} {step.cited}" for at, step in enumerate(steps))
 
@@ -194,7 +233,9 @@ def main(cases=100_000):
     for family, row in [*counts.items(), ("all", sum(counts.values(), Counter()))]:
         print(f"| {family} | {' | '.join(f'{row[column]:,}' for column in COLUMNS)} |")
     print("\nJudged, by rule:", ", ".join(f"{rule} {rules[rule]:,}" for rule in RULES if rule != "Premise"))
-    return bool(faults)
+    if seldom := seldom_judged(rules, int(cases)):
+        print("\nJudged too seldom:", ", ".join(seldom))
+    return bool(faults or seldom)
 
 
 if __name__ == "__main__":

@@ -1,21 +1,12 @@
 """Proofs by MEU and MPE, with models for every strategy and every guess."""
 
-from math import prod
-
 import cilogic
 from cilogic.kernel import Step
 from cilogic.logic.network import Network, node_from_fractions
 from cilogic.logic.traversal import variables_of
 from tests.decisions import diagrams
-from tests.networks.examples import joint, random_network, random_row
-from tests.soundness.judge import AGENTS, Model
-
-
-def _model(random, network):
-    worlds, weights = zip(*joint(network), strict=True)
-    scale = prod(node.scale for node in network.nodes.values())
-    row = tuple(int(weight * scale) for weight in weights)
-    return Model(random, worlds, [(row,) * len(AGENTS)] * len(worlds))
+from tests.networks.examples import random_network, random_row
+from tests.soundness.judge import of_network
 
 
 def _evidence(random, variables):
@@ -31,7 +22,7 @@ def strategy(random):
         return strategy(random)
     no_better, attained = result.proofs.values()
     axioms = tuple(at for at, step in enumerate(attained.steps) if step.rule == "Ax")
-    models = [_model(random, diagrams.played(diagram, each)) for each in diagrams.strategies(diagram)]
+    models = [of_network(diagrams.played(diagram, each), random) for each in diagrams.strategies(diagram)]
     return attained.context, [*attained.steps, Step(no_better.goal, "MEU", axioms)], models, list(diagram.nodes)
 
 
@@ -49,7 +40,7 @@ def explanation(random):
     rows = [[[int(value == best[each.name]) for value in each.values] for each in guesses]]
     rows += [[random_row(random, len(each.values), 0.6) for each in guesses] for _ in range(2)]
     models = [
-        _model(random, Network([*network.nodes.values(), *map(node_from_fractions, guesses, [()] * len(row), row)]))
+        of_network(Network([*network.nodes.values(), *map(node_from_fractions, guesses, [()] * len(row), row)]), random)
         for row in rows
     ]
     return result.proof.context, list(result.proof.steps), models, [*network.variables, *guesses]

@@ -2,8 +2,8 @@
 
 from fractions import Fraction
 from functools import cache
-from itertools import product
-from math import prod
+from itertools import groupby, product
+from math import lcm, prod
 
 from cilogic.logic import formulas as f
 from cilogic.logic.variables import members
@@ -20,8 +20,8 @@ class Model:
         self.random, self.worlds, self.rows, self.network = random, worlds, rows, network
         self.everywhere = frozenset(range(len(worlds)))
         self.views = {}  # the states at which all agents have the same beliefs
-        for state, row in enumerate(rows):
-            self.views.setdefault(row, set()).add(state)
+        for row, states in groupby(range(len(rows)), rows.__getitem__):
+            self.views.setdefault(row, set()).update(states)
         self.views = [(dict(zip(AGENTS, row, strict=True)), states) for row, states in self.views.items()]
         self.parameter = cache(lambda name: Fraction(random.randint(-2, 4), 2))
         self.states = cache(self.states)
@@ -93,6 +93,9 @@ class Model:
             for pairs in product(*choices)
         }
 
+    def value_at(self, term, state):
+        return self.value(term, dict(zip(AGENTS, self.rows[state], strict=True)))
+
     def value(self, term, view=None):
         """None where a condition or a divisor is 0."""
         view = view or self.views[0][0]
@@ -141,9 +144,17 @@ def random_graph(random, variables):
 
 def measure(random, graph, zeros=None):
     """The distribution of a random network on the graph, so that independences hold. Many entries are 0."""
-    network = with_random_tables(random, graph, zeros=random.choice((0.1, 0.4)) if zeros is None else zeros)
-    worlds, weights = zip(*joint(network), strict=True)
-    scale = prod(node.scale for node in network.nodes.values())
+    return of_network(with_random_tables(random, graph, random.choice((0.1, 0.4)) if zeros is None else zeros), random)
+
+
+def of_network(network, random=None):
+    return weighted(joint(network), random, network)
+
+
+def weighted(pairs, random=None, network=None):
+    """All agents give each world its weight. `random` draws the values of parameters."""
+    worlds, weights = zip(*pairs, strict=True)
+    scale = lcm(*(weight.denominator for weight in weights))
     row = tuple(int(weight * scale) for weight in weights)
     return Model(random, worlds, [(row,) * len(AGENTS)] * len(worlds), network)
 

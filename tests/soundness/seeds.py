@@ -104,6 +104,7 @@ def axioms(write):
     write.line(f"{p}({a}) >= {p}({a} & {b})", "Ineq", split, sign, multipliers="1, 1, 1")
     write.line(f"{p}({a} & {b}) = {p}({b} & {a})", "QUGen", write.line(f"{a} & {b} <-> {b} & {a}", "Prop"))
     write.line(f"{p}(true) = 1", "QU2")
+    write.line(f"1 - {write.agent()}(true) = 0", "QU2")
     write.line(f"{a} or {b}", "MP", write.line(a), write.line(f"{a} -> {a} or {b}", "Prop"))
 
 
@@ -142,6 +143,7 @@ def information(write):
     parts = f.And(f.independence(left, [first], given), f.independence(left, rest, [first, *given]))
     weights = write.random.choice((None, "1, 1, 1", "1/2, 1/2, 1/2"))
     write.line(parts, "INFO", write.line(fact), multipliers=weights)
+    write.line(f.independence(left, rest, rest), "TRIV")
     other = f.independence(*(write.random.sample(VARIABLES, 1) for _ in range(2)))
     write.line(f"{show(other)} -> {show(f.Independence(other.right, other.left))}", "INFO")
     x, y, w, *others = write.random.sample(VARIABLES[:4], 4)
@@ -253,6 +255,28 @@ def at_scale(random, digits, by_factors):
     return Seed(proof.context, excerpt(random, proof.steps, True), [model], VARIABLES)
 
 
+def truth_tables(random):
+    """An event's likelihood, by elimination from its truth table and that of a part."""
+    model = measure(random, random_graph(random, VARIABLES[:4]))
+    network, derivation = model.network, Derivation(Context(system("bn"), network=model.network))
+    first, second, last = [f.literal(each, random.randrange(2)) for each in random.sample(VARIABLES[:4], 3)]
+    inner = random.choice((f.Or, f.Implies, f.Iff))(first, second)
+    outer = random.choice((f.Or, f.Implies, f.Iff))(inner, last)
+    part, whole = [Variable(f"[{show(each)}]", event=each) for each in (inner, outer)]
+    scopes = [scope_of([part], variables_of(inner), {}), *reversed(network.scopes.values())]
+    rule = random.choice(("load", "round"))
+    line = derivation.add(held := scope_of([whole], [part, *variables_of(last)], {}), rule)
+    for scope in scopes:
+        given = (held.given | scope.given) - scope.event
+        held = Scope(held.event, given, {}, bool(given))
+        line = derivation.add(held, "eliminate", line, derivation.add(scope, rule))
+    table, true = derivation.table(line), {whole: 0}
+    relation, number = (">=", f.number(table.bounds(true)[0])) if table.is_rounded else ("=", table.entry(true))
+    derivation.add(f.Comparison(f.Likelihood(outer), relation, number), "entry", line)
+    steps = list(map(derivation.step, range(len(derivation))))
+    return Seed(derivation.context, steps, [model], [*VARIABLES[:4], part, whole])
+
+
 def excerpt(random, steps, tables=False):
     """The steps that lead to one line. In a long proof, the earliest of them are assumed."""
     ends = [at for at, step in enumerate(steps) if tables and step.rule == "entry"] or range(len(steps))
@@ -308,6 +332,7 @@ FAMILIES = {
     "tables": every_table_step,
     "fused": lambda random: at_scale(random, random.choice((None, 6)), False),
     "factors": lambda random: at_scale(random, 6, True),
+    "truth tables": truth_tables,
     "derived": lambda random: derived(random, random.choice(("bn", "graphoid")), False),
     "strict": lambda random: derived(random, "bn", True),
     "shipped": shipped,

@@ -1,15 +1,15 @@
 """A sample of the corruption test, and the faults that it must be able to find."""
 
-import inspect
-from textwrap import dedent
-
 import pytest
 
 from cilogic.kernel.core import derivation, independence, inequalities
 from cilogic.kernel.decisions import explanations, strategies
-from cilogic.kernel.extensions import beliefs, graphoid, information, knowledge, polynomial, products
-from cilogic.kernel.tables import factors, steps
-from tests.soundness.corruption import CASES_PER_SEED, run
+from cilogic.kernel.extensions import beliefs, definition, graphoid, information, knowledge, polynomial, products
+from cilogic.kernel.tables import events, factors, rounded, steps
+from cilogic.logic import announcements
+from tests.soundness import corruption
+from tests.soundness.corruption import CASES_PER_SEED, run, seldom_judged
+from tests.soundness.planting import plant
 from tests.soundness.seeds import FAMILIES
 
 PLANTED = {
@@ -67,22 +67,47 @@ PLANTED = {
     "a sum over one value": ("tables", steps.summed_out, "variable in each.fixed and", "False and"),
     "extend with any independence": ("tables", steps.covers, "return (table.event", "return True or (table.event"),
     "combine without independence": ("fused", steps.combine, "table.given != given", "False"),
-    "a factor taken for a likelihood": ("factors", factors.eliminate, "scope.is_factor == bool(scope.given)", "True"),
+    "a factor taken for a likelihood": (
+        "truth tables",
+        factors.eliminate,
+        "scope.is_factor == bool(scope.given)",
+        "True",
+    ),
     "a bound on the wrong side": ("factors", steps.entry, "bound <= low)", "True)"),
+    "a table used twice": ("factors", factors.eliminate, "one.nodes & other.nodes", "False"),
+    "roundings not counted": ("truth tables", rounded.Rounded.of, "0, bits, 3)", "0, bits, 0)"),
+    "a wrong truth table": ("truth tables", events.truth_table, "~part(antecedent)", "part(antecedent)"),
+    "CIdef for any equation": (
+        "polynomials",
+        definition._check_definition,
+        "if not _equations(part) <= known",
+        "if False",
+    ),
+    "a condition that forgets an announcement": (
+        "announcements",
+        announcements._reduced,
+        "And(reduced(given, announced), announced)",
+        "given",
+    ),
+    "CInd from a premise": ("common belief", derivation.Derivation.add, "and rests_on:", "and False:"),
+    "CInd for all from one": ("common belief", beliefs.induction, " - mentioned_agents(*events)", ""),
+    "MPE with any value": ("explanations", explanations.mpe, "value != best.joint / best.evidence", "False"),
 }
 
 
 def test_what_is_still_accepted_is_true():
-    counts, faults = run(300 * len(FAMILIES))
+    counts, faults = run(cases := 200 * len(FAMILIES))
     assert faults == []
-    assert min(counts[family]["of those, judged"] for family in FAMILIES) > 20
+    assert seldom_judged(counts["rules"], cases) == []
+
+
+def test_a_rule_that_is_never_judged_fails_the_run(monkeypatch, capsys):
+    monkeypatch.setattr(corruption, "run", lambda cases: run(CASES_PER_SEED, ["axioms"]))
+    assert corruption.main(1000) and "Judged too seldom: Ax, SYM" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("fault", PLANTED)
 def test_a_planted_fault_is_found(fault, monkeypatch):
-    family, function, old, new = PLANTED[fault]
-    source, names = dedent(inspect.getsource(function)), dict(function.__globals__)
-    assert source.count(old) == 1
-    exec("from __future__ import annotations\n" + source.replace(old, new), names)  # noqa: S102
-    monkeypatch.setattr(function, "__code__", names[function.__name__].__code__)
+    family, *change = PLANTED[fault]
+    plant(monkeypatch, *change)
     assert any(run(CASES_PER_SEED, [family], number)[1] for number in range(200))
