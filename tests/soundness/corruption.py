@@ -218,8 +218,8 @@ def run(cases, families=tuple(FAMILIES), start=0):
     return counts, faults
 
 
-def seldom_judged(by_rule, cases):
-    return [rule for rule in RULES if rule != "Premise" and by_rule[rule] < cases // CASES_PER_JUDGEMENT]
+def seldom_judged(by_rule, least):
+    return [rule for rule in RULES if rule != "Premise" and by_rule[rule] < least]
 
 
 def text(steps):
@@ -233,7 +233,7 @@ def main(cases=100_000):
     for family, row in [*counts.items(), ("all", sum(counts.values(), Counter()))]:
         print(f"| {family} | {' | '.join(f'{row[column]:,}' for column in COLUMNS)} |")
     print("\nJudged, by rule:", ", ".join(f"{rule} {rules[rule]:,}" for rule in RULES if rule != "Premise"))
-    if seldom := seldom_judged(rules, int(cases)):
+    if seldom := seldom_judged(rules, int(cases) // CASES_PER_JUDGEMENT):
         print("\nJudged too seldom:", ", ".join(seldom))
     return bool(faults or seldom)
 

@@ -157,12 +157,12 @@ def judge(random, context, claim):
     return is_judged, False
 
 
-def run(cases, start=0):
+def run(cases, start=0, with_imports=True):
     """Counts, and the corrupted scripts in which something false was accepted."""
     counts, faults = Counter(), []
     for number in range(start, start + cases // CASES_PER_SEED):
         random = Random(number)
-        head, original = random.choice(seeds())
+        head, original = random.choice([each for each in seeds() if with_imports or "import" not in each[0]])
         if not (result := cilogic.check(text=head + original, feedback=False)):
             raise RuntimeError(f"seed {number} is not valid:\n{head}{original}\n{result}")
         context, known = claims(result)

@@ -231,7 +231,7 @@ def every_table_step(random):
         line = add(scope_of([node], order[:at], {}), "extend", line, add(network.markov_axiom(node), "Ax"))
         if at:
             add(scope_of(order[: at + 1], [], {}), "chain", line, line - 3)
-    x, y, *rest = random.sample(order, len(order))
+    x, y = random.sample(order, 2)
     fixed = {each: values[each] for each in (x, y) if random.random() < 0.4}
     both = add(scope_of([x, y], [], {}), "sum", len(derivation) - 1)
     line = add(
@@ -242,7 +242,8 @@ def every_table_step(random):
     )
     term = f.Likelihood(f.literal(x, values[x]), f.literal(y, values[y]))
     add(f.Comparison(term, "=", f.number(model.value(term) or 0)), "entry", line)
-    add(network.table_axiom(rest[0], values), "Ax")
+    for node in order:
+        add(network.table_axiom(node, values), "Ax")
     return Seed(derivation.context, list(map(derivation.step, range(len(derivation)))), [model], VARIABLES)
 
 
@@ -322,7 +323,8 @@ def _written(template, *names):
 FAMILIES = {
     "axioms": _written(axioms, "meas", "modal", "knowledge"),
     "arithmetic": _written(arithmetic, "meas", "modal"),
-    "independence": _written(independence, "bn", "graphoid", "bn+knowledge"),
+    "independence": _written(independence, "bn", "bn+knowledge"),
+    "semigraphoid": _written(independence, "graphoid"),
     "information": _written(information, "information"),
     "products": _written(products, "credal"),
     "polynomials": _written(polynomials, "poly", "poly+modal"),

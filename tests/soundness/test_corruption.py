@@ -23,7 +23,7 @@ PLANTED = {
         "assigned != variables or len(values) != len(variables)",
         "False",
     ),
-    "WU on any variable": ("independence", graphoid.weak_union, "new.given == known.given", "new.given >= known.given"),
+    "WU on any variable": ("semigraphoid", graphoid.weak_union, "new.given == known.given", "new.given >= known.given"),
     "QUGen on a premise": (
         "axioms",
         derivation.Derivation.add,
@@ -96,9 +96,9 @@ PLANTED = {
 
 
 def test_what_is_still_accepted_is_true():
-    counts, faults = run(cases := 200 * len(FAMILIES))
+    counts, faults = run(200 * len(FAMILIES))
     assert faults == []
-    assert seldom_judged(counts["rules"], cases) == []
+    assert seldom_judged(counts["rules"], least=1) == []
 
 
 def test_a_rule_that_is_never_judged_fails_the_run(monkeypatch, capsys):

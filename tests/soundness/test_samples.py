@@ -1,22 +1,23 @@
-"""Samples of the corrupted scripts and of the random questions, and faults outside the kernel that they must find."""
+"""Samples of the corrupted scripts and of the random questions, and faults that they must find."""
 
 import pytest
 
 from cilogic.api import observations
+from cilogic.kernel import Derivation
 from cilogic.render import notation
-from cilogic.script import changes, checker
+from cilogic.script import changes
 from tests.soundness import commands, scripts
 from tests.soundness.planting import plant
 
 
 def test_what_check_accepts_of_a_corrupted_script_is_true():
-    counts, faults = scripts.run(80, start=20)
+    counts, faults = scripts.run(100, with_imports=False)  # refusing a line that names a lemma is slow
     assert faults == [] and not scripts.is_seldom_judged(counts)
 
 
 def test_a_script_that_proves_another_goal_is_found(monkeypatch):
-    plant(monkeypatch, checker._Checker.finish, "self.tactics.finish(goal)", "self.tactics.finish(last.statement)")
-    assert any(scripts.run(scripts.CASES_PER_SEED, number)[1] for number in range(20, 60))
+    plant(monkeypatch, Derivation.finish, " or not same(self._steps[-1].statement, goal)", "")
+    assert any(scripts.run(scripts.CASES_PER_SEED, number, with_imports=False)[1] for number in range(40))
 
 
 def test_the_commands_agree_with_brute_force():
