@@ -2,6 +2,7 @@
 
 import gzip
 import logging
+import os
 import subprocess
 import sys
 import tempfile
@@ -9,7 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from random import Random
 from statistics import geometric_mean, median
-from time import perf_counter, process_time
+from time import process_time
 
 import numpy as np
 
@@ -17,26 +18,32 @@ import cilogic
 from cilogic.logic.formulas import Likelihood, atom, literal
 from tests.networks.examples import hidden_chain, ladder
 
-COMMON = ["asia", "child", "alarm", "insurance", "win95pts", "hailfinder", "andes", "pathfinder"]
+WITH_ALL_LEAVES = ["asia", "cancer", "earthquake", "survey", "sachs", "child", "alarm", "insurance", "win95pts"]
+WITH_ALL_LEAVES += ["hailfinder", "hepar2", "andes", "pathfinder", "water", "mildew"]
 # With every leaf observed, the others are too wide for one tool or the other to run several times.
-WITH_ALL_LEAVES = [*COMMON, "cancer", "earthquake", "survey", "sachs", "hepar2", "water", "mildew"]
 NAMES = [*WITH_ALL_LEAVES, "barley", "pigs", "link", "diabetes", "munin", "munin1", "munin2", "munin3", "munin4"]
 QUERIES = 12
 FOLDER = Path(find_spec("pgmpy").origin).parent / "utils" / "example_models"
 
+# Each is given the file, the target, and one observed node with its value.
 PGMPY_SCRIPT = """
 import sys
 from pgmpy.inference import VariableElimination
 from pgmpy.readwrite import BIFReader
 model = BIFReader(sys.argv[1]).get_model()
-print(VariableElimination(model).query(["HYPOVOLEMIA"], {"BP": "LOW"}, show_progress=False))
+print(VariableElimination(model).query([sys.argv[2]], {sys.argv[3]: sys.argv[4]}, show_progress=False))
 """
 PYAGRUM_SCRIPT = """
 import sys, pyagrum
 engine = pyagrum.LazyPropagation(pyagrum.loadBN(sys.argv[1]))
-engine.setEvidence({"BP": "LOW"})
-print(engine.posterior("HYPOVOLEMIA"))
+engine.setEvidence({sys.argv[3]: sys.argv[4]})
+engine.addTarget(sys.argv[2])
+print(engine.posterior(sys.argv[2]))
 """
+COMMANDS = {
+    "alarm": (["HYPOVOLEMIA", "BP", "LOW"], []),
+    "munin2": (["R_MEDD2_AMPR_EW", "R_MED_CV_EW", "M_S60"], ["--digits", "9"]),
+}
 
 
 def timed(function, *arguments, clock=process_time, **options):
@@ -131,10 +138,7 @@ def queries(random, names):
         for all_leaves in (False, True)[: 2 if name in WITH_ALL_LEAVES else 1]:
             rows[all_leaves][name] = compare(random, network, models, all_leaves)
     for all_leaves, table in rows.items():
-        groups = {"all": list(table.values()), "the first eight": [table[name] for name in COMMON if name in table]}
-        for label, group in groups.items():
-            if group:
-                table[f"**geometric mean, {label}**"] = [geometric_mean(column) for column in zip(*group, strict=True)]
+        table["**geometric mean**"] = [geometric_mean(column) for column in zip(*table.values(), strict=True)]
         print(f"\n| {'Every leaf observed' if all_leaves else '3 to 5 observations'} ", end="")
         print("| cilogic, ms | pgmpy, ms | pyAgrum, ms | × pgmpy | × pyAgrum |\n|---|--:|--:|--:|--:|--:|")
         for name, (ours, first, second) in table.items():
@@ -142,26 +146,22 @@ def queries(random, names):
             print(f"| {name} | {' | '.join(cells)} | {ours / first:.2f} | {ours / second:.1f} |")
 
 
+def process_seconds(*arguments):
+    command = [sys.executable, *arguments]
+    return timed(subprocess.run, command, clock=lambda: sum(os.times()[2:4]), capture_output=True, check=True)[0]
+
+
 def processes():
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "alarm.bif"
-        path.write_bytes(gzip.decompress((FOLDER / "alarm.bif.gz").read_bytes()))
-        commands = {
-            "cilogic derive": ["-m", "cilogic", "derive", path, "P(HYPOVOLEMIA=TRUE | BP=LOW)"],
-            "pgmpy": ["-c", PGMPY_SCRIPT, path],
-            "pyAgrum": ["-c", PYAGRUM_SCRIPT, path],
-        }
-        runs = [
-            [
-                timed(subprocess.run, [sys.executable, *each], clock=perf_counter, capture_output=True, check=True)[0]
-                for each in commands.values()
-            ]
-            for _ in range(5)
-        ]
-    medians = [median(column) for column in zip(*runs, strict=True)]
-    print("\n| Whole process on alarm | Seconds | cilogic ÷ this |\n|---|--:|--:|")
-    for name, seconds in zip(commands, medians, strict=True):
-        print(f"| {name} | {seconds:.2f} | {medians[0] / seconds:.2f} |")
+    print("\n| Whole command | cilogic, s | pgmpy, s | pyAgrum, s |\n|---|--:|--:|--:|")
+    for name, (names, options) in COMMANDS.items():
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder) / f"{name}.bif"
+            path.write_bytes(gzip.decompress((FOLDER / f"{name}.bif.gz").read_bytes()))
+            ours = ["-m", "cilogic", "derive", path, "P({} | {}={})".format(*names), *options]
+            runs = [(process_seconds(*ours), process_seconds("-c", PYAGRUM_SCRIPT, path, *names)) for _ in range(7)]
+            first, second = map(median, zip(*runs, strict=True))
+            slow = process_seconds("-c", PGMPY_SCRIPT, path, *names)
+        print(f"| {' '.join([name, *options])} | {first:.2f} | {slow:.1f} | {second:.2f} |")
 
 
 def shapes(random):
