@@ -52,7 +52,7 @@ def derive(
 
     `evidence`, as text or as a dict of values, is added to the query's condition. So is `soft` evidence, such as
     `{"BP": [0.8, 0.15, 0.05]}`. That, and `do(...)` in the condition, make it a query about a changed network.
-    The proof is in `bn` while that is cheap and otherwise in `graphoid`, unless `system` names one.
+    The proof is in `bn`, or in `graphoid` where that is cheaper, unless `system` names one.
     `expand` makes it strict. With `digits`, it proves a lower and an upper bound that agree to so many digits, which is
     far quicker on a large network. After `timeout` seconds the verdict is `unknown`.
     `progress` is told what fraction of the work each step was, and `notify` gets a sentence before slow work starts.

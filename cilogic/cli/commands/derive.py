@@ -31,7 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--timeout", metavar="SECONDS", type=float, help="by default there is none")
     parser.add_argument("-o", "--output", metavar="PROOF.cil", type=Path, help="save the proof")
     parser.add_argument("--expand", action="store_true", help="make the proof strict: no tables, no abbreviations")
-    parser.add_argument("--system", metavar="NAME", help="bn or graphoid; by default bn while that is cheap")
+    parser.add_argument("--system", metavar="NAME", help="bn or graphoid; by default whichever is cheaper")
     parser.add_argument("--cross-check", action="store_true", help="model-check every line even in a large structure")
     add_trace(parser)
 

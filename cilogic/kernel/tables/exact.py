@@ -68,22 +68,21 @@ class Exact:
 
 def _many_products(left: Entries, right: Entries, bits: int) -> Entries:
     """`left @ right` for whole numbers, in the quickest of three ways."""
-    if left.size > right.size:
+    if left.size > right.size:  # let the right be the larger, by transposing
         return _many_products(right.mT, left.mT, bits).mT
-    (_, rows, terms), columns = left.shape, right.shape[2]
-    products = left.size * columns
     if np.count_nonzero(right) * _SPARSE < right.size:
         return _without_zeros(_like(right, left), right)
+    (_, rows, terms), columns = left.shape, right.shape[2]
     saved, copied = rows * terms * columns * (1 + bits // _LONG_BITS), 20 + (rows + columns) * terms + rows * columns
-    if products > _WORTH_FLINT and saved > _COST_OF_COPY * copied:
+    if left.size * columns > _WORTH_FLINT and saved > _COST_OF_COPY * copied:
         return _by_flint(left, right)
     return np.asarray(_like(right, left) @ right)
 
 
 def _like(model: Entries, entries: Entries) -> Entries:
     """Python's integers and FLINT's multiply each other slowly, so these become the same kind as the model's."""
-    kind = type(model.flat[0])
-    return entries if type(entries.flat[0]) is kind else np.asarray(np.frompyfunc(kind, 1, 1)(entries))
+    kind = int if isinstance(model.item(0), int) else type(model.item(0))
+    return entries if type(entries.item(0)) is kind else np.asarray(np.frompyfunc(kind, 1, 1)(entries))
 
 
 def _without_zeros(left: Entries, right: Entries) -> Entries:

@@ -143,12 +143,9 @@ def _rounded_table(
     if is_small and (frontier := frontier_plan(graph)).entries <= SMALL_PLAN:
         return contract(tactics, network, graph, frontier, shared, work.advance, "round")
     plan = _free_plan(network, graph, work)
-    _require_affordable(
-        max(plan.stored, default=0), MAX_ROUNDED_TABLE, "even in floating point, one step", "observe fewer nodes"
-    )
-    _require_affordable(
-        sum(plan.products), MAX_ROUNDED_PRODUCTS, "even in floating point, a proof", "observe fewer nodes"
-    )
+    largest, hint = max(plan.stored, default=0), "observe fewer nodes"
+    _require_affordable(largest, MAX_ROUNDED_TABLE, "even in floating point, one step", hint)
+    _require_affordable(sum(plan.products), MAX_ROUNDED_PRODUCTS, "even in floating point, a proof", hint)
     return Passes(tactics, network, graph, plan, "round").joint(kept, work.advance)
 
 
@@ -166,12 +163,11 @@ def _marginals(
             return {}
     else:
         bits = max(plan.bits, default=0)  # going back, a factor can cover nearly all the nodes
+        _tell_if_slow(3 * exact_cost(sum(plan.products), sum(plan.stored), bits, 0), work)
         if table_bytes(sum(plan.products), bits) > MAX_TABLE_BYTES:
             return {}
-        _tell_if_slow(3 * exact_cost(sum(plan.products), sum(plan.stored), bits, 0), work)
-    return Passes(tactics, network, graph, plan, "round" if work.is_rounded else "load").marginals(
-        variables, work.advance
-    )
+    load = "round" if work.is_rounded else "load"
+    return Passes(tactics, network, graph, plan, load).marginals(variables, work.advance)
 
 
 def _free_plan(network: Network, graph: Ancestry, work: Work) -> FreePlan:
