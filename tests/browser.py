@@ -17,9 +17,14 @@ _FLAGS = [
     "--disable-component-update",
     "--disable-sync",
 ]
-
-
 _FIREFOXES = ["firefox-esr", "firefox"]
+# A test is over before more processes, or optimized WebAssembly, would pay for themselves.
+_PREFERENCES = {
+    "fission.autostart": False,
+    "dom.ipc.processPrelaunch.enabled": False,
+    "javascript.options.wasm_optimizingjit": False,
+    "ui.prefersReducedMotion": 1,
+}
 
 
 def chromium():
@@ -29,7 +34,7 @@ def chromium():
 
 def firefox():
     """Likewise with CILOGIC_FIREFOX. It is an ordinary Firefox, driven by WebDriver BiDi."""
-    return _launched("firefox", _FIREFOXES, channel="moz-firefox")
+    return _launched("firefox", _FIREFOXES, channel="moz-firefox", firefox_user_prefs=_PREFERENCES)
 
 
 @contextmanager

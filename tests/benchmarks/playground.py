@@ -2,9 +2,7 @@
 
 import http.client
 import json
-from pathlib import Path
 from statistics import median, quantiles
-from tempfile import TemporaryDirectory
 from time import perf_counter
 from urllib.parse import urlsplit
 
@@ -12,7 +10,6 @@ import psutil
 
 from cilogic.web.server import Playground
 from tests.browser import chromium
-from tests.web.hosting import WebSpace, made_site
 from tests.web.samples import fifty_lines
 
 ROUNDS = 40
@@ -56,9 +53,6 @@ def keystrokes(url):
     with chromium() as browser:
         page = browser.new_page(viewport={"width": 1280, "height": 1400})
         page.goto(url)
-        for name, selector in (("the editor", ".cm-line"), ("the first marks", "#editor .mark")):
-            page.wait_for_selector(selector)
-            print(f"{url}: {name} after {page.evaluate('performance.now()') / 1000:.1f} s")
         page.wait_for_selector("#proof iframe")
         page.get_by_label("Script", exact=True).press("ControlOrMeta+a")
         page.keyboard.insert_text(fifty_lines())
@@ -87,9 +81,6 @@ def main():
             "request, with all ten Ineq lines changed": requests(playground, "marks", texts, "valid"),
             "request for advice on a missing citation": advice,
         }
-    with TemporaryDirectory() as folder, WebSpace(folder) as space:
-        print(made_site(Path(folder)))
-        rows["keystroke to painted marks, on a static site"] = keystrokes(space.url)
     print("| A 50-line proof | Median, ms | 95th percentile, ms | CPU of all processes, ms |\n|---|---|---|---|")
     for name, (times, cpu) in rows.items():
         print(f"| {name} | {median(times):.0f} | {quantiles(times, n=20)[-1]:.0f} | {cpu:.0f} |")

@@ -17,8 +17,10 @@ from tests.web.using import (  # noqa: F401
     expect,
     open_file,
     opened,
+    paste,
     press,
     run,
+    second_window,
     tab,
     traced,
     window,
@@ -38,6 +40,13 @@ PLACE_CURSOR = """async (anchor) => {
   const { editor } = await import(new URL("documents.js", document.querySelector("script[src]").src));
   editor.view.dispatch({ selection: { anchor } });
 }"""
+# Both in one turn of the page's loop, so that no answer can come between them.
+ASK_AND_EDIT = """async (text) => {
+  const { editor } = await import(new URL("documents.js", document.querySelector("script[src]").src));
+  document.querySelector("#derive form").requestSubmit();
+  editor.replace(text);
+}"""
+COIN = "network\nP(A) = 0.25\nend\n"
 SHOWN_FONT_SIZE = "(text) => parseFloat(getComputedStyle(text).fontSize) * text.getScreenCTM().a"
 
 
@@ -47,7 +56,7 @@ def on_network(opened, network, query):
 
 
 def test_unfinished_is_not_invalid_and_the_trace_follows_the_script(opened):
-    panel = opened.locator("#proof")
+    panel = tab(opened, "Proof")
     expect(opened.locator("#status")).to_have_text("1 of 2 complete")
     expect(panel.locator(".verdict")).to_have_text("unfinished")
     expect(traced(panel)).to_contain_text("part_and_whole")
@@ -78,14 +87,14 @@ def test_tab_indents_and_enter_keeps_the_name_that_was_typed(opened):
 def test_a_slow_empty_completion_does_not_silence_the_next(opened, window):
     if not window.is_served:
         pytest.skip("only a server's answer can be held back")
-    held = []
+    held, panel = [], tab(opened, "Proof")
     opened.route("**/api/complete", lambda route: held.append(route), times=1)
     write(opened, "theorem t\nassume rain: P(A) = 1\nshow P(A) = 1\nproof\n1. P(")
     with opened.expect_request("**/api/complete"):
         opened.keyboard.type("A")
     opened.keyboard.type(") = 1 by rai")
-    expect(traced(opened.locator("#proof"))).to_contain_text("rai")  # so nothing else is still to happen
-    expect(opened.locator("#proof .earlier")).to_have_count(0)
+    expect(traced(panel)).to_contain_text("rai")  # so nothing else is still to happen
+    expect(panel.locator(".earlier")).to_have_count(0)
     held[0].continue_()
     expect(opened.get_by_role("listbox")).to_contain_text("rain")
 
@@ -363,7 +372,7 @@ def test_typing_beside_notes_and_underlines_loses_no_text(opened):
             typed = key if len(key) == 1 else ""
             text, cursor = text[:start] + typed + text[end:], start + len(typed)
         if len(ends) < 5:
-            opened.keyboard.insert_text("\nx\n")
+            paste(opened, "\nx\n")
             text = text[:cursor] + "\nx\n" + text[cursor:]
     assert downloaded(opened) == text
 
@@ -373,6 +382,54 @@ def test_a_theorem_from_an_impossible_network_says_so(opened):
     write(opened, f"param p\nnetwork\nP(A) = p^2 + 2\nend\ntheorem t\nshow false\nproof\n{steps}\nqed")
     expect(opened.locator("#theorems")).to_contain_text("from Ax(B)")
     expect(opened.locator("#notices")).to_contain_text("No parameter value is admissible")
+
+
+@pytest.mark.parametrize(
+    ("name", "field", "recalled"),
+    [
+        ("Prove", "premises", "P(A) = 0.7"),
+        ("Bounds", "term", "P(A) = 0.7"),
+        ("Derive", "query", "asia"),
+        ("Eval", "state", "aumann"),
+    ],
+)
+def test_an_answer_stands_only_for_the_inputs_on_show(opened, name, field, recalled):
+    panel = run(opened, name)
+    verdict, warning, control = (panel.locator(each) for each in (".verdict", ".earlier", f"[name={field}]"))
+    expect(verdict).to_be_visible()
+    expect(warning).to_be_hidden()
+    before = control.input_value()
+    control.fill("P(C) = 1")
+    expect(verdict).to_be_hidden()
+    expect(warning).to_be_visible()
+    expect(warning).to_contain_text(recalled)
+    control.fill(before)
+    expect(verdict).to_be_visible()
+    if name in ("Derive", "Eval"):
+        panel.locator("[name=example]").select_option(index=1)
+    else:
+        tab(second_window(opened), name).locator("[name=system]").select_option("meas")
+    expect(verdict).to_be_hidden()
+
+
+def test_an_answer_about_the_scripts_network_is_withdrawn_even_while_it_is_on_its_way(opened):
+    write(opened, COIN)
+    tab(opened, "Derive").locator("[name=example]").select_option(label="the script's own")
+    panel = opened.locator("#derive")
+    panel.locator("[name=query]").fill("P(A)")
+    opened.evaluate(ASK_AND_EDIT, COIN.replace("0.25", "0.5"))
+    expect(opened.locator("#status")).to_have_text("No theorem yet")
+    expect(panel.locator(".earlier")).to_be_visible()
+    write(opened, COIN)
+    expect(panel.locator(".verdict")).to_be_visible()
+    expect(panel.locator(".verdict")).to_have_text("proved")
+
+
+def test_two_lines_of_premises_are_never_joined(opened):
+    panel = run(opened, "Bounds", premises="P(A) = 0.5\n-0.2 <= P(B) - P(A)", term="P(B)")
+    expect(panel.frame_locator("iframe").locator("body")).to_contain_text("0.3 <= P(B) <= 1")
+    run(opened, "Bounds", premises="P(A) = 0.5 -\n0.2")
+    expect(panel.locator(".note")).to_contain_text("In premise 1")
 
 
 def test_each_solution_is_marked_as_it_is_outside_the_browser(opened, window):
@@ -385,7 +442,7 @@ def test_each_solution_is_marked_as_it_is_outside_the_browser(opened, window):
 
 # It comes last, since a site's Python then has to start again.
 def test_slow_work_is_cancelled_and_lines_are_checked_meanwhile(opened, window, request):
-    panel = opened.locator("#proof")
+    panel = tab(opened, "Proof")
     expect(panel.locator("iframe")).to_be_visible()
     if window.is_served:
         is_running = psutil.Process(request.getfixturevalue("playground").lanes["tools"].worker.pid).is_running

@@ -1,73 +1,15 @@
-"""The playground loses no work, and leaves no answer standing for another question."""
+"""The playground loses no work. These tests reload the page, and do not wait for a site's Python to start again."""
 
 # ruff: noqa: F811
 import pytest
 
-from tests.web.using import downloaded, expect, open_file, opened, press, run, second_window, tab, window, write  # noqa: F401
+from tests.web.using import downloaded, expect, open_file, opened, press, second_window, tab, window, write  # noqa: F401
 
 SHEET = "shipped:course/01_axioms.cil"
 STORE = """(all) => {
   const prefix = location.pathname === "/" ? "cilogic:" : `cilogic${location.pathname}:`;
   for (const [key, text] of Object.entries(all)) localStorage.setItem(prefix + key, text);
 }"""
-# Both in one turn of the page's loop, so that no answer can come between them.
-ASK_AND_EDIT = """async (text) => {
-  const { editor } = await import(new URL("documents.js", document.querySelector("script[src]").src));
-  document.querySelector("#derive form").requestSubmit();
-  editor.replace(text);
-}"""
-COIN = "network\nP(A) = 0.25\nend\n"
-
-
-@pytest.mark.parametrize(
-    ("name", "field", "recalled"),
-    [
-        ("Prove", "premises", "P(A) = 0.7"),
-        ("Bounds", "term", "P(A) = 0.7"),
-        ("Derive", "query", "asia"),
-        ("Eval", "state", "aumann"),
-    ],
-)
-def test_an_answer_stands_only_for_the_inputs_on_show(opened, name, field, recalled):
-    panel = run(opened, name)
-    verdict, warning, control = (panel.locator(each) for each in (".verdict", ".earlier", f"[name={field}]"))
-    expect(verdict).to_be_visible()
-    expect(warning).to_be_hidden()
-    before = control.input_value()
-    control.fill("P(C) = 1")
-    expect(verdict).to_be_hidden()
-    expect(warning).to_be_visible()
-    expect(warning).to_contain_text(recalled)
-    control.fill(before)
-    expect(verdict).to_be_visible()
-    if name in ("Derive", "Eval"):
-        panel.locator("[name=example]").select_option(index=1)
-    else:
-        tab(second_window(opened), name).locator("[name=system]").select_option("meas")
-    expect(verdict).to_be_hidden()
-
-
-def test_an_answer_about_the_scripts_network_is_withdrawn_even_while_it_is_on_its_way(opened):
-    write(opened, COIN)
-    tab(opened, "Derive").locator("[name=example]").select_option(label="the script's own")
-    panel = opened.locator("#derive")
-    panel.locator("[name=query]").fill("P(A)")
-    opened.evaluate(ASK_AND_EDIT, COIN.replace("0.25", "0.5"))
-    expect(opened.locator("#status")).to_have_text("No theorem yet")
-    expect(panel.locator(".earlier")).to_be_visible()
-    write(opened, COIN)
-    expect(panel.locator(".verdict")).to_be_visible()
-    expect(panel.locator(".verdict")).to_have_text("proved")
-
-
-def test_two_lines_of_premises_are_never_joined(opened):
-    panel = run(opened, "Bounds", premises="P(A) = 0.5\n-0.2 <= P(B) - P(A)", term="P(B)")
-    expect(panel.frame_locator("iframe").locator("body")).to_contain_text("0.3 <= P(B) <= 1")
-    run(opened, "Bounds", premises="P(A) = 0.5 -\n0.2")
-    expect(panel.locator(".note")).to_contain_text("In premise 1")
-
-
-# These reload the page. They come last, since a site's Python then has to start again.
 
 
 @pytest.mark.parametrize(

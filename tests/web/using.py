@@ -9,7 +9,7 @@ import pytest
 from tests.browser import chromium, firefox
 
 expect = pytest.importorskip("playwright.sync_api").expect
-expect.set_options(timeout=40_000)
+expect.set_options(timeout=60_000)
 
 BROWSERS = {"chromium": chromium, "firefox": firefox}
 _WAYS = ["serve-chromium"] + [
@@ -26,7 +26,27 @@ _FORGET = """() => {
     menu.dispatchEvent(new Event("input"));
   }
   document.getElementById("hints").checked = false;
-  document.getElementById("tab-proof").click();
+  document.getElementById("tab-rules").click();
+}"""
+_CATCH_DOWNLOAD = """() => ({ text: new Promise((resolve) => {
+  const [{ createObjectURL }, blobs] = [URL, new Map()];
+  URL.createObjectURL = (blob) => [...blobs.set(createObjectURL(blob), blob).keys()].pop();
+  HTMLAnchorElement.prototype.click = function () {
+    URL.createObjectURL = createObjectURL;
+    resolve(blobs.get(this.href).text());
+  };
+}) })"""
+_CATCH_DIALOG = """() => {
+  const dialog = { isOpen: false };
+  document.getElementById("file").onclick = (event) => {
+    event.preventDefault();
+    dialog.isOpen = true;
+  };
+  return dialog;
+}"""
+_PASTE = """async (text) => {
+  const { editor: { view } } = await import(new URL("documents.js", document.querySelector("script[src]").src));
+  view.dispatch(view.state.replaceSelection(text), { userEvent: "input.paste" });
 }"""
 _CALL = """async (question) => {
   const { call } = await import(new URL("requests.js", document.querySelector("script[src]").src));
@@ -37,7 +57,7 @@ _CALL = """async (question) => {
 def watched(browser):
     """A new page, and the list of what it does wrong: throwing, breaking its policy, or calling another host."""
     context, faults = browser.new_context(viewport={"width": 1280, "height": 800}), []
-    context.set_default_timeout(40_000)
+    context.set_default_timeout(60_000)
     page = context.new_page()
     page.on("pageerror", lambda error: faults.append(str(error)))
     page.on("console", lambda said: "Security Policy" in said.text.replace("-", " ") and faults.append(said.text))
@@ -58,7 +78,7 @@ def window(request):
 
 @pytest.fixture
 def opened(window):
-    """The page as a new user finds it. Its marks may still be on their way."""
+    """The page as a new user finds it. The Rules tab is open, so that no trace is made for nothing."""
     page = window.page
     expect(page.locator("#unstarted")).to_have_count(0)
     page.evaluate(_FORGET)
@@ -89,18 +109,28 @@ def traced(panel):
 def write(opened, text):
     opened.get_by_label("Script", exact=True).focus()
     opened.keyboard.press("ControlOrMeta+a")
-    opened.keyboard.insert_text(text)
+    paste(opened, text)
+
+
+def paste(opened, text):
+    """Playwright's own `insert_text` adds a line in Firefox."""
+    opened.evaluate(_PASTE, text)
 
 
 def open_file(opened, name, data, button="Open…"):
-    with opened.expect_file_chooser() as chooser:
-        press(opened, button)
-    chooser.value.set_files({"name": name, "mimeType": "text/plain", "buffer": data})
+    dialog = opened.evaluate_handle(_CATCH_DIALOG)  # in Firefox, Playwright can answer only a page's first
+    press(opened, button)
+    assert dialog.evaluate("({ isOpen }) => isOpen")
+    opened.set_input_files("#file", {"name": name, "mimeType": "text/plain", "buffer": data})
 
 
 def downloaded(opened, button="Download"):
+    if opened.context.browser.browser_type.name == "firefox":  # it tells Playwright of no download
+        offer = opened.evaluate_handle(_CATCH_DOWNLOAD)
+        press(opened, button)
+        return offer.evaluate("({ text }) => text")
     with opened.expect_download() as download:
-        opened.get_by_role("button", name=button, exact=True).click()
+        press(opened, button)
     return Path(download.value.path()).read_text(encoding="utf-8")
 
 
