@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from cilogic import formats
 from cilogic.errors import InputError, Place
-from cilogic.formats.diagrams import remembering, require_decision
+from cilogic.formats.diagrams import EXAMPLES, remembering, require_decision
 from cilogic.logic.influence import InfluenceDiagram
 from cilogic.logic.network import Network, node_from_fractions
 from cilogic.logic.variables import Assignment, Variable
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 DiagramSource: TypeAlias = object  # a path, an example's name, an InfluenceDiagram, or pyAgrum's
 
-EXAMPLES = ("umbrella", "wildcatter")
+_HOW_TO_WRITE = "a diagram is a `network` block with rows such as `decision Take` and `utility 70 if Rain & Take`"
 
 
 class Loaded(NamedTuple):
@@ -30,9 +30,22 @@ class Loaded(NamedTuple):
     notices: tuple[str, ...]
 
 
+class DrawnDiagram(InfluenceDiagram):
+    """What `load_diagram` gives. A notebook shows its picture."""
+
+    def __init__(self, diagram: InfluenceDiagram) -> None:
+        vars(self).update(vars(diagram))
+
+    def _repr_html_(self) -> str:
+        from cilogic.render.notebook import picture_html
+        from cilogic.render.pictures import diagram_picture
+
+        return picture_html(diagram_picture(self), repr(self), self.notices)
+
+
 def load_diagram(source: DiagramSource | None = None, *, text: str | None = None) -> InfluenceDiagram:
     """Read an influence diagram: a path, the name of a shipped example, a pyAgrum object, or a script's `text`."""
-    return loaded(source, text).diagram
+    return DrawnDiagram(loaded(source, text).diagram)
 
 
 def loaded(source: DiagramSource | None, text: str | None) -> Loaded:
@@ -46,21 +59,28 @@ def loaded(source: DiagramSource | None, text: str | None) -> Loaded:
         path = find_script(source)
         if not path.is_file() and (name := path.as_posix().removesuffix(".cil")) in EXAMPLES:
             path = library()[f"examples/{name}.cil"]
+        if not os.path.lexists(path) and str(source) in formats.example_networks():
+            raise _only_a_network()
         if not os.path.lexists(path):
             hint = f"the shipped examples are {' and '.join(EXAMPLES)}"
             raise InputError("unreadable-file", "there is no such file", Place(str(path)), hint)
         if path.suffix.lower() == ".cil":
             return of_script(FileLoader().read_file(path))
+    if isinstance(source, Network):
+        raise _only_a_network()
     diagram = source if isinstance(source, InfluenceDiagram) else formats.load_diagram(source)
     return _with_a_decision(diagram, [Path(diagram.network.source)] if diagram.network.source else [], diagram.notices)
+
+
+def _only_a_network() -> InputError:
+    return InputError("no-decision", "this is a network, which has no decision to take", hint=_HOW_TO_WRITE)
 
 
 def of_script(script: Script) -> Loaded:
     if script.errors:
         raise script.errors[0]
     if (diagram := script.vocabulary.diagram) is None:
-        hint = "a `network` block becomes one with rows such as `decision Take` and `utility 70 if Rain & Take`"
-        raise InputError("no-decision", "the script has no influence diagram", Place(script.file), hint)
+        raise InputError("no-decision", "the script has no influence diagram", Place(script.file), _HOW_TO_WRITE)
     unused = (
         ["the script's `assume` lines play no part: the strategy is best for the diagram"] if script.premises else []
     )

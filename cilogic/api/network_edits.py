@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import product
 
 from cilogic.api.evidence import position_of
-from cilogic.errors import InputError, Place
+from cilogic.errors import InputError, LimitError, Place
 from cilogic.files import tidy
 from cilogic.logic import algebra
 from cilogic.logic.algebra import UNIT, Polynomial
@@ -24,6 +24,8 @@ from cilogic.syntax.printer import show
 from cilogic.syntax.source import Source
 from cilogic.syntax.terminals import PIECE
 from cilogic.syntax.vocabulary import Vocabulary
+
+MAX_WIDENED_ENTRIES = 200_000  # each becomes two formulas
 
 
 def built(tables: Mapping[str, object], parents: Mapping[str, str | Sequence[str]]) -> Network:
@@ -75,6 +77,8 @@ def widened(network: Network, margin: object, only: str | Iterable[str] | None, 
     """Give the script the interval network."""
     if network.parameters:
         raise InputError("symbolic-network", "an interval network cannot have parameters", hint="`replace` them first")
+    if sum(node.entries.size for node in network.nodes.values()) > MAX_WIDENED_ENTRIES:
+        raise LimitError("network-too-large", f"only a network of up to {MAX_WIDENED_ENTRIES:,} entries can be widened")
     width = number_of(_entry(margin, Vocabulary()))
     if width is None or width < 0:
         raise InputError("usage", f"the margin is a number such as 0.05, not {margin!r}")

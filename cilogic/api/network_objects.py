@@ -50,15 +50,13 @@ class BayesianNetwork(Network):
         from cilogic.script.writer import network_script
 
         writers = {".bif": write_bif, ".net": write_net, ".cil": network_script}
-        suffix = _suffix(
-            path, [".cil"] if self.parameters else list(writers), "with parameters" * bool(self.parameters)
-        )
+        if self.parameters:
+            _suffix(path, [".cil"], "a network with parameters")
+        suffix = _suffix(path, list(writers), "a network")
         write_text(Path(path), writers[suffix](self), self.inputs)
 
     def _repr_html_(self) -> str:
-        from cilogic.render.notebook import network_html
-
-        return network_html(self, repr(self), self.notices)
+        return _html(self, repr(self), self.notices)
 
 
 class IntervalNetwork(Script):
@@ -69,7 +67,7 @@ class IntervalNetwork(Script):
         from cilogic.logic.formulas import Comparison
         from cilogic.script.writer import declarations
 
-        _suffix(path, [".cil"], "with intervals")
+        _suffix(path, [".cil"], "a network with intervals")
         bounds = [axiom for axiom in self.interval_axioms if isinstance(axiom, Comparison)]
         pairs = zip(bounds[::2], bounds[1::2], strict=True)
         rows = [f"  {show(low.left)} in [{show(low.right)}, {show(high.right)}]" for low, high in pairs]
@@ -80,9 +78,7 @@ class IntervalNetwork(Script):
         return f"<Interval network of {len(self.vocabulary.variables)} nodes>"
 
     def _repr_html_(self) -> str:
-        from cilogic.render.notebook import network_html
-
-        return network_html(self.vocabulary.network, repr(self), self.notices)
+        return _html(self.vocabulary.network, repr(self), self.notices)
 
 
 def build_network(
@@ -98,8 +94,15 @@ def build_network(
     return BayesianNetwork(built(tables, parents or {}))
 
 
+def _html(network: Network | None, description: str, notices: Sequence[str]) -> str:
+    from cilogic.render.notebook import picture_html
+    from cilogic.render.pictures import network_picture
+
+    return picture_html(network_picture(network) if network else None, description, notices)
+
+
 def _suffix(path: str | PathLike[str], known: list[str], kind: str) -> str:
     if (suffix := Path(path).suffix.lower()) not in known:
-        message = f"{f'a network {kind}'.strip()} is not saved in this format"
+        message = f"{kind} is not saved in this format"
         raise InputError("network-format", message, Place(str(path)), f"end the name in {' or '.join(known)}")
     return suffix

@@ -19,16 +19,17 @@ from cilogic.kernel import Proof
 from cilogic.render.claims import Claim
 from cilogic.render.document import Block, Detail, Document, Json
 from cilogic.render.messages import error_json, error_text
-from cilogic.render.pictures import MAX_NODES, MAX_STATES, Picture, network_picture
+from cilogic.render.pictures import MAX_NODES, MAX_STATES, Picture, diagram_picture, network_picture
 from cilogic.render.sheets import is_handout
 from cilogic.render.terminal import terminal_text
 from cilogic.script.document import Script
 
 if TYPE_CHECKING:
+    from cilogic.logic.influence import InfluenceDiagram
     from cilogic.logic.network import Network
     from cilogic.structures.structure import Structure
 
-Traceable: TypeAlias = "Result | Proof | Network | Structure"
+Traceable: TypeAlias = "Result | Proof | Network | InfluenceDiagram | Structure"
 
 _FORMATS = {".html": "html", ".htm": "html", ".tex": "latex", ".md": "markdown", ".txt": "text"}
 _PICTURES = {".svg": "svg", ".dot": "dot"}
@@ -169,20 +170,24 @@ class _LoneProof(Found):
 class _Drawing(Result):
     verdict = "drawn"
 
-    def __init__(self, drawn: Network | Structure) -> None:
+    def __init__(self, drawn: Network | InfluenceDiagram | Structure) -> None:
         self._drawn, self.notices = drawn, drawn.notices
 
     def inputs(self) -> list[Path]:
         from cilogic.logic.network import Network
 
-        return input_files(self._drawn) if isinstance(self._drawn, Network) else []
+        network = getattr(self._drawn, "network", self._drawn)  # a diagram's tables know its file
+        return input_files(network) if isinstance(network, Network) else []
 
     def traced(self, detail: Detail) -> Document:
+        from cilogic.logic.influence import InfluenceDiagram
         from cilogic.logic.network import Network
 
         document = Document("", title="A structure", notices=self.notices)
         if isinstance(self._drawn, Network):
             return replace(document, title="A network", answer=self._answer(), picture=network_picture(self._drawn))
+        if isinstance(self._drawn, InfluenceDiagram):
+            return replace(document, title="A diagram", answer=self._answer(), picture=diagram_picture(self._drawn))
         from cilogic.render.models import with_structure
 
         return with_structure(document, "Its states", self._drawn)
@@ -201,7 +206,7 @@ def trace(
     text: str | None = None,
     detail: str | None = None,
 ) -> Trace:
-    """Trace a script's file or `text`, a Proof, or a result; or draw a network or a structure.
+    """Trace a script's file or `text`, a Proof, or a result; or draw a network, a diagram or a structure.
 
     `output` ends in .html, .tex, .md or .txt, or for the picture alone in .svg or .dot.
     """
@@ -245,12 +250,13 @@ def _as_result(source: Traceable) -> Result:
         return source
     if isinstance(source, Proof):
         return _LoneProof(source)
+    from cilogic.logic.influence import InfluenceDiagram
     from cilogic.logic.network import Network
     from cilogic.structures.structure import Structure
 
-    if isinstance(source, Network | Structure):
+    if isinstance(source, Network | InfluenceDiagram | Structure):
         return _Drawing(source)
-    hint = "give a script's file, a proof, a result, a network or a structure"
+    hint = "give a script's file, a proof, a result, a network, a diagram or a structure"
     raise InputError("usage", f"a {type(source).__name__} has no trace", hint=hint)
 
 
@@ -274,8 +280,8 @@ def _loaded(name: str | PathLike[str]) -> Traceable:
         if suffix or name in example_structures():
             return load_structure(name)
     if suffix != ".cil":
-        from cilogic.formats import EXTENSIONS, example_networks, load_network
+        from cilogic.formats import EXTENSIONS, example_networks, load_network, load_network_or_diagram
 
         if suffix in (*EXTENSIONS, ".gz") or (is_name and name in example_networks()):
-            return load_network(name)
+            return load_network_or_diagram(Path(name)) if Path(name).is_file() else load_network(name)
     return _with_theorems(check(name))

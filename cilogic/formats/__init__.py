@@ -8,11 +8,12 @@ from pathlib import Path
 
 from cilogic import files
 from cilogic.errors import InputError, LimitError, Place, nearest
-from cilogic.formats import bif, hugin, objects, uai
+from cilogic.formats import bif, diagrams, hugin, objects, uai
 from cilogic.formats.builder import NetworkBuilder
 from cilogic.formats.scanner import MANY, shown
 from cilogic.logic.influence import InfluenceDiagram
 from cilogic.logic.network import Network
+from cilogic.wording import tool
 
 MAX_NETWORK_BYTES = 32 * 2**20
 _OPENING = re.compile(
@@ -135,4 +136,6 @@ def _missing_file_hint(path: Path) -> str:
     examples = example_networks()
     if (stem := path.name.partition(".")[0].lower()) in examples:
         return f"for the shipped example, write `{stem}`"
+    if stem in diagrams.EXAMPLES:
+        return f"the shipped `{stem}` is an influence diagram, which is for {tool('decide')}"
     return nearest(path.name, examples) or f"the shipped examples are {', '.join(examples)}"

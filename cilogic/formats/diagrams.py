@@ -12,6 +12,7 @@ from cilogic.logic.influence import InfluenceDiagram, Utility
 from cilogic.logic.network import Network, Node, node_from_fractions
 from cilogic.logic.variables import Variable
 
+EXAMPLES = ("umbrella", "wildcatter")  # shipped as scripts
 MAX_DECISIONS = 500
 MAX_UTILITIES = 10_000  # that are not 0
 _SHOWN_ARCS = 8

@@ -26,8 +26,9 @@ def read(model: object, builder: NetworkBuilder) -> None:
     elif hasattr(model, "cpt") and hasattr(model, "variable"):
         _from_pyagrum(model, builder, place)
     else:
-        hint = "give a path, an example's name, or a Bayesian network of pgmpy or pyAgrum"
-        raise InputError("not-a-network", f"a value of type {type(model).__name__} is not a network", place, hint)
+        wanted, makers = ("a diagram", "pyAgrum") if builder.is_diagram else ("a network", "pgmpy or pyAgrum")
+        hint = f"give a path, an example's name, or a model of {makers}"
+        raise InputError("not-a-network", f"a value of type {type(model).__name__} is not {wanted}", place, hint)
 
 
 def _from_pgmpy(model: Any, builder: NetworkBuilder, place: Place) -> None:

@@ -7,16 +7,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from html import escape
 from itertools import accumulate, islice
-from typing import TYPE_CHECKING
 
 from cilogic.render.document import Detail, Document, Section
 from cilogic.render.drawing import html_text, svg
 from cilogic.render.html import html_figures, html_page
-from cilogic.render.pictures import network_picture
+from cilogic.render.pictures import Picture
 from cilogic.render.text import answer_text
-
-if TYPE_CHECKING:
-    from cilogic.logic.network import Network
 
 MOST_BYTES = 80_000
 _LONGEST_TEXT = 8000  # characters
@@ -53,13 +49,13 @@ def framed_html(trace: Document, untraced: Document) -> str:
     return _answer(untraced.summary, trace) + _frame(replace(trace, answer=[], illustrations=trace.models))
 
 
-def network_html(network: Network | None, description: str, notices: Sequence[str]) -> str:
-    """Its picture, as an image, which a notebook shows even if it is not trusted."""
+def picture_html(picture: Picture | None, description: str, notices: Sequence[str]) -> str:
+    """A network or a diagram as an image, which a notebook shows even if it is not trusted."""
     text = _answer(description.strip("<>"), Document("", notices=notices))
-    if network is None or (picture := network_picture(network)) is None:
+    if picture is None:
         return text
     drawing = b64encode(svg(picture).encode()).decode()
-    image = f'<img alt="The network" style="background: #fff" src="data:image/svg+xml;base64,{drawing}">'
+    image = f'<img alt="{picture.title}" style="background: #fff" src="data:image/svg+xml;base64,{drawing}">'
     return text + (image if _size(image) <= MOST_BYTES else _MORE.format("Its picture is too large to keep here."))
 
 
@@ -74,6 +70,8 @@ def _ever_shorter(traced: Callable[[Detail], Document], steps: int) -> Iterator[
         ]
         for parts in (outlined, [replace(part, sections=[]) for part in trace.parts], []):
             yield replace(trace, parts=parts), False
+        if trace.illustrations:
+            yield replace(trace, parts=[], picture=None), False
 
 
 def _bars_that_fit(document: Document) -> int:

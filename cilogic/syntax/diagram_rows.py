@@ -6,7 +6,7 @@ import re
 from fractions import Fraction
 from typing import NamedTuple
 
-from cilogic.errors import InputError
+from cilogic.errors import CilogicError, InputError
 from cilogic.logic.formulas import TRUE, Formula, Number
 from cilogic.logic.influence import Utility
 from cilogic.logic.variables import Variable
@@ -35,7 +35,7 @@ def parse_diagram_row(source: Source, vocabulary: Vocabulary) -> Decision | Util
         return None
     try:
         return (_decision if head["decision"] else _utility)(source, head.end(), vocabulary)
-    except InputError as error:
+    except CilogicError as error:
         if error.place.line is not None:  # it counts from the start of the statement
             lines = source.text.split("\n")
             start = sum(len(line) + 1 for line in lines[: error.place.line - 1]) + (error.place.column or 1) - 1
@@ -59,15 +59,20 @@ def _utility(source: Source, start: int, vocabulary: Vocabulary) -> Utility:
     if parts is None or not parts["amount"].strip() or (parts["if"] and not text[parts.end() :].strip()):
         raise InputError("syntax", "a utility has a number, and perhaps an event", hint=_UTILITY_FORM)
     try:
-        amount = parse_formula_or_term(parts["amount"], Vocabulary())
+        amount = parse_formula_or_term(_blanked(text[:start]) + parts["amount"], Vocabulary())
     except InputError:
         amount = TRUE
     if not isinstance(amount, Number):
         raise InputError("syntax", "a utility is one number, and its event follows `if`", hint=_UTILITY_FORM)
     event: Formula = TRUE
-    if parts["if"]:  # with blanks for what went before, so that an error has its own column
-        event = parse_event(re.sub(r"[^\n]", " ", text[: parts.end()]) + text[parts.end() :], vocabulary)
+    if parts["if"]:
+        event = parse_event(_blanked(text[: parts.end()]) + text[parts.end() :], vocabulary)
     return Utility(Fraction(amount.value), event)
+
+
+def _blanked(text: str) -> str:
+    """In place of what went before, so that an error has its own column."""
+    return re.sub(r"[^\n]", " ", text)
 
 
 def decision_text(decision: Variable, known: tuple[Variable, ...]) -> str:

@@ -192,6 +192,9 @@ def test_an_error_in_a_utility_has_its_place():
     with pytest.raises(cilogic.InputError) as refusal:
         cilogic.decide(text="var A, D\nnetwork\n P(A) = 0.5\n decision D\n utility 1 if D & Snow\nend")
     assert (refusal.value.place.line, refusal.value.place.column) == (5, 19)
+    with pytest.raises(cilogic.LimitError) as limit:
+        cilogic.decide(text="network\n decision D\n utility 1e999999 if D\nend")
+    assert (limit.value.place.line, limit.value.place.column) == (3, 10)
 
 
 @pytest.mark.parametrize(

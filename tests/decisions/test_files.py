@@ -56,6 +56,8 @@ def test_the_umbrella(command, tmp_path, name, text):
     ]
     assert command("check", "proof.cil").status == 0
     assert command("decide", name, "-o", name).status == 2
+    assert command("trace", name, "-o", "picture.svg").status == 0
+    assert 'data-name="Take"' in (tmp_path / "picture.svg").read_text(encoding="utf-8")
     assert "`cilogic decide`" in command("derive", name, "P(Rain)").err
 
 
@@ -97,7 +99,11 @@ def test_refusals(text, old, new, code):
     assert refusal.value.code == code and refusal.value.place.line
 
 
-def test_a_plain_network_has_no_decision():
+def test_a_plain_network_has_no_decision(command):
+    assert "`cilogic decide`" in command("mpe", "umbrella").err
+    for network in ("asia", cilogic.load_network("asia")):
+        with pytest.raises(cilogic.InputError, match="no decision"):
+            cilogic.decide(network)
     with pytest.raises(cilogic.InputError, match="no decision"):
         read_diagram('node A { states = ("a"); } potential (A) { data = (1); }', "file.net")
 

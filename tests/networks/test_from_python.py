@@ -200,3 +200,9 @@ def test_other_tools_read_a_saved_network(weather, tmp_path, suffix):
         models = [gum.loadBN(path), {".bif": readers.BIFReader, ".net": readers.NETReader}[suffix](path).get_model()]
     for model in models:
         assert abs(value(model, "P(Sky=grey | Wet)") - value(weather, "P(Sky=grey | Wet)")) < 1e-6
+
+
+def test_too_large_a_network_is_not_widened(monkeypatch):
+    monkeypatch.setattr("cilogic.api.network_edits.MAX_WIDENED_ENTRIES", 35)
+    with pytest.raises(cilogic.LimitError, match="up to 35 entries"):
+        cilogic.load_network("asia").widen("0.01")

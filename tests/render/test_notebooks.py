@@ -16,6 +16,7 @@ CELLS = {
     "posterior": 'cilogic.derive(asia, "P(lung)", evidence={"xray": "yes"})',
     "marginals": 'cilogic.marginals(asia, {"xray": "yes"})',
     "strategy": 'cilogic.decide("examples/umbrella.cil")',
+    "diagram": 'cilogic.load_diagram("wildcatter")',
     "bounds": 'cilogic.bounds("P(lung | xray)", source=asia.widen("0.01"))',
     "long": (
         'tables = {f"X{n}": {True: "2/3", False: "1/7"} if n else 0.3 for n in range(40)}\n'
@@ -41,6 +42,7 @@ def test_a_real_notebook(tmp_path, monkeypatch):
     # An untrusted notebook, and GitHub, remove the frame.
     shown = {name: output.data["text/html"].partition("<iframe")[0] for name, output in outputs.items()}
     assert b'data-name="dysp"' in b64decode(re.search(r'base64,([^"]*)', shown["network"])[1])
+    assert b'data-name="Drill"' in b64decode(re.search(r'base64,([^"]*)', shown["diagram"])[1])
     assert "0.4887114013…" in shown["posterior"]
     assert shown["marginals"].count('class="bars"') == 7 and "48.9%" in shown["marginals"]
     assert re.search(r"<table>.*Forecast.*Take.*</table>", shown["strategy"], re.S)

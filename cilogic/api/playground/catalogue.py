@@ -7,12 +7,11 @@ from collections.abc import Mapping
 from functools import cache
 from pathlib import Path, PurePosixPath
 
-from cilogic.api import diagrams
 from cilogic.api.playground.published import SOLUTIONS
 from cilogic.api.playground.summaries import first_belief, first_query
 from cilogic.api.structures import example_structures, read_structure
 from cilogic.files import read_text
-from cilogic.formats import example_networks, load_example
+from cilogic.formats import diagrams, example_networks, load_example
 from cilogic.render.document import Json
 from cilogic.script.loading import library
 from cilogic.syntax.terminals import KEYWORDS
