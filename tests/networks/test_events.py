@@ -69,6 +69,23 @@ def test_a_few_cases_need_no_circuit():
     assert not has_circuit(cilogic.derive("asia", "P(tub or lung or bronc | xray or dysp)"))
 
 
+def test_a_list_of_assignments_is_cheaper_by_cases():
+    random = Random(0)
+    rows = [" & ".join(random.choice(["", "~"]) + f"a{at}" for at in range(30)) for _ in range(30)]
+    found = cilogic.derive(pairs(30), f"P({' or '.join(rows)})")
+    assert found.value == sum(Fraction(7 ** row.count("~") * 3 ** (30 - row.count("~")), 10**30) for row in rows)
+
+
+def test_odd_names_and_long_evidence_are_saved(tmp_path):
+    names = ["P", "I", "C", "v", "by", "evidence", "[a0 or a1]", "<b>&_", "or"]
+    network = cilogic.build_network(dict.fromkeys([*names, *[f"x{at}" for at in range(30)], "a0", "a1"], 0.5))
+    event = " <-> ".join([*[f'"{name}"' for name in names], "(a0 or a1)"])
+    found = cilogic.derive(network, f"P({event} | do(x0), {', '.join(f'x{at}' for at in range(1, 30))})")
+    found.save(tmp_path / "proof.cil")
+    assert found.value == Fraction(1, 2) and has_circuit(found) and "evidence[" in (tmp_path / "proof.cil").read_text()
+    assert cilogic.check(tmp_path / "proof.cil").verdict == "valid"
+
+
 def test_with_parameters_and_in_prove():
     network = pairs(14)
     value = cilogic.derive(network.replace("P(a3)", "p"), f"P({any_pair(14)})").value

@@ -24,6 +24,7 @@ from cilogic.syntax.printer import event_variable
 _SMALL_PART = 4  # assignments to its variables. Such a part has no table of its own
 _LONGEST_CHAIN = 8  # operands. More are joined in groups, since each link is written out in full
 _CLOSE_KNIT = 4  # variables. An operand with so few is kept together when the operands are ordered
+_ENTRIES_PER_STEP = 1000  # that take as long to compute as one step takes to check
 
 
 def as_atom(event: Formula) -> dict[Variable, int] | None:
@@ -48,6 +49,18 @@ def ancestry(
     for event in events:
         circuit.add(event)
     return Ancestry(network, evidence, kept, nodes.variables, circuit.parents)
+
+
+def cost_in_cases(network: Network, event: Formula) -> int:
+    """How many derivations of an atom cost as much as the circuit, which is wide if operands share many variables."""
+    circuit = ancestry(network, as_atom(event) or {}, ())
+    atom = Ancestry(network, dict.fromkeys(variables_of(event), 0), ())
+    return _cost(circuit) // _cost(atom)
+
+
+def _cost(graph: Ancestry) -> int:
+    tables = [prod([graph.sizes[each] for each in (node, *around)]) for node, around in graph.eliminate().items()]
+    return _ENTRIES_PER_STEP * (1 + len(graph)) + sum(tables)
 
 
 class _Circuit:

@@ -13,7 +13,6 @@ from typing import NamedTuple
 
 from cilogic.elaborate.partitions import added_up
 from cilogic.elaborate.tactics import Tactics
-from cilogic.errors import LimitError
 from cilogic.logic.formulas import (
     ONE,
     TRUE,
@@ -33,11 +32,11 @@ from cilogic.logic.readings import values_of
 from cilogic.logic.scopes import Scope
 from cilogic.logic.traversal import variables_of
 from cilogic.logic.variables import EMPTY, Assignment, Variable, set_of
-from cilogic.provers.networks.circuits import as_atom
+from cilogic.provers.networks.circuits import as_atom, cost_in_cases
 from cilogic.provers.networks.contraction import CLASS_SIZED, Advance, SharedTables
 from cilogic.provers.networks.planning import Work, joint_table, joint_tables
 from cilogic.provers.networks.separation import network_of
-from cilogic.solvers.events import cubes, forced_values
+from cilogic.solvers.events import MAX_CASES, cubes, forced_values, has_few_cases
 
 # One table with all the open variables costs about as much as this many entries for each separate derivation.
 _ENTRIES_PER_CASE = 8
@@ -95,15 +94,14 @@ class UnderCondition:
     def _needs_circuits(self, groups: Sequence[Sequence[Likelihood]]) -> bool:
         """A few cases are easier to follow, but each group would need tables of its own for them."""
         events = [term.event for group in groups for term in group if values_of(term.event) is None]
-        if self.given is not None and values_of(self.given) is None:
-            if len(groups) > _FEW_GROUPS and not self.work.is_stepwise:
-                return True
+        if self.given is not None and (events or values_of(self.given) is None):
             events = [self.given, *[And(event, self.given) for event in events]]
-        try:
-            for event in events:
-                cubes(event, most_cases=_EXPANDABLE_CASES if self.work.is_stepwise else _FEW_CASES)
-        except LimitError:
-            return True
+        few = _EXPANDABLE_CASES if self.work.is_stepwise else _FEW_CASES if len(groups) <= _FEW_GROUPS else 0
+        for event in events:
+            if not has_few_cases(event, few):
+                network = network_of(self.tactics.context, variables_of(event))
+                if not has_few_cases(event, min(MAX_CASES, cost_in_cases(network, event) // len(groups))):
+                    return True
         return False
 
     # An atom given an atom is an entry of one table divided by another.
