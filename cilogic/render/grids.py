@@ -11,10 +11,12 @@ from cilogic.logic.numbers import decimal_text, number_text
 from cilogic.logic.variables import Assignment, set_of
 from cilogic.render.document import Grid
 from cilogic.render.narration import listed
+from cilogic.render.notation import abridged
 from cilogic.syntax.printer import show
 
 _LIKELIHOOD = "probability"
 _MOST_COLUMNS = 4
+_LONGEST_EVENT = 30  # characters
 _ROUNDED_DIGITS = 6
 _READABLE_DECIMAL = 14  # characters
 
@@ -41,7 +43,9 @@ def table_grid(table: Table, most_rows: int) -> Grid:
         notes.append("A factor: a product of the network's tables, which is not yet a likelihood.")
     alone = "factor" if scope.is_factor else _LIKELIHOOD
     headings = [show(literal(across, value)) for value in range(len(columns))] if across else [alone]
-    return Grid([variable.name for variable in axes], headings, rows, notes)
+    if across and across.event:
+        headings = [abridged(heading, _LONGEST_EVENT) for heading in headings]
+    return Grid([listed(set_of([each])) if each.event else each.name for each in axes], headings, rows, notes)
 
 
 def _cell(table: Table, values: Assignment) -> str:

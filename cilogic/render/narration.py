@@ -105,7 +105,7 @@ def describe(move: Move) -> str:
         return f"{'multiply, and ' if rule in _PRODUCTS else ''}sum out {listed(move.summed)}"
     if isinstance(statement, Scope):
         if rule in _LOADS and statement.has_events:
-            return "the event's truth table"
+            return "a truth table: [e] is true where e holds"
         if rule in _LOADS:
             return f"the network's table for {listed(statement.event)}{', rounded' if rule == 'round' else ''}"
         if rule == "extend" and move.source and (added := statement.given - move.source.given):

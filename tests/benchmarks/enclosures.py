@@ -9,7 +9,7 @@ import cilogic
 from cilogic.logic.formulas import Likelihood, atom, literal
 from cilogic.logic.variables import Variable
 from tests.benchmarks.networks import FOLDER, draw_query, pyagrum_answer, pyagrum_model, timed
-from tests.networks.examples import with_random_tables
+from tests.networks.examples import all_differ, any_pair, pairs, with_random_tables
 
 NAMES = ["andes", "pathfinder", "water", "mildew", "barley", "pigs", "diabetes", "munin1", "munin2", "munin3", "munin4"]
 QUERIES = 3
@@ -43,9 +43,9 @@ def all_marginals(random, network, model):
         evidence = draw_query(random, network, all_leaves=False)[2]
     ours, result = timed(cilogic.marginals, network, cilogic.show(atom(evidence)), digits=9)
     theirs, answers = timed(pyagrum_marginals, model, {variable.name: value for variable, value in evidence.items()})
-    for name, pairs in result.marginals.items():
+    for name, ends in result.marginals.items():
         if any(
-            abs(low - answer) > 1e-8 for (low, _), answer in zip(pairs.values(), answers[name].tolist(), strict=True)
+            abs(low - answer) > 1e-8 for (low, _), answer in zip(ends.values(), answers[name].tolist(), strict=True)
         ):
             raise SystemExit(f"pyAgrum disagrees about {name}")
     return ours, theirs
@@ -87,9 +87,23 @@ def chains(random):
         print(f"| {length:,} nodes | {timed(cilogic.marginals, network, evidence, digits=9)[0]:.2f} | {exact} |")
 
 
+def events():
+    print("\n| Event, on independent roots | Exact, s | 9 digits, s |\n|---|--:|--:|")
+    for count in (40, 200):
+        network, either, differ = pairs(count), any_pair(count), all_differ(count)
+        for name, function, text in (
+            (f"A disjunction of {count} conjunctions", cilogic.derive, f"P({either})"),
+            (f"One letter, given that {count} pairs differ", cilogic.derive, f"P(a0 | {differ})"),
+            ("All marginals, given that disjunction", cilogic.marginals, either),
+        ):
+            seconds = [timed(function, network, text, digits=digits)[0] for digits in (None, 9)]
+            print(f"| {name} | {seconds[0]:.2f} | {seconds[1]:.2f} |")
+
+
 if __name__ == "__main__":
     generator = Random(int(sys.argv[1]) if len(sys.argv) > 1 else None)
     if len(sys.argv) < 3:
         link(generator)
         chains(generator)
+        events()
     compare(generator, sys.argv[2:] or NAMES)

@@ -4,6 +4,7 @@ from fractions import Fraction
 from itertools import product
 from math import prod
 
+import cilogic
 from cilogic.logic.formulas import And, Constant, Iff, Implies, Not, Or, literal
 from cilogic.logic.network import Network, node_from_fractions
 from cilogic.logic.variables import Variable
@@ -52,6 +53,18 @@ def hidden_chain(random, nodes):
     parents_of |= {node: [parent] for node, parent in zip(seen, hidden, strict=True)}
     evidence = ", ".join(random.choice(["", "~"]) + node.name for node in seen)
     return with_random_tables(random, parents_of), f"P({hidden[len(hidden) // 2].name} | {evidence})"
+
+
+def pairs(count):
+    return cilogic.build_network({f"{row}{at}": p for at in range(count) for row, p in (("a", 0.3), ("b", 0.6))})
+
+
+def any_pair(count):
+    return " or ".join(f"a{at} & b{at}" for at in range(count))
+
+
+def all_differ(count):
+    return " & ".join(f"~(a{at} <-> b{at})" for at in range(count))
 
 
 def random_event(random, variables, depth=2):

@@ -10,19 +10,15 @@ from cilogic.logic.formulas import And, Likelihood, Or
 from cilogic.logic.variables import Variable
 from cilogic.provers.networks import circuits, likelihoods
 from cilogic.syntax.printer import show
-from tests.networks.examples import brute_force, random_event, random_network, with_random_tables
-
-
-def pairs(count):
-    return cilogic.build_network({f"{row}{at}": p for at in range(count) for row, p in (("a", 0.3), ("b", 0.6))})
-
-
-def any_pair(count):
-    return " or ".join(f"a{at} & b{at}" for at in range(count))
-
-
-def all_differ(count):
-    return " & ".join(f"~(a{at} <-> b{at})" for at in range(count))
+from tests.networks.examples import (
+    all_differ,
+    any_pair,
+    brute_force,
+    pairs,
+    random_event,
+    random_network,
+    with_random_tables,
+)
 
 
 def has_circuit(result):
@@ -78,24 +74,23 @@ def test_a_list_of_assignments_is_cheaper_by_cases():
 
 def test_odd_names_and_long_evidence_are_saved(tmp_path):
     names = ["P", "I", "C", "v", "by", "evidence", "[a0 or a1]", "<b>&_", "or"]
-    network = cilogic.build_network(dict.fromkeys([*names, *[f"x{at}" for at in range(30)], "a0", "a1"], 0.5))
+    network = cilogic.build_network(dict.fromkeys([*names, *[f"x{at}" for at in range(150)], "a0", "a1"], 0.5))
     event = " <-> ".join([*[f'"{name}"' for name in names], "(a0 or a1)"])
-    found = cilogic.derive(network, f"P({event} | do(x0), {', '.join(f'x{at}' for at in range(1, 30))})")
+    found = cilogic.derive(network, f"P({event} | do(x0), {', '.join(f'x{at}' for at in range(1, 150))})")
     found.save(tmp_path / "proof.cil")
     assert found.value == Fraction(1, 2) and has_circuit(found) and "evidence[" in (tmp_path / "proof.cil").read_text()
     assert cilogic.check(tmp_path / "proof.cil").verdict == "valid"
 
 
 def test_with_parameters_and_in_prove():
-    network = pairs(14)
-    value = cilogic.derive(network.replace("P(a3)", "p"), f"P({any_pair(14)})").value
-    assert value.subs({value.free_symbols.pop(): Fraction(3, 10)}) == 1 - Fraction(82, 100) ** 14
-    assert cilogic.prove(f"P({any_pair(14)}) > 0.93", source=network).verdict == "proved"
+    found = cilogic.derive(pairs(6).replace("P(a3)", "p"), f"P({any_pair(6)})")
+    assert has_circuit(found) and found.value.subs("p", 1) == 1 - Fraction(4, 10) * Fraction(82, 100) ** 5
+    assert cilogic.prove(f"P({any_pair(14)}) > 0.93", source=pairs(14)).verdict == "proved"
 
 
 def test_the_trace_says_what_a_truth_table_is():
     found = cilogic.derive(pairs(6), f"P({any_pair(6)})")
-    assert has_circuit(found) and "the event's truth table" in str(cilogic.trace(found, detail="rules"))
+    assert has_circuit(found) and "a truth table" in str(cilogic.trace(found, detail="rules"))
 
 
 def long_event(random, variables):
