@@ -1,8 +1,8 @@
 """Rounded tables and factors as exact table steps, which `tables` can then expand.
 
 A rounded table encloses the exact table of the same steps, so each bound that was read from it follows from an exact
-entry. The table that variable elimination ends in is derived again, one node at a time. An entry that
-was read with the help of an event's truth table is derived again too, as a sum over that event's disjoint cases.
+entry. The table that variable elimination ends in is derived again, one node at a time. If it multiplied
+in truth tables, each entry that was read from it is derived as a sum over the event's disjoint cases.
 """
 
 from __future__ import annotations
@@ -17,6 +17,7 @@ from cilogic.elaborate.tactics import Tactics, Weight
 from cilogic.kernel import Context, Step
 from cilogic.logic import algebra
 from cilogic.logic.formulas import (
+    TRUE,
     ZERO,
     And,
     Comparison,
@@ -37,14 +38,14 @@ from cilogic.solvers.events import cubes
 
 
 def exact_steps(context: Context, steps: Sequence[Step], count: Callable[[Scope], None]) -> list[Step]:
-    """The derivation without `round`, `eliminate` and truth tables. `count` sees each table before it is computed."""
+    """The same derivation without `round` and `eliminate`. `count` sees each table before it is computed."""
     tactics, lines, rounded = Tactics(context), dict[int, int](), set[int]()
     with_events = set[int]()
     for number, step in enumerate(steps):
         statement = step.statement
         if step.rule == "round" or (isinstance(statement, Scope) and rounded.intersection(step.cited)):
             rounded.add(number)
-        if isinstance(statement, Scope) and (statement.has_events or with_events.intersection(step.cited)):
+        if _eliminates_events(step, steps) or (isinstance(statement, Scope) and with_events.intersection(step.cited)):
             with_events.add(number)
         elif not isinstance(statement, Scope) and with_events.intersection(step.cited):
             lines[number] = _by_cases(tactics, statement, bool(rounded.intersection(step.cited)), count)
@@ -59,6 +60,10 @@ def exact_steps(context: Context, steps: Sequence[Step], count: Callable[[Scope]
         elif not statement.is_factor:
             lines[number] = _node_by_node(tactics, statement, count)
     return list(map(tactics.step, range(lines[len(steps) - 1] + 1)))
+
+
+def _eliminates_events(step: Step, steps: Sequence[Step]) -> bool:
+    return step.rule == "eliminate" and any(cast(Scope, steps[line].statement).has_events for line in step.cited)
 
 
 def weakened(tactics: Tactics, bounds: Formula, line: int) -> int:
@@ -77,7 +82,7 @@ def weakened(tactics: Tactics, bounds: Formula, line: int) -> int:
 
 def _read(tactics: Tactics, bounds: Formula, table: int) -> int:
     term = cast(Conditional, conditional(conjuncts(bounds)[0])).likelihood
-    values = dict([*(values_of(term.event) or ()), *(values_of(term.given) or ())])
+    values = dict(values_of(And(term.event, term.given or TRUE), tactics.scope(table).variables) or ())
     return weakened(
         tactics, bounds, tactics.add(Comparison(term, "=", tactics.table(table).entry(values)), "entry", table)
     )

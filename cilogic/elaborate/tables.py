@@ -31,7 +31,7 @@ MAX_EXPANDED_ENTRIES = 100_000
 
 def without_tables(proof: Proof, between_steps: Callable[[], None] = lambda: None) -> Proof:
     steps = needed_steps(proof.steps)
-    if proof.rules_used & {"round", "eliminate"} or any(scope.has_events for scope in _families(steps)):
+    if proof.rules_used & {"round", "eliminate"}:
         steps = exact_steps(proof.context, steps, _Budget().spend)
     _Budget().spend(*_families(steps))
     original = Tactics(proof.context)
@@ -116,6 +116,8 @@ class Expander:
     def _method(self, step: Step, scope: Scope) -> Callable[[Comparison, Assignment], int]:
         """How to derive one entry of this step's table."""
         tactics = self.tactics
+        if step.rule == "load" and scope.has_events:
+            return lambda equation, values: self._settled(equation)
         if step.rule == "load":
             return lambda equation, values: tactics.once(equation, "Ax")
         if step.rule in ("chain", "divide"):
@@ -130,6 +132,14 @@ class Expander:
             return lambda equation, values: self._sum(equation, values, dropped, partial(self._line, tables[0]))
         under = self._under(tables[0], scope.given, facts)
         return lambda equation, values: under(values)
+
+    def _settled(self, equation: Comparison) -> int:
+        """An entry of a truth table: `e & g` is a contradiction, or else it is equivalent to g."""
+        tactics, term = self.tactics, _term(equation)
+        if equation.right == ZERO:
+            return tactics.add_up(equation, [(1, tactics.impossible(_joint(term)))])
+        lines = self._identify(1, _joint(term), term.given or TRUE)
+        return tactics.add_up(equation, lines if term.given is not None else [*lines, (1, tactics.certain())])
 
     def _under(self, table: int, given: VariableSet, facts: list[int]) -> Callable[[Assignment], int]:
         """How to derive an entry of the table under this condition, which may be larger than its own."""
@@ -200,7 +210,7 @@ class Expander:
         if claim is None:
             raise InternalError("lost-entry", "the kernel accepted an entry that cannot be read")
         tactics, term = self.tactics, claim.likelihood
-        line = self._line(table, dict(values_of(_joint(term)) or ()))
+        line = self._line(table, dict(values_of(_joint(term), self._scope(table).variables) or ()))
         known = tactics.comparison(line)
         if known == statement:
             return line

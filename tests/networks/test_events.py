@@ -29,6 +29,7 @@ def has_circuit(result):
 def always(monkeypatch):
     """Every event but an atom is a circuit, with short chains."""
     monkeypatch.setattr(likelihoods, "_FEW_CASES", 0)
+    monkeypatch.setattr(likelihoods, "cost_in_cases", lambda network, event: 0)
     monkeypatch.setattr(circuits, "_LONGEST_CHAIN", 2)
 
 
@@ -91,6 +92,31 @@ def test_with_parameters_and_in_prove():
 def test_the_trace_says_what_a_truth_table_is():
     found = cilogic.derive(pairs(6), f"P({any_pair(6)})")
     assert has_circuit(found) and "a truth table" in str(cilogic.trace(found, detail="rules"))
+
+
+EITHER = "P([Cloudy or Rain] | Cloudy, Rain) by load"
+BOTH = f"{EITHER}; P(Rain | Cloudy) by load; P(Rain, [Cloudy or Rain] | Cloudy) by chain 1, 2"
+GIVEN_NOTHING = """P([Rain <-> ~Rain] | Rain) by round; P(Rain | Cloudy) by round; P(Cloudy) by round;
+P(Rain) by eliminate 2, 3; P([Rain <-> ~Rain], Rain) by eliminate 1, 4; P([Rain <-> ~Rain]) by sum 5;
+P(Rain | [Rain <-> ~Rain]) by divide 5, 6"""
+
+
+@pytest.mark.parametrize(
+    ("goal", "tables"),
+    [
+        ("P(~Cloudy & Rain) - P((Cloudy or Rain) & ~Cloudy & Rain) = 0", EITHER),
+        ("0.9 <= P(Cloudy or Rain | ~Cloudy & Rain) <= 1", EITHER.replace("load", "round")),
+        ("P(true or false) = 1", "P([true or false]) by load"),
+        ("P(Rain | Cloudy) = 0.8", f"{BOTH}; P(Rain | Cloudy) by sum 3"),
+        ("0.2 = P(Cloudy or Rain | ~Cloudy)", f"{BOTH}; P([Cloudy or Rain] | Cloudy) by sum 3"),
+        ("0 <= P(Rain | Rain <-> ~Rain) <= 0.1", GIVEN_NOTHING),
+    ],
+)
+def test_truth_tables_written_by_hand_expand(goal, tables):
+    lines = [f"table {line.strip()}" for line in tables.split(";")]
+    proof = "".join(f"{at}. {line}\n" for at, line in enumerate([*lines, f"{goal} by entry {len(lines)}"], 1))
+    strict = cilogic.expand(text=f'network "sprinkler"\ntheorem t\nshow {goal}\nproof\n{proof}qed\n').text
+    assert " table " not in strict and cilogic.check(text=strict).verdict == "valid"
 
 
 def long_event(random, variables):
