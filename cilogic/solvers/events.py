@@ -97,11 +97,3 @@ def cubes(
             if cases > most_cases:
                 raise LimitError("event-too-complex", f"the event splits into more than {most_cases:,} cases")
     return found
-
-
-def has_few_cases(event: Formula, most: int) -> bool:
-    try:
-        cubes(event, most_cases=most)
-    except LimitError:
-        return False
-    return True

@@ -7,12 +7,13 @@ Where those atoms would be many, each conjunct is a variable of the tables, and 
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from math import prod
 from typing import NamedTuple
 
 from cilogic.elaborate.partitions import added_up
 from cilogic.elaborate.tactics import Tactics
+from cilogic.errors import LimitError
 from cilogic.logic.formulas import (
     ONE,
     TRUE,
@@ -36,7 +37,7 @@ from cilogic.provers.networks.circuits import as_atom, cost_in_cases
 from cilogic.provers.networks.contraction import CLASS_SIZED, Advance, SharedTables
 from cilogic.provers.networks.planning import Work, joint_table, joint_tables
 from cilogic.provers.networks.separation import network_of
-from cilogic.solvers.events import MAX_CASES, cubes, forced_values, has_few_cases
+from cilogic.solvers.events import MAX_CASES, cubes, forced_values
 
 # One table with all the open variables costs about as much as this many entries for each separate derivation.
 _ENTRIES_PER_CASE = 8
@@ -63,7 +64,7 @@ class UnderCondition:
         self.network = network_of(tactics.context)
         self.evidence = Frozen({} if given is None else forced_values(given))
         self.possible: int | None = None  # the line that says so of the condition
-        self.cubes: Mapping[Formula, Sequence[Assignment]] = {}  # disjoint atoms that make up each event
+        self.cubes: dict[Formula, Sequence[Assignment]] = {}  # disjoint atoms that make up each event
         self.has_circuits = False  # whether each event is one atom, of variables that may stand for its conjuncts
         self._shared: SharedTables | None = None
         self._table: int | None = None  # of all the open variables and the evidence, if that is small
@@ -98,11 +99,18 @@ class UnderCondition:
             events = [self.given, *[And(event, self.given) for event in events]]
         few = _EXPANDABLE_CASES if self.work.is_stepwise else _FEW_CASES if len(groups) <= _FEW_GROUPS else 0
         for event in events:
-            if not has_few_cases(event, few):
+            if not self._splits(event, few):
                 network = network_of(self.tactics.context, variables_of(event))
-                if not has_few_cases(event, min(MAX_CASES, cost_in_cases(network, event) // len(groups))):
+                if not self._splits(event, min(MAX_CASES, cost_in_cases(network, event) // len(groups))):
                     return True
         return False
+
+    def _splits(self, event: Formula, most_cases: int) -> bool:
+        try:
+            self.cubes[event] = cubes(event, most_cases=most_cases)
+        except LimitError:
+            return False
+        return True
 
     # An atom given an atom is an entry of one table divided by another.
 
@@ -177,7 +185,7 @@ class UnderCondition:
             self.cubes = {event: [] if (values := as_atom(event)) is None else [values] for event in events}
             mentioned = list({variable: None for atoms in self.cubes.values() for each in atoms for variable in each})
         else:
-            self.cubes = {event: cubes(event) for event in events}
+            self.cubes = {event: self.cubes[event] if event in self.cubes else cubes(event) for event in events}
         free = [variable for variable in mentioned if variable not in self.evidence]
         cases = sum(map(len, self.cubes.values()))
         self._table, self._sums, self._case_work = None, {}, work.shared_among(cases)
