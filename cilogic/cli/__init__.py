@@ -95,7 +95,11 @@ def _run(arguments: list[str]) -> Result:
             command.set_defaults(command=name, run=module.run)
             module.add_arguments(command)
             command.add_argument("--json", action="store_true", help="print one JSON object")
-    options = parser.parse_args(arguments)
+    # Mixed parsing lets an option stand before an optional argument, but it loses `--`.
+    if chosen in COMMANDS and arguments[0] == chosen and "--" not in arguments:
+        options = commands.choices[chosen].parse_intermixed_args(arguments[1:])
+    else:
+        options = parser.parse_args(arguments)
     result: Result = options.run(options)
     return result
 

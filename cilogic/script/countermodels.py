@@ -26,7 +26,7 @@ from cilogic.logic.formulas import (
     atom,
 )
 from cilogic.logic.numbers import number_text
-from cilogic.logic.readings import values_of
+from cilogic.logic.readings import assignment_of
 from cilogic.logic.traversal import is_event, variables_of, walk
 from cilogic.logic.variables import Variable
 from cilogic.provers.verdicts.conditions import taken_for_granted
@@ -95,11 +95,11 @@ def _row(formula: Formula, source: Source) -> _Row:
     where, stated = (formula.antecedent, formula.consequent) if isinstance(formula, Implies) else (TRUE, formula)
     match stated:
         case Comparison(Likelihood(event, None, agent), "=", right) if is_event(where):
-            pairs, weight = values_of(event), number_of(right)
-            if pairs is not None and weight is not None and len(dict(pairs)) == len(pairs):
+            values, weight = assignment_of(event), number_of(right)
+            if values is not None and weight is not None:
                 if weight < 0:
                     raise InputError("model-row", "a probability cannot be negative", source.place())
-                return _Row(agent, where, dict(pairs), weight, source)
+                return _Row(agent, where, values, weight, source)
     raise InputError("model-row", "a world gives each variable one value, and has a number", source.place(), _ROW)
 
 

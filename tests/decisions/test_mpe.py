@@ -52,6 +52,7 @@ def test_the_kiln(command):
     found = command("mpe", KILN, "Crack", "--json").json
     assert (found["assignment"], found["value"]) == ({"Cold": True, "Heat": True}, "27/62")
     assert command("mpe", KILN, "Crack", "--over", "Heat", "--json").json["value"] == "16/31"
+    assert command("mpe", KILN, "--over", "Heat", "Crack", "--json").json["value"] == "16/31"
 
 
 def test_under_an_intervention():

@@ -21,7 +21,7 @@ from cilogic.kernel import Proof
 from cilogic.logic import algebra, formulas
 from cilogic.logic.algebra import Polynomial, Unknown
 from cilogic.logic.formulas import ONE, TRUE, Comparison, Formula, Independence, Likelihood, Not, Term, atom, conjuncts
-from cilogic.logic.readings import values_of
+from cilogic.logic.readings import assignment_of, values_of
 from cilogic.logic.traversal import variables_of, walk
 from cilogic.logic.variables import Variable, set_of
 from cilogic.provers.independence.reasoner import Reasoner
@@ -116,15 +116,15 @@ class _Factoring:
 
     def _equation(self, symbol: Likelihood) -> _Equation | None:
         """None if nothing simpler is known for it."""
-        pairs = values_of(symbol.event)
-        if pairs is None or len(dict(pairs)) < len(set(pairs)) or symbol != self._likelihood(dict(pairs)):
+        values = assignment_of(symbol.event)
+        if values is None or symbol != self._likelihood(values):
             return self._as_sum(symbol)
-        if not pairs:
+        if not values:
             return _Equation(Comparison(symbol, "=", ONE), Tactics.certain)
-        own = {variable: value for variable, value in pairs if variable not in self._condition}
-        if not own or not self._condition.items() <= set(pairs):
+        own = {variable: value for variable, value in values.items() if variable not in self._condition}
+        if not own or not self._condition.items() <= values.items():
             return None
-        if (fact := self._stated.get(frozenset(pairs))) and symbol in _in_order(fact):
+        if (fact := self._stated.get(frozenset(values.items()))) and symbol in _in_order(fact):
             return _Equation(fact, self._facts[fact])
         return self._as_product(own) if len(own) > 1 else self._as_rest(*own.popitem())
 

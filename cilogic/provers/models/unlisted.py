@@ -28,7 +28,7 @@ from cilogic.logic.formulas import (
     conjuncts,
 )
 from cilogic.logic.measure import Measure
-from cilogic.logic.readings import values_of
+from cilogic.logic.readings import assignment_of
 from cilogic.logic.traversal import Syntax, children, variables_of, walk
 from cilogic.logic.variables import Variable
 from cilogic.structures import crosscheck
@@ -121,9 +121,9 @@ class NetworkDistribution:
         """The largest set of nodes for which every assignment's probability is fixed."""
         atoms: dict[frozenset[Variable], set[frozenset[tuple[Variable, int]]]] = {}
         for term in self._fixed:
-            values = values_of(term.event) if isinstance(term, Likelihood) and term.given is None else None
-            if values and len(dict(values)) == len(values):
-                atoms.setdefault(frozenset(dict(values)), set()).add(frozenset(values))
+            values = assignment_of(term.event) if isinstance(term, Likelihood) and term.given is None else None
+            if values:
+                atoms.setdefault(frozenset(values), set()).add(frozenset(values.items()))
         whole = [nodes for nodes, found in atoms.items() if len(found) == prod(len(node.values) for node in nodes)]
         return max(whole, key=len, default=frozenset())
 
