@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 
 from cilogic.api.checked import Checked
-from cilogic.files import tidy
+from cilogic.files import read_bytes, tidy
 from cilogic.grading import report_formats
 from cilogic.grading.answers import read_submission
 from cilogic.grading.exercise import Exercise, exercise_of, load_exercise
@@ -44,11 +44,13 @@ class Marked(Checked):
 
 def marked(text: str, sheet: Path | str, loader: FileLoader | None = None, file: str | None = None) -> Marked:
     """`sheet` is a path, or the sheet's text. A mistake in the sheet is raised. It is read once for many calls."""
-    return Marked(text, _exercise(sheet, loader), file)
+    content = read_bytes(sheet) if isinstance(sheet, Path) else b""
+    return Marked(text, _exercise(sheet, content, loader), file)
 
 
 @lru_cache(maxsize=4)
-def _exercise(sheet: Path | str, loader: FileLoader | None) -> Exercise:
+def _exercise(sheet: Path | str, content: bytes, loader: FileLoader | None) -> Exercise:
+    """The `content` is only a key, so that a sheet which has been edited is read again."""
     loader = loader or ShippedLoader()
     return exercise_of(loader.read_file(sheet) if isinstance(sheet, Path) else loader.read_text(sheet))
 

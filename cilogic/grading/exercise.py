@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
 
-from cilogic.errors import CilogicError, InputError, Place
+from cilogic.errors import CilogicError, InputError, LimitError, Place
 from cilogic.files import read_text
 from cilogic.grading.demands import is_exercise
 from cilogic.grading.handout import variant_text
+from cilogic.kernel import Context, Proof
 from cilogic.logic.formulas import Formula
 from cilogic.script.allowance import Allowance, read_allowance
 from cilogic.script.checker import check_theorem
@@ -29,6 +30,7 @@ class ExerciseQuestion:
     allowance: Allowance
     earlier: tuple[str, ...]  # the questions above it that ask for a proof, or may have one
     value: Range | None = None  # of a `find`
+    is_false: bool = False  # it is a `settle` with partial credit, which no attempt at a proof may earn
 
     @property
     def goal(self) -> Formula | None:
@@ -137,4 +139,16 @@ def _question(
     elif isinstance(asked, Find) and value is None:
         value = proved_value(asked.term, context)
     points = DEFAULT_POINTS if theorem.points is None else theorem.points
-    return ExerciseQuestion(theorem, points, read_allowance(theorem.allowed, script, lemmas, earlier), earlier, value)
+    allowance = read_allowance(theorem.allowed, script, lemmas, earlier)
+    is_false = isinstance(asked, Refute) and theorem.partial and _has_countermodel(asked.claim, context)
+    return ExerciseQuestion(theorem, points, allowance, earlier, value, is_false)
+
+
+def _has_countermodel(claim: Formula, context: Context) -> bool:
+    from cilogic.provers.problem import GaveUp, Problem
+    from cilogic.provers.schedule import decide
+
+    if isinstance(answer := decide(Problem(context), claim), GaveUp):
+        message = f"partial credit depends on whether this claim follows, which was not found: {answer.reason}"
+        raise LimitError("undecided", message, hint="remove `partial`, or ask with `show`")
+    return not isinstance(answer, Proof)

@@ -129,8 +129,10 @@ class Marker:
 
     def _share(self, question: ExerciseQuestion, theorem: Theorem, lemmas: dict[str, Theorem]) -> tuple[Fraction, str]:
         """Of a skeleton, only what the student has added counts."""
-        from cilogic.grading.credit.share import partial_credit
+        from cilogic.grading.credit.share import NOTHING_PROVED, partial_credit
 
+        if question.is_false:
+            return Fraction(0), NOTHING_PROVED
         context = self._context(theorem)
         earlier = [self.exercise.questions[name].theorem for name in question.earlier]
         share, note = partial_credit(theorem, self.script, context, lemmas, earlier)

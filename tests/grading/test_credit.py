@@ -65,6 +65,7 @@ WORK = {
         ["P(D) + P(~D) = 1 by complement", "P(T) + P(D) + P(~D) = 1.0585 by ?", f"{GOAL} by Ineq 1, 2"],
         6,  # line 1 is a step of the real proof too, and earns what it would before a bare gap
     ),
+    "a bare gap with a premise's number taken out": (["P(T) = 5.85*P(D) by ?", f"{GOAL} by Ineq 1, sick"], 0),
     "a gap against a premise": (["P(D) = 0.5 by ?", f"{GOAL} by Ineq 1, sick"], 0),
 }
 
@@ -101,6 +102,14 @@ def test_a_line_that_needs_the_networks_numbers_too_is_one_step(marks):
     lines = ["P(B) = P(B & A) + P(B & ~A) by QU3", "P(B) = 0.25 by ?"]
     sheet = f"{network}\ntheorem t\n{heading}\nallow QU3, Ineq, Prop, QUGen\npoints 4 partial"
     assert marks(sheet, proof(*lines, heading=heading))["t"].score == 2
+
+
+def test_an_attempt_to_prove_a_false_claim_earns_nothing(marks):
+    lines = ["I(A, C | B) by Ax", "I(A, B) by ?", "I(A, {B, C}) by CON 2, 1", "I(A, C) by DEC 3"]
+    sheet = "question t\ngraph {}\nsettle I(A, C)\npoints 4 partial"
+    text = proof(*lines, heading="show I(A, C)")
+    assert marks(sheet.format("A -> B, B -> C"), text)["t"].score == 0
+    assert marks(sheet.format("A, B -> C"), text)["t"].score > 0
 
 
 def test_there_is_none_unless_the_sheet_says_so(marks):

@@ -27,6 +27,7 @@ from tests.grading.classroom import EXERCISE, HALF, PART, SOLUTION, codes, part,
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs links, pipes, bash or names that Windows forbids")
 pytestmark = pytest.mark.usefixtures("folder")
 FULL = Fraction(15, 2)
+BRIEF = 1.0  # seconds of processor time, which a busy machine does not use up
 
 
 def test_a_folder_with_bad_files_in_it(command, folder):
@@ -120,7 +121,7 @@ def test_the_exercises_own_files_are_used_not_the_students(folder):
 
 def test_a_question_stuck_in_z3_costs_only_its_own_points(folder):
     write(folder, {"class/a.cil": part(pigeonhole()) + HALF, "class/b.cil": SOLUTION})
-    result = grade("exercise.cil", "class", timeout=5)
+    result = grade("exercise.cil", "class", timeout=BRIEF)
     stuck, other = result.submissions
     assert result.notices == (f"{stuck.file} lost points because its checking was stopped, so its answer may be right",)
     assert codes(stuck) == {"part": ["timeout"], "half": []}
@@ -130,12 +131,12 @@ def test_a_question_stuck_in_z3_costs_only_its_own_points(folder):
 @posix_only
 def test_time_that_a_worker_spends_waiting_costs_no_mark(folder):
     packed = bundle(exercise := load_exercise(folder / "exercise.cil"))
-    order, limits = Order("a.cil", SOLUTION.encode(), exercise.points, False, {}, {}), Limits(0.5, 512)
+    order, limits = Order("a.cil", SOLUTION.encode(), exercise.points, False, {}, {}), Limits(0.3, 512)
     with _worker(packed, limits) as worker:
         _mark(worker, order, limits, bool)
         process = psutil.Process(worker.pid)
         process.suspend()  # as a busy machine would
-        Timer(1, process.resume).start()
+        Timer(0.6, process.resume).start()
         assert _mark(worker, order, limits, bool).score == FULL
 
 
@@ -149,7 +150,7 @@ def test_arithmetic_without_end_is_stopped(folder):
     powers = [f"(P(A) + P(B) + {line})^40" for line in range(1, 2000)]
     lines = [f"{line}. {power} <= {power} + 1 by Ineq" for line, power in enumerate(powers, 1)]
     write(folder, {"class/a.cil": part(*lines), "class/b.cil": SOLUTION})
-    stuck, other = grade("exercise.cil", "class", timeout=1.5).submissions
+    stuck, other = grade("exercise.cil", "class", timeout=BRIEF).submissions
     assert (codes(stuck)["part"], other.score) == (["timeout"], FULL)
 
 
@@ -168,7 +169,7 @@ def test_a_worker_that_dies_costs_one_question(folder):
         while busy is None and not future.done():
             time.sleep(0.05)
             started = [child for child in psutil.Process().children(recursive=True) if child not in before]
-            busy = next((child for child in started if child.cpu_times().user > 2.5), None)
+            busy = next((child for child in started if child.cpu_times().user > 1.5), None)
         busy.kill()
         killed, other = future.result().submissions
     assert (codes(killed), other.score) == ({"part": ["crash"], "half": []}, FULL)
@@ -177,7 +178,7 @@ def test_a_worker_that_dies_costs_one_question(folder):
 
 def graded_through(executor, folder):
     write(folder / "class", {"a.cil": SOLUTION, "b.cil": part(pigeonhole()) + HALF, "c.cil": part()})
-    return [report.score for report in grade("exercise.cil", ["class"], executor=executor, timeout=5).submissions]
+    return [report.score for report in grade("exercise.cil", ["class"], executor=executor, timeout=BRIEF).submissions]
 
 
 def test_a_process_pool(folder):

@@ -146,6 +146,14 @@ def test_a_wrong_axiom_of_a_graph_is_not_called_an_added_premise(marks):
     assert "added" not in f"{reason.message} {reason.hint}"
 
 
+def test_a_sheet_that_has_been_edited_is_read_again(tmp_path):
+    loader, scores = FileLoader(), []
+    for points in ("5", "6"):
+        write(tmp_path, {"sheet.cil": EXERCISE.replace("points 5", f"points {points}")})
+        scores.append(marked(part(), tmp_path / "sheet.cil", loader).report.score)
+    assert scores == [5, 6]
+
+
 def test_declarations_cannot_change_what_a_goal_means(lost):
     exercise = "var Sky in {sun, rain, snow}\ntheorem two\nshow Sky=sun or Sky=rain\n"
     text = "var Sky in {sun, rain}\n" + theorem("two", "show Sky=sun or Sky=rain", "1. Sky=sun or Sky=rain by Prop")

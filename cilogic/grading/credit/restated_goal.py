@@ -38,7 +38,7 @@ def gives_goal_away(holes: Sequence[Formula], goal: Formula, context: Context) -
     if _follows(context, FALSE, *holes, *context.premises):
         return True
     if _follows(context, goal):  # anything gives a law of probability, so here a hole must at least be about less
-        return _likelihoods([goal]) <= _likelihoods(holes)
+        return likelihoods_in(goal) <= likelihoods_in(*holes)
     return _follows(context, goal, *holes)
 
 
@@ -56,7 +56,7 @@ def _leaf(text: SmtText, leaf: Formula) -> str:
     return text.comparison(leaf) if isinstance(leaf, Comparison) and is_linear(leaf) else text.constant(leaf, "Bool")
 
 
-def _likelihoods(formulas: Sequence[Formula]) -> set[Likelihood]:
+def likelihoods_in(*formulas: Formula) -> set[Likelihood]:
     return {node for node in walk(*formulas) if isinstance(node, Likelihood)}
 
 

@@ -15,7 +15,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
-from cilogic.grading.credit.restated_goal import gives_goal_away, says_as_much
+from cilogic.grading.credit.restated_goal import gives_goal_away, likelihoods_in, says_as_much
 from cilogic.grading.credit.trials import ProofStep, Trials
 from cilogic.kernel import Context
 from cilogic.kernel.core.abbreviations import same
@@ -28,7 +28,9 @@ from cilogic.script.matching import Matcher, renamed
 from cilogic.syntax.source import NOWHERE
 
 MAX_LINES = 200
+NOTHING_PROVED = "no partial credit: what is left unproved is false, or says as much as the goal"
 _ARITHMETIC = {"Ineq", "Poly", "Prop", "MP", "fix"}  # these bring no new fact into a proof
+_GIVEN = {"Premise", "Ax", "QU2"}  # and these only quote one
 
 
 def partial_credit(
@@ -44,8 +46,9 @@ def partial_credit(
     claims = [hole for hole in holes if not isinstance(hole, Scope)]
     if theorem.goal in claims:
         return Fraction(0), "no partial credit: no one step leads to the goal; write those that are left, with `by ?`"
-    if holes and (claims != holes or gives_goal_away(claims, theorem.goal, context)):
-        return Fraction(0), "no partial credit: what is left unproved is false, or says as much as the goal"
+    is_empty = holes and (claims != holes or gives_goal_away(claims, theorem.goal, context))
+    if is_empty or _only_fills_in_numbers(path, theorem.goal):
+        return Fraction(0), NOTHING_PROVED
     right = _count_right(path)
     # A wrong line off the path costs nothing, unless it is the only fault.
     faults = len(wrong) or int(outline.has_other_faults())
@@ -61,6 +64,16 @@ def partial_credit(
 
 def _is_arithmetic(step: ProofStep) -> bool:
     return step.is_right and _ARITHMETIC.issuperset(step.named)
+
+
+def _only_fills_in_numbers(path: Sequence[ProofStep], goal: Formula) -> bool:
+    """Whether it is a bare gap with given numbers taken out, as in `P(T) = 5*P(D) by ?` beside `P(D) = 0.01`."""
+    right, wrong = [step for step in path if step.is_right], [step for step in path if not step.is_right]
+    if not any(map(_is_arithmetic, right)) or any(set(step.named) - _ARITHMETIC - _GIVEN for step in right):
+        return False
+    claims = [step.statement for step in wrong if step.cited or not step.is_mended]  # the others are laws
+    asked = likelihoods_in(goal)
+    return any(asked and asked <= likelihoods_in(claim) for claim in claims if not isinstance(claim, Scope))
 
 
 def _count_right(path: Sequence[ProofStep]) -> int:

@@ -105,7 +105,8 @@ class Trials:
         ways: list[tuple[str, ...]] = [(reason,) for reason in reasons]
         if self.context.network and not is_table:  # its axioms are as free as premises
             # Arithmetic comes first, since another rule might only do again what the student's lines have done.
-            ways += [(each, "Ax") for each in sorted(reasons, key=lambda each: each != "Ineq") if each != "Ax"]
+            about_it = [name for name, lemma in self.lemmas.items() if lemma.proof and lemma.proof.uses_network]
+            ways += [(each, "Ax") for each in ("Ineq", "IND", "QU3", *about_it) if each in reasons]
         for named in ways:
             for cited in _citations(step, named[0], earlier if named[0] in ("Ineq", "Prop", "MP") else related):
                 if self.accepts(step, named, cited):
