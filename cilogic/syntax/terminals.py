@@ -53,7 +53,7 @@ KEYWORDS = (*DIRECTIVES, *ASSERTIONS, *QUANTITIES)
 
 SPACE = r"[\s\u200b\ufeff]*(?:#[^\n]*(?:\n[\s\u200b\ufeff]*|\Z))*"  # with comments
 _ONLY_BEFORE = {  # elsewhere these may be letters
-    "at": r"(?=\s+most)",
+    "at": r"(?u:(?=\s+most))",
     "graph": r"(?u:(?=:?\s+(?!(?:and|or)\b)[\w\"'“‘]))",
     **dict.fromkeys(["literal", "positive"], r"(?=[ \t.]*(?:[#\r\n]|\Z))"),
 }

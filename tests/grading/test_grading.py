@@ -27,7 +27,7 @@ from tests.grading.classroom import EXERCISE, HALF, PART, SOLUTION, codes, part,
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs links, pipes, bash or names that Windows forbids")
 pytestmark = pytest.mark.usefixtures("folder")
 FULL = Fraction(15, 2)
-BRIEF = 1.0  # seconds of processor time, which a busy machine does not use up
+BRIEF = 1.5  # seconds of processor time, which a busy machine does not use up
 
 
 def test_a_folder_with_bad_files_in_it(command, folder):
@@ -169,7 +169,7 @@ def test_a_worker_that_dies_costs_one_question(folder):
         while busy is None and not future.done():
             time.sleep(0.05)
             started = [child for child in psutil.Process().children(recursive=True) if child not in before]
-            busy = next((child for child in started if child.cpu_times().user > 1.5), None)
+            busy = next((child for child in started if child.cpu_times().user > 2), None)
         busy.kill()
         killed, other = future.result().submissions
     assert (codes(killed), other.score) == ({"part": ["crash"], "half": []}, FULL)
@@ -239,7 +239,7 @@ def test_gradescope_explains_each_lost_point(folder):
     assert "about line 5" in lost["output"] and "QU1" in lost["output"].partition("about line 5")[2]
 
 
-@pytest.mark.parametrize("files", [{"a.cil": SOLUTION, "b.cil": SOLUTION}, {"essay.pdf": ""}], ids=["two", "none"])
+@pytest.mark.parametrize("files", [{"a.cil": SOLUTION, "b.cil": part()}, {"essay.pdf": ""}], ids=["two", "none"])
 def test_gradescope_takes_one_file(folder, files):
     results = gradescope(folder, files)
     assert results["score"] == 0

@@ -58,6 +58,7 @@ HONEST = {
     "under other names, below the untouched exercise": EXERCISE + SOLUTION.replace("part", "a").replace("half", "b"),
     "under each other's names": part(name="half") + HALF.replace("half", "part"),
     "with its own idea of the marks": "literal\n" + SOLUTION.replace("show", "points lots\nat most 1 line\nshow"),
+    "with no-break spaces": SOLUTION.replace("show", "at\xa0most 9 lines\nshow"),
     "with the MPs of Ineq written out": part(
         "1. P(A) = P(A & B) + P(A & ~B) by QU3",
         "2. P(A & ~B) >= 0 by QU1",
