@@ -7,6 +7,7 @@ from collections.abc import Hashable, Sequence
 from fractions import Fraction
 from functools import reduce
 from operator import and_
+from typing import TypeVar
 
 from cilogic.elaborate.sight import Fact, Sight
 from cilogic.elaborate.tactics import Tactics
@@ -15,10 +16,13 @@ from cilogic.kernel.core.solver import SmtText
 from cilogic.kernel.extensions.polynomial import suits_solver
 from cilogic.logic import algebra
 from cilogic.logic.formulas import And, Comparison, Constant, Formula, Implies, Not, Or, number
-from cilogic.logic.traversal import leaves
+from cilogic.logic.traversal import is_event, leaves
 from cilogic.solvers.refutations import Row, Sum, absurd_sum, spanning, unsatisfiable_core
 
 MAX_SOLVER_FACTS = 48
+MAX_CELLS = 64
+
+_Source = TypeVar("_Source")
 
 
 def is_arithmetic(formula: Formula) -> bool:
@@ -50,7 +54,8 @@ def _cancelled(value: Sum) -> Sum:
     return rest if any(rest) else value
 
 
-def _refuting(denial: list[Row], rows: list[tuple[Fact, Row]]) -> list[Fact] | None:
+def _refuting(denial: list[Row], rows: list[tuple[_Source, Row]]) -> list[_Source] | None:
+    """Where the rows come from that contradict the denial."""
     cases = [[row for row in denial if row.relation != "!="]]
     if target := next((row.value for row in denial if row.relation == "!="), None):
         equations = [(fact, row.value) for fact, row in rows if row.relation == "="]
@@ -61,12 +66,32 @@ def _refuting(denial: list[Row], rows: list[tuple[Fact, Row]]) -> list[Fact] | N
         cases = [[*cases[0], Row(side, ">")] for side in (target, {key: -value for key, value in target.items()})]
     elif target is not None:
         return []
-    used: list[Fact] = []
+    used: list[_Source] = []
     for case in cases:
         if (chosen := absurd_sum([*[row for _, row in rows], *case])) is None:
             return None
         used += [rows[index][0] for index in chosen if index < len(rows)]
     return list(dict.fromkeys(used))
+
+
+def has_countermodel(sight: Sight, goal: Formula, known: Sequence[Formula]) -> bool:
+    """Whether some probabilities make the goal false and the known formulas true, if one linear program shows it."""
+    if not is_for_sums(goal, known):
+        return False
+    terms = sight.distinct([goal, *known])
+    if not all(term.agent == terms[0].agent and is_event(term.event) for term in terms):
+        return False
+    events = sight.events
+    if (cells := events.cells([sight.worlds(term.event) for term in terms], MAX_CELLS)) is None:
+        return False
+    # Each likelihood is the sum of its cells, which are the unknowns -1, -2 and so on.
+    masses = {(-1 - index,): cell for index, cell in enumerate(cells)}
+    rows = [Row({(): -1, **dict.fromkeys(masses, 1)}, "="), *[Row({mass: 1}, ">=") for mass in masses]]
+    for term in terms:
+        inside = [mass for mass, cell in masses.items() if events.both(cell, sight.worlds(term.event))]
+        rows.append(Row({(sight.number(term),): -1, **dict.fromkeys(inside, 1)}, "="))
+    rows += [row for formula in known for row in _rows(sight, formula, True)]
+    return _refuting(_rows(sight, goal, False), [(None, row) for row in rows]) is None
 
 
 def by_solver(sight: Sight, goal: Formula, facts: Sequence[Fact]) -> list[Fact] | None:

@@ -37,7 +37,7 @@ from cilogic.logic.formulas import (
     scaled,
     total,
 )
-from cilogic.logic.readings import conditional, values_of
+from cilogic.logic.readings import assignment_of, conditional, values_of
 from cilogic.logic.scopes import Scope
 from cilogic.logic.traversal import is_event, variables_of
 from cilogic.logic.variables import EMPTY, Variable, VariableSet, set_of
@@ -59,7 +59,8 @@ MAX_ROWS = 8  # of a node's table, that are brought in although its parents are 
 def reason(rule: str, network: Network | None = None, given: Sequence[Formula] = ()) -> Reason:
     """A rule as a reason. `given` are the members of Ax(B) that stand among the premises."""
     if rule == "Ax":
-        return Reason(rule, (partial(_listed_axioms, network, given), partial(_negated_entries, network)), Turn.GIVEN)
+        forms = partial(_listed_axioms, network, given), partial(_negated_entries, network)
+        return Reason(rule, forms, Turn.GIVEN, is_law=False)
     turn, source = SOURCES.get(rule, (Turn.GIVEN, _none))
     return Reason(rule, (source,), turn)
 
@@ -175,8 +176,8 @@ def _atoms(scene: Scene) -> list[Values]:
 
 
 def _atom(sight: Sight, event: Formula) -> Values | None:
-    if (pairs := values_of(event)) is not None:
-        return dict(pairs) if len(dict(pairs)) == len(set(pairs)) else None
+    if (values := assignment_of(event)) is not None:
+        return values
     is_cube = len(list(islice(sight.events.cubes(sight.worlds(event)), 2))) == 1
     return pieces[0] if is_cube and len(pieces := cubes(event)) == 1 else None
 

@@ -10,7 +10,7 @@ Every search has a limit on its work and none on its time, so a line is accepted
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from itertools import combinations, islice
 from typing import NamedTuple
 
@@ -46,7 +46,7 @@ _SUBSETS_TRIED = 16  # of the other reasons, to see whether one is idle
 
 _SEMIGRAPHOID = frozenset({"WU", "CON", "TRIV"})  # unlike SYM and DEC, these must be named
 _PRODUCT_RULES = frozenset({"CIdef", "IND"})  # on paper, both are "by independence"
-_SOMETIMES_UNSAID = ("QU1", "QU2")  # for the sign of a factor, and the probability of a theorem
+_SOMETIMES_UNSAID = {"QU1", "QU2"}  # for the sign of a factor, and the probability of a theorem
 _RENAMING = ("Prop", "QUGen")
 _BOOKKEEPING = ("Ineq", "Poly", "Premise", "MP", "SYM", "DEC", *_RENAMING)
 
@@ -77,8 +77,11 @@ def _is_about_independence(formula: Formula) -> bool:
 class Routine:
     """The search for one statement's steps, from what it cites."""
 
-    def __init__(self, statement: Formula, cited: Sequence[Fact], setting: Setting) -> None:
-        self.statement, self.cited, self.setting = statement, cited, setting
+    def __init__(
+        self, statement: Formula, cited: Sequence[Fact], setting: Setting, limit: Reach = Reach.TWO_NEW
+    ) -> None:
+        self.statement, self.cited, self.setting, self.limit = statement, cited, setting, limit
+        self.needed = Reach.IN_SIGHT  # the furthest that a search has had to reach for what it found
         self.facts = [part for fact in cited for part in _parts(fact, setting.rules)]
         terms = [term for formula in (statement, *[fact.formula for fact in cited]) for term in terms_of(formula)]
         if len(set(terms)) > MAX_TERMS:
@@ -97,23 +100,32 @@ class Routine:
 
     def steps(self, reasons: Sequence[Reason]) -> Writer | None:
         """What writes the statement's steps, if it follows with these reasons."""
+        if all(reason.is_law for reason in reasons) and self._is_false:
+            return None
         return self._conjunction(self.statement, _forms(reasons))
 
+    @cached_property
+    def _is_false(self) -> bool:
+        """Most lines are while they are typed, and a search is slowest when it fails."""
+        known = [fact.formula for fact in (*self.facts, *self._positive(self.statement))]
+        return any(arithmetic.has_countermodel(self.sight, part, known) for part in conjuncts(self.statement))
+
     def idle(self, reasons: Sequence[Reason]) -> Reason | None:
-        """A reason that does nothing for a statement which follows: it makes no difference to any of the others."""
+        """A reason that does nothing for a statement which `steps` has found: the others find it as easily."""
         scene = self._scene(self.statement, self.facts)
         for reason in reasons:
             if reason.name in _BOOKKEEPING:
                 has_work = len(reasons) > 1 or self._keeps_books(reason.name)
             else:  # what might go without saying may still be said
-                judge = self._without(reason.name) if reason.name in _SOMETIMES_UNSAID else self
+                judge = self._without({reason.name} & _SOMETIMES_UNSAID)
                 has_work = reason.defines(scene) or judge._helps(reason, reasons)
             if not has_work:
                 return reason
         return None
 
-    def _without(self, rule: str) -> Routine:
-        return Routine(self.statement, self.cited, self.setting._replace(rules=self.setting.rules - {rule}))
+    def _without(self, rules: set[str]) -> Routine:
+        setting = self.setting._replace(rules=self.setting.rules - rules)
+        return Routine(self.statement, self.cited, setting, self.needed)
 
     def _helps(self, reason: Reason, reasons: Sequence[Reason]) -> bool:
         """Whether the statement needs it beside all of the other reasons, or beside some of their forms."""
@@ -140,7 +152,7 @@ class Routine:
         if rule == "Prop" and all(self.restates(part, self.facts) for part in parts):
             return True
         is_kind = all(isinstance(part, Independence) == (rule in ("SYM", "DEC")) for part in parts)
-        return is_kind and self._without(rule).steps([instances.reason("Poly")]) is None
+        return is_kind and self._without({rule}).steps([instances.reason("Poly")]) is None
 
     def restates(self, goal: Formula, facts: Sequence[Fact]) -> bool:
         """Whether the goal is one of the facts, but for the spelling of events or the order of sets."""
@@ -210,7 +222,7 @@ class Routine:
         if not arithmetic.is_linear(goal) and not multiplies:
             return None
         before = None
-        for reach in Reach:
+        for reach in islice(Reach, self.limit + 1):
             facts = [
                 fact
                 for fact in self._supplied(about or goal, forms, known, reach)
@@ -225,6 +237,7 @@ class Routine:
             if used is None and (arithmetic.is_linear(goal) or self._may_multiply(goal, forms)):
                 used = self._by_solver(goal, facts)
             if used is not None:
+                self.needed = max(self.needed, reach)
                 return partial(arithmetic.conclude, sight=self.sight, goal=goal, used=used)
         return None
 

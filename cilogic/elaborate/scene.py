@@ -52,3 +52,4 @@ class Reason(NamedTuple):
     turn: Turn
     # Whether it is a definition that applies here. Arithmetic never needs a definition, yet it is the line's idea.
     defines: Callable[[Scene], bool] = lambda scene: False
+    is_law: bool = True  # its instances follow from the cited lines in every model. Those of Ax do not

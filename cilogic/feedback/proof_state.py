@@ -64,7 +64,7 @@ class Citable:
 class ProofState:
     def __init__(self, script: Script, theorem: Theorem, lemmas: Mapping[str, Theorem], strict: bool) -> None:
         script = script.within(theorem)
-        self.script, self.theorem, self.context = script.within(theorem), theorem, script.context(theorem, strict)
+        self.script, self.theorem, self.context = script, theorem, script.context(theorem, strict)
         self.deadline = Deadline(0)
         self.is_literal = strict or theorem.literal or script.literal
         self.withholds = script.withholds_values(theorem)

@@ -136,7 +136,13 @@ class _Search:
             else:
                 line = f"{show(term)} {_SIGNS[outer or inner]} {numbers}"
             lines.append(line if numbers == numeral(value) else f"{line} = {numeral(value)}")
-        return _Way(value, outer or inner, tuple(dict.fromkeys(lines)))
+        return _Way(value, outer or inner, _each_once(lines))
+
+
+def _each_once(lines: list[str]) -> tuple[str, ...]:
+    """`P(A & B) = P(B & A) = 0.5*0.2` takes the place of `P(B & A) = 0.5*0.2`."""
+    longest = (max((other for other in lines if f"= {other}".endswith(f"= {line}")), key=len) for line in lines)
+    return tuple(dict.fromkeys(longest))
 
 
 def _definitions(likelihoods: list[Likelihood]) -> Iterator[Comparison]:

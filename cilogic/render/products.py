@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from cilogic.kernel import Proof, Table
 from cilogic.logic.formulas import And, Comparison, Formula, Likelihood, Number, Term, atom, conjuncts, literal
-from cilogic.logic.readings import values_of
+from cilogic.logic.readings import assignment_of
 from cilogic.logic.traversal import is_event, variables_of, walk
 from cilogic.logic.variables import Assignment, Variable, members, set_of, union
 from cilogic.render.arithmetic import numeral, working
@@ -59,9 +59,8 @@ def _stated_values(proof: Proof, events: set[frozenset[Formula]]) -> dict[frozen
 
 
 def _sum_of_products(network: Network, event: Formula, stated: Term | None) -> list[Remark]:
-    pairs = values_of(event)
-    is_atom = pairs is not None and len(dict(pairs)) == len(set(pairs))
-    fixed = dict(pairs or ()) if is_atom else {}
+    values = assignment_of(event)
+    is_atom, fixed = values is not None, values or {}
     nodes = [network.nodes[variable] for variable in network.ancestral(variables_of(event))]
     free = [node.variable for node in nodes if node.variable not in fixed]
     formula = f"{show(Likelihood(event))} = {'∑ ' if free else ''}{'*'.join(_factor(node, fixed) for node in nodes)}"

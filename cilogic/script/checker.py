@@ -16,7 +16,7 @@ from cilogic.kernel.core.abbreviations import same
 from cilogic.logic.formulas import And, Formula, Independence, Term
 from cilogic.logic.scopes import Scope
 from cilogic.script.cautions import cautions
-from cilogic.script.diagnosis import GAPS, explain
+from cilogic.script.diagnosis import GAPS, explain, import_hint
 from cilogic.script.document import Citation, Line, Link, Script, Theorem, located
 from cilogic.script.lemmas import Budget
 from cilogic.script.questions import check_answer
@@ -142,6 +142,7 @@ class _Checker:
                 step = self.tactics.add(written.statement, "Premise", multipliers=written.multipliers)
             else:
                 for link in line.links:
+                    self._require_known(line, link)
                     by_link.append([self._cite(label, each, line) for each in link.citations for label in each.labels])
                 step = self._justify(line, written, by_link)
         except _Unusable:
@@ -227,8 +228,6 @@ class _Checker:
     def _link(self, line: Line, link: Link, cited: list[int], multipliers: tuple[Term, ...] | None) -> int:
         """One step if the rule accepts the link as it stands, and otherwise the routine steps too."""
         statement, names = link.statement, list(link.named)
-        for name in names:
-            self._require_known(name, statement, is_first=name is names[0])
         is_premise = not names and len(cited) == 1 and link.citations[0].labels[0] in self.premises
         try:
             if len(names) == 1:
@@ -270,16 +269,22 @@ class _Checker:
         is_rule = name == "auto" or (name in RULES and (isinstance(statement, Scope) or not RULES[name].makes_table))
         return name in self.lemmas and not is_rule
 
-    def _require_known(self, name: str, statement: Formula | Scope, is_first: bool) -> None:
-        if self._is_lemma(name, statement) or (is_first and (name in RULES or name == "auto")):
-            return
-        if name not in RULES:
-            hint = nearest(name, [*RULES, "auto", *self.lemmas]) or f"{where_rules_are()} lists the rules"
+    def _require_known(self, line: Line, link: Link) -> None:
+        for position, name in enumerate(link.named):
+            if self._is_lemma(name, link.statement) or (position == 0 and (name in RULES or name in ("auto", "?"))):
+                continue
             if name in ("auto", "?"):
-                raise Rejection("bad-citation", f"`{name}` stands right after `by`, or not at all")
-            raise Rejection("unknown-rule", f"there is no rule or earlier theorem `{name}`", hint=hint)
-        if not RULES[name].needs <= (system := self.tactics.context.system).rules:
-            raise Rejection("rule-not-in-system", f"{name} is not a rule of {system.name}")
+                error = Rejection("bad-citation", f"`{name}` stands right after `by`, or not at all")
+            elif name not in RULES:
+                words = line.source.text[link.span.start :].replace(",", " ").split()
+                hint = import_hint(words) or nearest(name, [*RULES, "auto", *self.lemmas])
+                message = f"there is no rule or earlier theorem `{name}`"
+                error = Rejection("unknown-rule", message, hint=hint or f"{where_rules_are()} lists the rules")
+            elif not RULES[name].needs <= (system := self.tactics.context.system).rules:
+                error = Rejection("rule-not-in-system", f"{name} is not a rule of {system.name}")
+            else:
+                continue
+            raise located(error, line.source.place(link.span))
 
     def _step(
         self, statement: Formula | Scope, rule: str, cited: list[int], multipliers: tuple[Term, ...] | None

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
 from itertools import permutations
 
+from cilogic.files import read_text, shipped
 from cilogic.kernel import RULES, Rejection
 from cilogic.logic.formulas import Formula, Independence
 from cilogic.logic.scopes import Scope
+from cilogic.script.resolver import is_spelt_by
 from cilogic.syntax.printer import show
 from cilogic.syntax.statements import ProofLine
 from cilogic.systems import rule_descriptions
@@ -34,12 +38,22 @@ def explain(
     if error.expected is not None:
         text = show(error.expected)
         error.message += f"; expected `{text[:_LONGEST_SHOWN]}{'...' if len(text) > _LONGEST_SHOWN else ''}`"
+    is_named = error.code != "does-not-follow" and not (rule == "Premise" and error.expected)  # or it is no one rule
     if error.hint is None and rule in RULES and (description := rule_descriptions().get(rule or "")):
         if error.code == "rule-not-in-system":
             error.hint = f"it needs `system {description.system}`"
-        elif description.statement not in error.message:
+        elif description.statement not in error.message and is_named:
             error.hint = f"{rule}: {description.statement}"
     return error
+
+
+def import_hint(words: Sequence[str]) -> str | None:
+    """Where the words after `by` name a lemma of the library that has not been imported."""
+    for path in sorted(shipped("proofs").glob("*.cil")):
+        for name in re.findall(r"(?m)^theorem (\w+)$", read_text(path)):
+            if is_spelt_by(name, words):
+                return f'`{name}` is in the library: write `import "{path.name}"` above the theorem'
+    return None
 
 
 def _independence_mistake(new: Independence, rule: str | None, known: list[Independence]) -> Rejection | None:

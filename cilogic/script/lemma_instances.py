@@ -56,7 +56,7 @@ def lemma_reason(forms: Sequence[Lemma], budget: Budget) -> Reason:
         definitions = [form for form in forms if not form.premises and is_identity(Sight(True), form.proof.goal)]
         return any(next(_by_meaning(form, scene), None) is not None for form in definitions)
 
-    return Reason(forms[0].name, tuple(sources), Turn.LEMMAS, defines)
+    return Reason(forms[0].name, tuple(sources), Turn.LEMMAS, defines, all(form.is_law for form in forms))
 
 
 def _instances(lemma: Lemma, budget: Budget, scene: Scene) -> Iterator[Fact]:

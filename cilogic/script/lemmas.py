@@ -67,6 +67,11 @@ class Lemma(NamedTuple):
         is_split = len(lines) == 1 and lines[0].named == ["QU3"] and not lines[0].citations
         return Lemma(theorem.name, proof, needed, tuple(fixed), _clashes(proof, vocabulary), is_split)
 
+    @property
+    def is_law(self) -> bool:
+        """Whether it rests on nothing but its own premises."""
+        return not self.proof.uses_network and set(self.premises).issuperset(self.proof.premises_used)
+
     def unbound(self) -> Binding:
         return {key: value for variable in self.fixed for key, value in renamed(variable, variable).items()}
 

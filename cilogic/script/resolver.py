@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
+from itertools import accumulate
 
 from cilogic.errors import LimitError
 from cilogic.kernel import RULES
@@ -52,6 +53,11 @@ def unnamed_rule(statement: Formula | Scope) -> str:
     """What a line that only cites, as in `by prior, 3`, is taken to be by."""
     is_arithmetic = isinstance(statement, Scope) or all(isinstance(leaf, Comparison) for leaf in leaves(statement))
     return "Ineq" if is_arithmetic else "Prop"
+
+
+def is_spelt_by(name: str, words: Sequence[str]) -> bool:
+    """Whether the name is the first of these words, or the first few."""
+    return _letters(name) in accumulate(map(_letters, words))
 
 
 def _letters(name: str) -> str:

@@ -11,6 +11,8 @@ from typing import Literal, TypeAlias
 from cilogic.elaborate.tactics import Tactics
 from cilogic.kernel import RULES, Rejection
 from cilogic.logic.formulas import Comparison, Formula, Independence, Relation, conjuncts
+from cilogic.logic.traversal import variables_of
+from cilogic.logic.variables import VariableSet, set_of
 from cilogic.script.document import Script, Theorem
 from cilogic.script.lemmas import Budget, Lemma
 from cilogic.script.resolver import rule_named
@@ -41,6 +43,10 @@ class Textbook:
             systems = [system(word).rules for word in words if word.lower() in system_names()]
             rules &= frozenset(filter(None, map(rule_named, words))).union(*systems)
         return rules | ({"Ax"} if self.tactics.context.network or self.script.interval_axioms else set())
+
+    @cached_property
+    def _premises(self) -> list[tuple[Formula, VariableSet]]:
+        return [(premise, set_of(variables_of(premise))) for premise in self.tactics.context.premises]
 
     def lemma(self, name: str) -> Lemma:
         if name not in self._lemmas:
@@ -84,10 +90,13 @@ class Textbook:
                 suppliers = {ends: (step, True), **suppliers}
         named = tuple([name if name in RULES and not self._is_lemma(name) else self._forms(name) for name in names])
         proofs = [form.proof for name in named if not isinstance(name, str) for form in name]
-        context = tactics.context
-        if not (with_network or "Ax" in names or any(proof.context.network for proof in proofs)):
-            context = replace(context, network=None)
         axioms = tuple(self.script.interval_axioms) if with_network or "Ax" in names else ()
+        # The request has only what it may use, so that its answer is remembered while the rest is edited.
+        needed = set(axioms).union(*[proof.premises_used for proof in proofs])
+        in_sight = set_of(variables_of(statement, *suppliers))
+        premises = tuple([premise for premise, about in self._premises if about & in_sight or premise in needed])
+        has_network = with_network or "Ax" in names or any(proof.context.network for proof in proofs)
+        context = replace(tactics.context, premises=premises, network=tactics.context.network if has_network else None)
         request = Request(
             statement, named, tuple(suppliers), frozenset(theorems), context, self.permitted, axioms, kind
         )

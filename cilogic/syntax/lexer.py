@@ -59,7 +59,7 @@ _STRAYS = {
     "'’′": "write `~A` or `A^c` for a complement",
     '"': "close the quotes",
     "≈≃": "numbers are exact: write a fraction such as `2/13`, or a range such as `P(A) in [0.15, 0.16]`",
-    "⊂⊆": "write `A -> B` to say that A is part of B",
+    "⊂⊆": "to say that A is part of B, write `P(A -> B) = 1`",
     "⊕△∆": "write `~(A <-> B)` for exactly one of two events",
     "∑∏": "write out each term",
 }

@@ -168,7 +168,9 @@ def _under_bar(name: str) -> str | None:
 
 def unknown_value(variable: Variable, value: str) -> InputError:
     name = name_text(variable.name)
-    if variable.is_letter:
+    if variable.is_letter and value in ("∅", "Ø", "Ω"):
+        hint = "to say that an event is empty or certain, write `P(A & B) = 0` or `P(A or B) = 1`"
+    elif variable.is_letter:
         hint = f"write `{name}` or `~{name}`, use `<->` between events, or declare `var {name} in {{...}}`"
     else:
         spellings = [value_text(known) for known in variable.values]

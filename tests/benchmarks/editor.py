@@ -7,9 +7,10 @@ from time import perf_counter
 
 import psutil
 
+from tests.benchmarks.homework import textbook_proof
 from tests.benchmarks.playground import cpu_milliseconds
 from tests.editor.client import Editor
-from tests.web.samples import fifty_lines, pigeonhole
+from tests.web.samples import pigeonhole
 
 
 def measured(editor, title, actions):
@@ -31,17 +32,18 @@ def main(editor):
             raise SystemExit(f"expected no diagnostic, found {found}")
 
     print("| Work | Median, ms | CPU of all processes, ms |\n|---|--:|--:|")
-    place = {"line": 3, "character": 46}
+    place = {"line": 34, "character": 35}
     for theorems, rounds in ((1, 30), (40, 6)):
-        rest = "".join(fifty_lines(99 + index).replace("fifty", f"t{index}") + "\n" for index in range(theorems - 1))
-        texts = [rest + fifty_lines(number) for number in range(rounds)]
+        theorem = textbook_proof().partition("\n")[2]
+        rest = "".join("\n" + theorem.replace("fifty", f"t{index}") for index in range(theorems - 1))
+        texts = [textbook_proof(f"{number}1") + rest for number in range(rounds)]
         size = f"{50 * theorems:,} lines"
         measured(editor, f"keystroke to diagnostics, {size}", [lambda text=text: typed(text) for text in texts])
         measured(editor, f"completion, {size}", [lambda: editor.about("completion", position=place)] * rounds)
     editor.change(pigeonhole())
     measured(editor, "completion, during an endless check", [lambda: editor.about("completion", position=place)] * 6)
     start = perf_counter()
-    typed(fifty_lines())
+    typed(textbook_proof())
     print(f"| keystroke that ends such a check | {1000 * (perf_counter() - start):,.0f} | |")
 
 

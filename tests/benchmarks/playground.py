@@ -9,8 +9,8 @@ from urllib.parse import urlsplit
 import psutil
 
 from cilogic.web.server import Playground
+from tests.benchmarks.homework import EDITED_REASON, textbook_proof
 from tests.browser import chromium
-from tests.web.samples import fifty_lines
 
 ROUNDS = 40
 
@@ -49,15 +49,15 @@ def requests(playground, job, texts, verdict):
 
 
 def keystrokes(url):
-    """Each key lengthens a number in the second last Ineq line, which stays true."""
+    """Each key lengthens a number in line 45, which stays true."""
     with chromium() as browser:
         page = browser.new_page(viewport={"width": 1280, "height": 1400})
         page.goto(url)
         page.wait_for_selector("#proof iframe")
         page.get_by_label("Script", exact=True).press("ControlOrMeta+a")
-        page.keyboard.insert_text(fifty_lines())
+        page.keyboard.insert_text(textbook_proof())
         page.wait_for_selector("#status.proved")
-        for key in ["ArrowUp"] * 6 + ["End"] + ["ArrowLeft"] * len(" by Ineq 41, 42, 44"):
+        for key in ["ArrowUp"] * 6 + ["End"] + ["ArrowLeft"] * len(EDITED_REASON):
             page.keyboard.press(key)
         processes = [psutil.Process(), *psutil.Process().children(recursive=True)]
         page.wait_for_selector("#proof .verdict.proved")
@@ -72,13 +72,15 @@ def keystrokes(url):
 
 
 def main():
-    texts = [fifty_lines(number) for number in range(ROUNDS + 1)]
-    slips = [text.replace("by Ineq 21, 22, 24", "by Ineq 21, 24") for text in texts]
+    texts = [textbook_proof(f"{number}1") for number in range(ROUNDS + 1)]
+    false = [text.replace("P(D8 or T8) <= 0.4", "P(D8 or T8) <= 0.0") for text in texts]
+    slips = [text.replace(EDITED_REASON, " by inclusion_exclusion prior8, QU1") for text in texts]
     with Playground(0, 60, 1024) as playground:
         advice = requests(playground, "advice", slips, "invalid")
         rows = {
             "keystroke to painted marks, in Chromium": keystrokes(playground.url),
-            "request, with all ten Ineq lines changed": requests(playground, "marks", texts, "valid"),
+            "request, with one line changed": requests(playground, "marks", texts, "valid"),
+            "request, with that line made false": requests(playground, "marks", false, "invalid"),
             "request for advice on a missing citation": advice,
         }
     print("| A 50-line proof | Median, ms | 95th percentile, ms | CPU of all processes, ms |\n|---|---|---|---|")

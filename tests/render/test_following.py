@@ -2,7 +2,7 @@
 
 import re
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, pairwise
 from random import Random
 
 import pytest
@@ -162,3 +162,38 @@ def test_each_separation_in_asia_has_its_paths_blocked():
 
 def test_alarm_is_narrow_enough_to_stand_beside_its_proof(shared):
     assert network_picture(cilogic.load_network(shared / "networks/alarm.bif")).bounds[2] < 760
+
+
+def holds(chain, values):
+    """Whether each link of a printed chain is true of these likelihoods. A decimal that is cut short may be a little off."""
+    sides = re.split(r" (<=|>=|<|>|=) ", re.sub(r"P\([^)]*\)", lambda term: f"({values[term[0]]})", chain))
+    numbers = [number_of(parse_term(side.replace("…", ""))) for side in sides[::2]]
+    slack = Fraction(1, 10**5) if "…" in chain else 0
+    tests = {"=": lambda gap: abs(gap) <= slack, "<=": lambda gap: gap <= slack, ">=": lambda gap: gap >= -slack}
+    tests |= {"<": lambda gap: gap < slack, ">": lambda gap: gap > -slack}
+    return all(tests[sign](left - right) for sign, (left, right) in zip(sides[1::2], pairwise(numbers), strict=True))
+
+
+def test_whatever_is_worked_out_from_true_lines_is_true():
+    chance, shown = Random(13), 0
+    for _ in range(100):
+        weights = [Fraction(chance.randint(1, 9)) for _ in range(3)]
+        both, only, rest = [weight / sum(weights) for weight in weights]
+        values = {"P(A & B)": both, "P(B)": both + only, "P(A | B)": both / (both + only), "P(C)": rest, "P(D)": only}
+        wanted, *others = chance.sample(sorted(values), 4)
+
+        def true_line(left, right="0", values=values):
+            terms = f"{left} - ({right})"
+            gap = number_of(parse_term(re.sub(r"P\([^)]*\)", lambda term: f"({values[term[0]]})", terms)))
+            sign, slack = chance.choice([("=", 0), ("=", 0), ("<=", Fraction(1, 10)), (">=", Fraction(-1, 10))])
+            return f"{left} {sign} {gap + slack}" + ("" if right == "0" else f" + {right}")
+
+        shape = chance.choice(["{} + {}", "{} - {}", "{}*{}", "{}/{}", "(1 - {})*{}", "1/3*{} - 2*{}", "{}/(2 - {})"])
+        sides = [chance.choice(["{}", "-2*{}", "1 - {}"]).format(wanted), shape.format(*others)]
+        chance.shuffle(sides)
+        cited = [cilogic.parse_formula(line) for line in (true_line(*sides), *map(true_line, others))]
+        for claim in (f"= {values[wanted]}", "<= 9", "> -9", f"<= {values[wanted] + Fraction(1, 10)}"):
+            lines = working(cilogic.parse_formula(f"{wanted} {claim}"), cited)
+            assert all(holds(line, values) for line in lines), (cited, lines)
+            shown += len(lines)
+    assert shown > 60

@@ -195,6 +195,20 @@ def test_a_line_that_its_rule_accepts_is_not_searched():
     assert _remembered_steps.cache_info() == before
 
 
+def test_a_line_is_not_searched_again_when_another_premise_is_edited():
+    line = "P(Y & X) <= 0.3 by QU3, QU1, h"
+    assert not errors(line, ["h: P(X) = 0.3", "other: P(Z) = 0.1"])
+    before = _remembered_steps.cache_info().misses
+    assert not errors(line, ["h: P(X) = 0.3", "other: P(Z) = 0.2"])
+    assert _remembered_steps.cache_info().misses == before
+
+
+def test_a_lemma_that_is_not_imported_is_told_where_it_is():
+    for reason, file in (("complement", "basics"), ("the law of total probability", "conditional")):
+        (error,) = errors(f"P(~A) = 1 - P(A) by {reason}")
+        assert error.code == "unknown-rule" and f'import "{file}.cil"' in error.hint
+
+
 def test_a_line_with_too_much_in_sight_is_refused_at_once():
     total = " + ".join(f"P(A{index})" for index in range(201))
     assert [error.code for error in errors(f"{total} >= 0 by QU1")] == ["line-too-large"]
