@@ -204,10 +204,8 @@ def _listed_axioms(network: Network | None, given: Sequence[Formula], scene: Sce
         return
     yield from markov_axioms(network, variables_of(scene.goal, *scene.terms))
     for variable, values in _entries(network, scene):
-        if not _is_negated(variable, values):
-            yield axiom(network.table_axiom(variable, values), "Ax")
-        elif scene.reach > Reach.IN_SIGHT:
-            yield axiom(network.table_axiom(variable, {**values, variable: 1 - values[variable]}), "Ax")
+        listed = {**values, variable: 1 - values[variable]} if _is_negated(variable, values) else values
+        yield axiom(network.table_axiom(variable, listed), "Ax")
 
 
 def _negated_entries(network: Network | None, scene: Scene) -> Iterator[Fact]:

@@ -51,7 +51,7 @@ _RENAMING = ("Prop", "QUGen")
 _BOOKKEEPING = ("Ineq", "Poly", "Premise", "MP", "SYM", "DEC", *_RENAMING)
 
 
-class Setting(NamedTuple):
+class Background(NamedTuple):
     rules: frozenset[str]  # those that the theorem permits, and those that the line names
     theorems: frozenset[Formula]  # the cited formulas that rest on no premise
     premises: tuple[Formula, ...]
@@ -78,21 +78,21 @@ class Routine:
     """The search for one statement's steps, from what it cites."""
 
     def __init__(
-        self, statement: Formula, cited: Sequence[Fact], setting: Setting, limit: Reach = Reach.TWO_NEW
+        self, statement: Formula, cited: Sequence[Fact], background: Background, limit: Reach = Reach.TWO_NEW
     ) -> None:
-        self.statement, self.cited, self.setting, self.limit = statement, cited, setting, limit
+        self.statement, self.cited, self.background, self.limit = statement, cited, background, limit
         self.needed = Reach.IN_SIGHT  # the furthest that a search has had to reach for what it found
-        self.facts = [part for fact in cited for part in _parts(fact, setting.rules)]
+        self.facts = [part for fact in cited for part in _parts(fact, background.rules)]
         terms = [term for formula in (statement, *[fact.formula for fact in cited]) for term in terms_of(formula)]
         if len(set(terms)) > MAX_TERMS:
             message = f"routine steps are supplied only for a line that has at most {MAX_TERMS} likelihoods in sight"
             raise LimitError("line-too-large", message)
-        renames = set(_RENAMING) <= setting.rules
-        theorems = [fact for fact in cited if fact.formula in setting.theorems and renames]
+        renames = set(_RENAMING) <= background.rules
+        theorems = [fact for fact in cited if fact.formula in background.theorems and renames]
         self.sight = Sight(renames, theorems if not all(is_event(term.event) for term in terms) else ())
         self.from_cited = cache(partial(self._from_facts, self.facts))
         # A theorem has probability 1: it is the same event as `true`.
-        self.has_certainty = "QU2" in setting.rules and any(
+        self.has_certainty = "QU2" in background.rules and any(
             self.sight.worlds(term.event) == self.sight.everything
             and any(self.sight.everything != ALWAYS or self.sight.worlds(each.formula) == ALWAYS for each in theorems)
             for term in terms
@@ -100,13 +100,13 @@ class Routine:
 
     def steps(self, reasons: Sequence[Reason]) -> Writer | None:
         """What writes the statement's steps, if it follows with these reasons."""
-        if all(reason.is_law for reason in reasons) and self._is_false:
+        if all(reason.is_law for reason in reasons) and self.is_refuted:
             return None
         return self._conjunction(self.statement, _forms(reasons))
 
     @cached_property
-    def _is_false(self) -> bool:
-        """Most lines are while they are typed, and a search is slowest when it fails."""
+    def is_refuted(self) -> bool:
+        """Whether it fails in a model of the cited lines. Most do while they are typed, and a search fails slowly."""
         known = [fact.formula for fact in (*self.facts, *self._positive(self.statement))]
         return any(arithmetic.has_countermodel(self.sight, part, known) for part in conjuncts(self.statement))
 
@@ -124,8 +124,8 @@ class Routine:
         return None
 
     def _without(self, rules: set[str]) -> Routine:
-        setting = self.setting._replace(rules=self.setting.rules - rules)
-        return Routine(self.statement, self.cited, setting, self.needed)
+        background = self.background._replace(rules=self.background.rules - rules)
+        return Routine(self.statement, self.cited, background, self.needed)
 
     def _helps(self, reason: Reason, reasons: Sequence[Reason]) -> bool:
         """Whether the statement needs it beside all of the other reasons, or beside some of their forms."""
@@ -157,7 +157,7 @@ class Routine:
     def restates(self, goal: Formula, facts: Sequence[Fact]) -> bool:
         """Whether the goal is one of the facts, but for the spelling of events or the order of sets."""
         if isinstance(goal, Independence):
-            return derived(goal, facts, self.setting.rules & {"SYM"}) is not None
+            return derived(goal, facts, self.background.rules & {"SYM"}) is not None
         return any(fact.formula == goal or self._is_equivalent(goal, fact) for fact in facts)
 
     def _is_equivalent(self, goal: Formula, fact: Fact) -> bool:
@@ -172,7 +172,7 @@ class Routine:
             if (write := self._part(part, forms)) is None:
                 return None
             writers.append(write)
-        return partial(joined, writers, self.setting.rules)
+        return partial(joined, writers, self.background.rules)
 
     def _part(self, goal: Formula, forms: list[_Form]) -> Writer | None:
         if stated := _stating(goal, self.facts):
@@ -181,24 +181,24 @@ class Routine:
             return self._independence(goal, forms)
         if isinstance(goal, Not) and isinstance(goal.operand, Independence):
             return self._dependence(goal.operand, forms)
-        if "Ineq" not in self.setting.rules:
+        if "Ineq" not in self.background.rules:
             return _stating(goal, self._supplied(goal, forms, self.facts))
         return self._arithmetic(goal, forms, self.facts) if arithmetic.is_arithmetic(goal) else None
 
     def _rules(self, forms: Sequence[_Form]) -> frozenset[str]:
         named = {form.reason.name for form in forms}
-        return self.setting.rules - (_SEMIGRAPHOID - named)
+        return self.background.rules - (_SEMIGRAPHOID - named)
 
     def _independence(self, goal: Independence, forms: list[_Form]) -> Writer | None:
         if write := derived(goal, self._supplied(goal, forms, self.facts), self._rules(forms)):
             return write
         names = {form.reason.name for form in forms}
-        if not names & _PRODUCT_RULES or "CIdef" not in self.setting.rules:
+        if not names & _PRODUCT_RULES or "CIdef" not in self.background.rules:
             return None
         if len(wanted := list(islice(equations(goal), MAX_EQUATIONS + 1))) > MAX_EQUATIONS:
             return None
         # For two events, one product equation is the textbook's definition. The others follow by additivity.
-        forms = [*forms, *_forms([instances.reason(rule) for rule in ("QU2", "QU3") if rule in self.setting.rules])]
+        forms = [*forms, *_forms([instances.reason(rule) for rule in ("QU2", "QU3") if rule in self.background.rules])]
         proved = list(self.facts)
         for equation in wanted:
             if (write := self._arithmetic(equation, forms, proved, conjunction(wanted))) is None:
@@ -208,7 +208,9 @@ class Routine:
 
     def _dependence(self, denied: Independence, forms: list[_Form]) -> Writer | None:
         """One product equation that fails is enough."""
-        if not {"CIdef", "Prop"} <= self.setting.rules or all(form.reason.name not in _PRODUCT_RULES for form in forms):
+        if not {"CIdef", "Prop"} <= self.background.rules or all(
+            form.reason.name not in _PRODUCT_RULES for form in forms
+        ):
             return None
         for equation in islice(equations(denied), MAX_EQUATIONS):
             if failure := self._arithmetic(Comparison(equation.left, "!=", equation.right), forms, self.facts):
@@ -218,7 +220,7 @@ class Routine:
     def _arithmetic(
         self, goal: Formula, forms: list[_Form], known: list[Fact], about: Formula | None = None
     ) -> Writer | None:
-        multiplies = "Poly" in self.setting.rules
+        multiplies = "Poly" in self.background.rules
         if not arithmetic.is_linear(goal) and not multiplies:
             return None
         before = None
@@ -257,7 +259,7 @@ class Routine:
         """That a condition is possible goes without saying, where a premise says so."""
         wanted = set(map(self.sight.number, self._conditions(goal)))
         found = []
-        for premise in self.setting.premises if wanted else ():
+        for premise in self.background.premises if wanted else ():
             for part in conjuncts(premise):
                 bound = conditional(part)
                 if not bound or bound.likelihood.given or not isinstance(bound.bound, Number):
@@ -274,7 +276,7 @@ class Routine:
     def _by_solver(self, goal: Formula, facts: list[Fact]) -> list[Fact] | None:
         """Nor need one say that a divisor is not negative, or a factor by which an inequality is multiplied."""
         sight, stated = self.sight, [goal, *[fact.formula for fact in self.facts]]
-        if "QU1" not in self.setting.rules or all(map(arithmetic.is_linear, stated)):
+        if "QU1" not in self.background.rules or all(map(arithmetic.is_linear, stated)):
             return arithmetic.by_solver(sight, goal, facts)
         bounds = {each for each, _ in facts if isinstance(each, Comparison) and each.relation != "="}
         facts = [*map(instances.sign, self._conditions(goal)), *facts]
@@ -299,7 +301,7 @@ class Routine:
             scene.from_cited = from_given
             for reason, position in forms:
                 for fact in islice(reason.sources[position](scene), MAX_FACTS) if reason.turn == turn else ():
-                    for part in _parts(fact, self.setting.rules):
+                    for part in _parts(fact, self.background.rules):
                         has_room = len(facts) < MAX_FACTS or reason.name == "QU1"
                         if has_room and (part.formula == goal or not arithmetic.is_identity(self.sight, part.formula)):
                             facts.setdefault(part.formula, part)
@@ -322,16 +324,16 @@ class Routine:
             return self._conjunction(premise, [])
         sight, known = self.sight, list(facts)
         for term in terms_of(premise) if sight.renames else ():
-            if sight.worlds(term.event) == sight.everything and "QU2" in self.setting.rules:
+            if sight.worlds(term.event) == sight.everything and "QU2" in self.background.rules:
                 known += instances.normalisation(self._scene(premise, []))
-            elif sight.worlds(term.event) == NEVER and "QU3" in self.setting.rules:
+            elif sight.worlds(term.event) == NEVER and "QU3" in self.background.rules:
                 known.append(instances.impossibility(term.agent))
         if stated := _stating(premise, known):
             return stated
         cited = {number for fact in known for number in sight.numbers(fact.formula)}
-        if "Ineq" not in self.setting.rules or not cited.issuperset(sight.numbers(premise)):
+        if "Ineq" not in self.background.rules or not cited.issuperset(sight.numbers(premise)):
             return None
-        usable = [fact for fact in known if "Poly" in self.setting.rules or arithmetic.is_linear(fact.formula)]
+        usable = [fact for fact in known if "Poly" in self.background.rules or arithmetic.is_linear(fact.formula)]
         used = arithmetic.by_sums(sight, premise, [fact for fact in usable if arithmetic.is_arithmetic(fact.formula)])
         return None if used is None else partial(arithmetic.conclude, sight=sight, goal=premise, used=used)
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from cilogic.elaborate.arithmetic import is_linear
 from cilogic.elaborate.sight import Sight, terms_of
-from cilogic.feedback.proof_state import Citable, ProofState, is_self_contained
+from cilogic.feedback.proof_state import Citable, ProofState
 from cilogic.logic.formulas import (
     ONE,
     TRUE,
@@ -30,6 +30,7 @@ from cilogic.logic.formulas import (
 from cilogic.logic.readings import values_of
 from cilogic.logic.traversal import variables_of, walk
 from cilogic.logic.variables import Variable, set_of
+from cilogic.script.lemmas import is_self_contained
 from cilogic.script.matching import Matcher, substitute
 
 if TYPE_CHECKING:

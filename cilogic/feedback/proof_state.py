@@ -16,7 +16,7 @@ from cilogic.logic.traversal import walk
 from cilogic.script.allowance import Allowance, read_allowance
 from cilogic.script.checker import check_theorem
 from cilogic.script.document import Find, Line, Link, Premise, Script, Theorem
-from cilogic.script.lemmas import Budget
+from cilogic.script.lemmas import Budget, is_self_contained
 from cilogic.script.resolver import Resolver
 from cilogic.script.textbook import ends_of
 from cilogic.solvers.deadline import Deadline
@@ -184,11 +184,6 @@ class ProofState:
         if not isinstance(read, ProofLine) or (read.statement, read.rule.text) != (step.formula, step.rule):
             return False
         return [word.text for word in read.citations] == [*(fact.label for fact in step.cited), *step.also]
-
-
-def is_self_contained(lemma: Theorem) -> bool:
-    own = {premise.formula for premise in lemma.premises}
-    return bool(lemma.proof and not lemma.proof.uses_network and own.issuperset(lemma.proof.premises_used))
 
 
 def is_offered(lemma: str, allowance: Allowance) -> bool:

@@ -191,6 +191,8 @@ def _formula_phrases(moves: Sequence[Move]) -> tuple[str, Statement | Term | Non
                 means.append("dividing")
         case And() if len(moves) == 1 and last.rule == "Prop" and len(last.cited) > 1:
             main, subject = "put the results together", None
+        case And((Comparison(Likelihood() as term, "=", Number()), Comparison(relation=">"))):  # and its condition
+            main, subject = "calculate", term
         case Constant(False):
             main, subject = "reach a contradiction", None
     return main, subject, f"by {joined(means)}" if means else ""

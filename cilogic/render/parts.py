@@ -257,7 +257,8 @@ class _Lines:
         if self.steps and line.steps:
             last = self.steps[line.steps[-1]]  # it cites what a lemma or a routine step has added
             if not row.working and not others:
-                self.room.show_working(row, last, [self.steps[index].statement for index in last.cited])
+                as_sum = last._replace(rule="Ineq") if last.rule == "Prop" else last  # Prop reads 1 - 0.2 as 0.8
+                self.room.show_working(row, as_sum, [self.steps[index].statement for index in last.cited])
             self._unfold(row, line, name)
         return rows, Move(written.statement, rule, self._cited(line.citations))
 
@@ -273,10 +274,9 @@ class _Lines:
         if line.status != "accepted":
             row.words = ""  # it does not do what its rule does
             return row
-        if len(link.named) > 1 or (chained and rule == "Ineq"):
-            row.words = ""  # no one rule says what it does, or its author has shown the arithmetic
-        elif any(lemma.name == rule for lemma in line.lemmas):
-            row.words = "an instance of an earlier theorem"
+        is_lemma = any(lemma.name == rule for lemma in line.lemmas)
+        if is_lemma or len(link.named) > 1 or (chained and rule == "Ineq"):
+            row.words = ""  # its reasons say what it does, or its author has shown the arithmetic
         if rule != "INFO":  # whose sums need the multipliers
             self.room.show_working(row, step, statements)
         return row

@@ -35,7 +35,7 @@ from cilogic.logic.formulas import (
     disjunction,
 )
 from cilogic.logic.readings import conditional
-from cilogic.logic.traversal import CONNECTIVES, children, is_event, leaves
+from cilogic.logic.traversal import CONNECTIVES, children, is_event, leaves, walk
 from cilogic.script.lemmas import MATCHES_TRIED, Budget, Lemma
 from cilogic.script.matching import Binding, Matcher, Part, substitute
 from cilogic.solvers.diagrams import Event
@@ -56,7 +56,7 @@ def lemma_reason(forms: Sequence[Lemma], budget: Budget) -> Reason:
         definitions = [form for form in forms if not form.premises and is_identity(Sight(True), form.proof.goal)]
         return any(next(_by_meaning(form, scene), None) is not None for form in definitions)
 
-    return Reason(forms[0].name, tuple(sources), Turn.LEMMAS, defines, all(form.is_law for form in forms))
+    return Reason(forms[0].name, tuple(sources), Turn.LEMMAS, defines, all(form.is_self_contained for form in forms))
 
 
 def _instances(lemma: Lemma, budget: Budget, scene: Scene) -> Iterator[Fact]:
@@ -140,8 +140,14 @@ class _Placement:
         self.tries = 0
 
     def all(self) -> list[list[Formula]]:
-        """Those with the fewest new terms first. Of these, one in which terms coincide says less, and comes later."""
-        found = sorted(self._extend([], frozenset()), key=lambda each: (len(each[0] - self.in_sight), -len(each[0])))
+        """Those with the fewest new terms first; then those whose terms do not coincide; then the shortest to write."""
+        sizes = {worlds: len(list(walk(event))) for worlds, event in self.candidates.items()}
+
+        def rank(placement: tuple[frozenset[Event], list[Event]]) -> tuple[int, int, int]:
+            terms, chosen = placement
+            return len(terms - self.in_sight), -len(terms), sum(sizes[worlds] for worlds in chosen)
+
+        found = sorted(self._extend([], frozenset()), key=rank)
         return [[self.candidates[worlds] for worlds in chosen] for _, chosen in found]
 
     def _extend(self, chosen: list[Event], terms: frozenset[Event]) -> Iterator[tuple[frozenset[Event], list[Event]]]:

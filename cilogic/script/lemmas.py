@@ -52,6 +52,7 @@ class Lemma(NamedTuple):
     fixed: tuple[Variable, ...]  # which the premises of its whole file are about, and which are not substituted
     clashes: tuple[tuple[Variable, Variable], ...]  # a variable whose name is taken here, and its stand-in
     is_split: bool  # it is one line by QU3
+    is_self_contained: bool
 
     @staticmethod
     def of(theorem: Theorem, vocabulary: Vocabulary) -> Lemma:
@@ -65,12 +66,8 @@ class Lemma(NamedTuple):
             fixed += proof.context.network.variables
         lines = theorem.lines or ()
         is_split = len(lines) == 1 and lines[0].named == ["QU3"] and not lines[0].citations
-        return Lemma(theorem.name, proof, needed, tuple(fixed), _clashes(proof, vocabulary), is_split)
-
-    @property
-    def is_law(self) -> bool:
-        """Whether it rests on nothing but its own premises."""
-        return not self.proof.uses_network and set(self.premises).issuperset(self.proof.premises_used)
+        clashes = _clashes(proof, vocabulary)
+        return Lemma(theorem.name, proof, needed, tuple(fixed), clashes, is_split, is_self_contained(theorem))
 
     def unbound(self) -> Binding:
         return {key: value for variable in self.fixed for key, value in renamed(variable, variable).items()}
@@ -117,6 +114,12 @@ class Lemma(NamedTuple):
             return Rejection(failure.code, f"`{name}` cannot be used here, because {failure.message}")
         message = f"the proof of `{name}` does not survive this substitution: {failure.message}"
         return Rejection("lemma-substitution", message, hint=failure.hint)
+
+
+def is_self_contained(lemma: Theorem) -> bool:
+    """Whether it is proved, and from nothing but its own premises."""
+    own = {premise.formula for premise in lemma.premises}
+    return bool(lemma.proof and not lemma.proof.uses_network and own.issuperset(lemma.proof.premises_used))
 
 
 def _clashes(proof: Proof, vocabulary: Vocabulary) -> tuple[tuple[Variable, Variable], ...]:

@@ -66,7 +66,9 @@ class Textbook:
             code = "idle-reason" if refusal.code == "does-not-follow" else refusal.code
             raise Rejection(code, f"{found} does nothing here", hint=hint)
         if advise and (lack := what_is_missing(self._request(statement, reasons, "line", with_network=True)[0])):
-            remedy = "name it after `by`, or cite a line that states it" if " is missing" in lack else None
+            remedy = refusal.hint if refusal.code == "lemma-mismatch" else None
+            if " is missing" in lack:
+                remedy = "name it after `by`, or cite a line that states it"
             raise Rejection(refusal.code, lack, hint=remedy)
         raise refusal
 

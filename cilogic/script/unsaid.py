@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, cast
 
 from cilogic.elaborate import instances
 from cilogic.elaborate.arithmetic import is_linear
-from cilogic.elaborate.routine import Routine, Setting
+from cilogic.elaborate.routine import Background, Routine
 from cilogic.elaborate.scene import Reason
 from cilogic.elaborate.sight import Fact, Writer
 from cilogic.elaborate.tactics import Substitution, Tactics, needed_steps
@@ -60,6 +60,10 @@ class Request(NamedTuple):
     def rules(self) -> frozenset[str]:
         return frozenset([name for name in self.named if isinstance(name, str)])
 
+    @property
+    def lemmas(self) -> list[Lemma]:
+        return [form for name in self.named if not isinstance(name, str) for form in name]
+
 
 class Unsaid(NamedTuple):
     steps: tuple[Step, ...]  # the last states the formula. One whose rule is `?` stands for a cited line
@@ -96,7 +100,7 @@ class _Keyed:
 
 def _keyed(request: Request) -> _Keyed | None:
     """None if it would keep a large network in memory, or a lemma has a table, which cannot be a key."""
-    context, lemmas = request.context, [form for name in request.named if not isinstance(name, str) for form in name]
+    context, lemmas = request.context, request.lemmas
     contexts = [context, *[lemma.proof.context for lemma in lemmas]]
     if any(each.diagram or (each.network and _entries(each.network) > _REMEMBERED_ENTRIES) for each in contexts):
         return None
@@ -144,8 +148,8 @@ def _routine(request: Request) -> Routine:
         return lambda _: line
 
     cited = [Fact(formula, given(line)) for line, formula in enumerate(request.cited)]
-    setting = Setting(request.permitted | request.rules, request.theorems, request.context.premises)
-    return Routine(request.statement, cited, setting)
+    background = Background(request.permitted | request.rules, request.theorems, request.context.premises)
+    return Routine(request.statement, cited, background)
 
 
 def _reasons(request: Request, budget: Budget) -> list[Reason]:
@@ -169,13 +173,13 @@ def _steps(request: Request) -> Unsaid | str | None:
     try:
         last = write(draft)
         if last < draft.given or draft.formula(last) != statement:
-            is_sum = "Prop" not in routine.setting.rules and is_linear(statement)
+            is_sum = "Prop" not in routine.background.rules and is_linear(statement)
             last = draft.add(statement, "Ineq" if is_sum else "Prop", last)
     except Rejection:  # such as a lemma whose proof does not survive the substitution
         return None
     steps = [draft.step(line) if line >= draft.given else Step(draft.formula(line), "?") for line in range(last + 1)]
     used = {step.rule for line, step in enumerate(steps) if line not in draft.replayed} - {"?", "Premise", "Ax"}
-    splits = any(form.is_split for name in request.named if not isinstance(name, str) for form in name)
+    splits = any(lemma.is_split for lemma in request.lemmas)
     unnamed = frozenset(used - request.rules - ({"QU3"} if splits else set()))
     return Unsaid(tuple(needed_steps(steps)), unnamed, budget.symbols) if unnamed <= request.permitted else None
 
@@ -193,6 +197,8 @@ def _lack(request: Request) -> str | None:
     lacking = [rule for rule in _IDEAS if rule in request.permitted - request.rules]
     lacking = [rule for rule in lacking if is_independence or rule not in ("CIdef", "TRIV", "CON", "WU")]
     if not lacking or not suffice(lacking):
+        if request.cited and request.lemmas and routine.is_refuted:
+            return "this does not follow from the cited lines: a number is wrong, or a citation is lacking"
         return _not_permitted(request)
     for rule in list(lacking):
         if suffice(rest := [other for other in lacking if other != rule]):

@@ -165,7 +165,7 @@ def test_alarm_is_narrow_enough_to_stand_beside_its_proof(shared):
 
 
 def holds(chain, values):
-    """Whether each link of a printed chain is true of these likelihoods. A decimal that is cut short may be a little off."""
+    """Whether each link of a printed chain is true of these likelihoods. A decimal may have been cut short."""
     sides = re.split(r" (<=|>=|<|>|=) ", re.sub(r"P\([^)]*\)", lambda term: f"({values[term[0]]})", chain))
     numbers = [number_of(parse_term(side.replace("…", ""))) for side in sides[::2]]
     slack = Fraction(1, 10**5) if "…" in chain else 0

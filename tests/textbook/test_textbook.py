@@ -78,6 +78,7 @@ def test_answers_to_the_first_sheets_keep_their_marks(file):
         ("I(Z, X | Y) by DEC a", PEARL, None),
         ("I(Z, X | Y) by WU a", PEARL, "WU does nothing here"),
         ("P(A & B) = 1/4 by Ineq i, a, b", ["i: I(A, B)", "a: P(A) = 1/2", "b: P(B) = 1/2"], "independence is missing"),
+        ("P(T) = 0.06 by total_probability prior, sens, fpr", TEST, "this does not follow from the cited lines: a num"),
         ("P(A)*P(B) <= 1/4 by Ineq h", ["h: P(A) + P(B) = 1"], "algebra is missing (Poly)"),
     ],
 )
