@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
-
 from cilogic.logic.formulas import (
     DEFAULT_AGENT,
     And,
@@ -30,7 +28,7 @@ from cilogic.logic.formulas import (
     negative,
 )
 from cilogic.logic.numbers import number_text
-from cilogic.logic.positivity import MAX_ASSIGNMENTS, positive_variables, positivity
+from cilogic.logic.positivity import with_positives
 from cilogic.logic.scopes import Scope
 from cilogic.logic.variables import Variable, VariableSet, members
 from cilogic.syntax.names import name_text, value_text, variable_text
@@ -48,8 +46,9 @@ def show(node: Formula | Term | Scope, at_least: int = IFF) -> str:
         case Likelihood(event, given, agent):
             condition = "" if given is None else f" | {show(given)}"
             return f"{agent_text(agent)}({show(event)}{condition})"
-        case And() if variables := abbreviated_positive(node):
-            return f"positive({set_text(variables)[1:-1]})"
+        case And(operands) if Comparison in map(type, operands):
+            parts = list(map(_conjunct, with_positives(operands, fewest=2)))  # that of one is as short spelt out
+            text, level = " & ".join(parts), AND if len(parts) > 1 else UNARY
         case And(operands):
             text, level = " & ".join([show(operand, COMPARISON) for operand in operands]), AND
         case Number(value):
@@ -98,19 +97,8 @@ def show(node: Formula | Term | Scope, at_least: int = IFF) -> str:
     return f"({text})" if level < at_least else text
 
 
-def abbreviated_positive(node: Formula | Term) -> VariableSet | None:
-    """The variables, if it is printed as their `positive(...)`. That of one variable is as short spelt out."""
-    if isinstance(node, And) and isinstance(node.operands[0], Comparison) and node.operands[0].relation == ">":
-        return _positive(node)
-    return None
-
-
-@lru_cache(maxsize=16)
-def _positive(node: And) -> VariableSet | None:
-    variables = positive_variables(node.operands)
-    if variables is None or len(variables) < 2 or len(node.operands) > MAX_ASSIGNMENTS:
-        return None
-    return variables if node == positivity(variables) else None  # so that it reads back
+def _conjunct(part: Formula | VariableSet) -> str:
+    return f"positive({set_text(part)[1:-1]})" if isinstance(part, VariableSet) else show(part, COMPARISON)
 
 
 def agent_text(agent: str) -> str:

@@ -90,7 +90,7 @@ def test_their_false_twins(goal):
 def test_what_holds_of_the_agents_named_is_not_proved_of_all():
     """A third agent may doubt p."""
     assert cilogic.prove("K1(p) = 1 -> C{1}(p)", system="knowledge").verdict == "proved"
-    assert cilogic.prove("K1(p) = 1 -> C(p)", system="knowledge").verdict != "proved"
+    assert cilogic.prove("K1(p) = 1 -> C(p)", system="knowledge").verdict == "refuted"
     assert not all(evaluate_everywhere(each, "K1(p) = 1 -> C(p)") for each in structures(40, True))
 
 

@@ -1,3 +1,4 @@
+from collections import Counter
 from itertools import pairwise
 from random import Random
 
@@ -22,18 +23,19 @@ def is_open(network, path, given):
 
 
 def test_every_statement_is_proved_or_has_an_open_path():
-    verdicts = set()
+    verdicts = Counter()
     for seed in range(250):
         random = Random(seed)
         network = random_network(random, 7, zeros=0.1, most_parents=2)
         left, right, given = (random.sample(network.variables, random.choice([0, 1, 1, 1, 2, 3])) for _ in range(3))
         result = cilogic.derive(network, cilogic.show(independence(left, right, given)))
-        verdicts.add((result.verdict, result.system))
+        verdicts[result.verdict, result.system] += 1
         if result.verdict != "proved":
             assert result.path.nodes[0] in left and result.path.nodes[-1] in right
             assert is_open(network, result.path, given), seed
         assert result.cross_check() == ("skipped" if result.verdict == "unknown" else "passed")
-    assert verdicts >= {("proved", "bn"), ("proved", "graphoid"), ("refuted", "bn"), ("unknown", None)}
+    assert verdicts["unknown", None] < 30  # an open path, on which these numbers happen to show no dependence
+    assert verdicts.keys() >= {("proved", "bn"), ("proved", "graphoid"), ("refuted", "bn"), ("unknown", None)}
 
 
 @pytest.mark.parametrize(

@@ -47,10 +47,3 @@ PROBLEMS = {
     "largest covariance": ("", "P(A & B) - P(A)*P(B) <= 1/4", True),
     "deterministic": ("I(A, A)", "P(A) = 0 or P(A) = 1", True),
 }
-
-# Studeny's rules, which hold but do not follow by the semigraphoid rules.
-BEYOND_SEMIGRAPHOID = {
-    "cycle": ("I(A, B | C); I(A, C | D); I(A, D | B)", "I(A, B | D)"),
-    "first": ("I(A, B); I(A, B | C); I(C, D | A); I(C, D | B)", "I(C, D)"),
-    "second": ("I(A, B); I(A, C | D); I(C, D | A); I(C, D | B)", "I(C, D)"),
-}

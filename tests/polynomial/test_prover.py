@@ -14,7 +14,7 @@ from cilogic.logic.variables import Variable
 from cilogic.provers import schedule
 from cilogic.provers.polynomial import bound, decide
 from cilogic.provers.polynomial.small_models import small_model
-from cilogic.provers.problem import GaveUp, Problem
+from cilogic.provers.problem import Problem
 from cilogic.script.writer import script_text
 from cilogic.solvers.deadline import Deadline
 from cilogic.structures.crosscheck import holds, value
@@ -22,7 +22,7 @@ from cilogic.syntax.parser import parse_formula, parse_formula_or_term
 from cilogic.syntax.vocabulary import Vocabulary
 from cilogic.systems import system
 from tests.polynomial.generate import random_formula, random_measure
-from tests.polynomial.problems import BEYOND_SEMIGRAPHOID, PROBLEMS
+from tests.polynomial.problems import PROBLEMS
 
 
 def find_model(asked, goal):
@@ -65,12 +65,6 @@ def test_short_proofs_that_need_no_solver(name, lines):
     premises, goal, _ = PROBLEMS[name]
     steps = decide(problem(premises), read(goal)).steps
     assert len(steps) <= lines and all(step.multipliers for step in steps if step.rule == "Poly")
-
-
-@pytest.mark.parametrize("name", BEYOND_SEMIGRAPHOID)
-def test_true_rules_are_never_refuted(name):
-    premises, goal = BEYOND_SEMIGRAPHOID[name]
-    assert isinstance(decide(problem(premises, 1.5), read(goal)), Proof | GaveUp)
 
 
 @pytest.mark.parametrize(

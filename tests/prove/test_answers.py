@@ -88,8 +88,9 @@ def test_small_countermodels(goal, premises, worlds):
     ],
 )
 def test_valid_rules_beyond_the_semigraphoid_ones_are_never_refuted(goal, premises):
-    result = prove(goal, premises, system="graphoid", timeout=1.5)
+    result = prove(goal, premises, system="graphoid", timeout=0.7)
     assert (result.verdict, result.exit_status) == ("unknown", 3) and result.reason
+    assert prove(goal, premises.rpartition(";")[0], system="graphoid").verdict == "refuted"
 
 
 @pytest.mark.parametrize(

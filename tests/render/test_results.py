@@ -89,6 +89,7 @@ def test_what_rests_on_a_prover_alone_says_so_everywhere():
 )
 def test_a_result_is_true_when_its_command_succeeds(command, arguments, ask):
     run = command(*arguments, "--json")
+    assert run.json["verdict"] != "unknown"
     assert bool(ask()) == (run.status == 0) and isinstance(run.json["notes"], list)
 
 

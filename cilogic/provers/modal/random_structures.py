@@ -8,10 +8,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import partial
-from itertools import count, islice
+from itertools import chain, count, islice
 from random import Random
 
-from cilogic.logic.formulas import Formula, Not, conjunction
+from cilogic.logic.formulas import CommonBelief, Formula, Not, conjunction
+from cilogic.logic.traversal import walk
 from cilogic.provers import models
 from cilogic.provers.modal.language import is_introspective
 from cilogic.provers.modal.sketches import Distribution, Signature, Sketch, SketchedState, shrunk, structure_of
@@ -42,7 +43,13 @@ def _countermodels(
     """Any state may be the actual one, so the model checker reads all of a structure's states at once."""
     wanted = conjunction((Not(goal), *problem.context.premises))
     signature = signature or Signature.of([goal, *problem.context.premises], is_introspective(problem.context.system))
-    for sketch, chosen in islice(random_sketches(signature), 0 if problem.context.network else tries):
+    sketches: Iterator[tuple[Sketch, Signature]] = islice(random_sketches(signature), tries)
+    if tries == _TRIES and any(isinstance(node, CommonBelief) and not node.agents for node in walk(wanted)):
+        # A plain `C` is about all agents, so one whom the question does not name may refute it.
+        stranger = next(name for name in map(str, count(1)) if name not in signature.agents)
+        wider = signature._replace(agents=(*signature.agents, stranger))
+        sketches = chain(sketches, islice(random_sketches(wider), tries // 5))
+    for sketch, chosen in () if problem.context.network else sketches:
         problem.deadline.check()
         if (truth := BottomUp(structure_of(sketch, chosen)).truth(wanted)).any():
             actual = int(truth.argmax())
