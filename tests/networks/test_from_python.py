@@ -154,7 +154,7 @@ def test_questions_about_a_parameter(weather):
     assert cilogic.sat(["P(lung) > 0.6"], source=network).verdict == "inconsistent"
     # An entry that is given the impossible is not held between 0 and 1.
     idle = weather.replace("P(Rain)", 0).replace("P(Wet | Rain, Sky=grey)", "p")
-    assert cilogic.prove("p <= 1", source=idle, timeout=2).verdict != "proved"
+    assert cilogic.prove("p <= 1", ["p = 2"], source=idle).verdict == "refuted"
 
 
 def test_a_widened_network_has_bounds_and_is_saved(weather, tmp_path):
