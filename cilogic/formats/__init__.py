@@ -77,9 +77,9 @@ def load_diagram(source: object) -> InfluenceDiagram:
     return _read_file(path, is_diagram=True).diagram(os.path.abspath(path))
 
 
-def load_network_or_diagram(path: Path) -> Network | InfluenceDiagram:
-    """Whichever the file holds."""
-    builder = _read_file(path, is_diagram=True)
+def load_network_or_diagram(path: Path, may_split: bool = True) -> Network | InfluenceDiagram:
+    """Whichever the file holds. Unless it `may_split`, a node with many causes has one table, or is refused."""
+    builder = _read_file(path, True, may_split)
     return (builder.diagram if builder.has_diagram_nodes else builder.network)(os.path.abspath(path))
 
 
@@ -100,13 +100,13 @@ def decode_file(data: bytes, file: str | None = None) -> str:
     return files.decode(data, file, [declared[1].decode()]) if declared else files.decode(data, file)
 
 
-def _read_file(path: Path, is_diagram: bool = False) -> NetworkBuilder:
-    return _read(decode_file(files.read_bytes(path, MAX_NETWORK_BYTES), str(path)), str(path), is_diagram)
+def _read_file(path: Path, is_diagram: bool = False, may_split: bool = True) -> NetworkBuilder:
+    return _read(decode_file(files.read_bytes(path, MAX_NETWORK_BYTES), str(path)), str(path), is_diagram, may_split)
 
 
-def _read(text: str, file: str, is_diagram: bool = False) -> NetworkBuilder:
+def _read(text: str, file: str, is_diagram: bool = False, may_split: bool = True) -> NetworkBuilder:
     """The opening tells the format, since tools disagree on extensions. Failing that, the extension does."""
-    opening, builder = _OPENING.match(text), NetworkBuilder(file, is_diagram)
+    opening, builder = _OPENING.match(text), NetworkBuilder(file, is_diagram, may_split)
     kind = opening.lastgroup if opening else EXTENSIONS.get(os.path.splitext(file.lower().removesuffix(".gz"))[1])
     if kind == "xml":
         _read_xml(text, builder)

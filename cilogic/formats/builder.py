@@ -55,8 +55,9 @@ def read_number(numeral: str, place: Place) -> Fraction:
 class NetworkBuilder:
     """Collects the variables and the nodes of one network or influence diagram."""
 
-    def __init__(self, file: str, is_diagram: bool = False) -> None:
+    def __init__(self, file: str, is_diagram: bool = False, may_split: bool = True) -> None:
         self.is_diagram = is_diagram  # whether it takes decisions and utilities
+        self.may_split = may_split  # whether a node with many causes may become a chain
         self.knows: dict[Variable, Sequence[Variable]] = {}  # for each decision
         self._utilities: dict[str, list[Utility] | None] = {}  # for each utility node, once its table is read
         self.file = file  # as errors name it

@@ -33,7 +33,7 @@ def add_noisy_max(
 ) -> None:
     """For each cause there is a distribution for each of its values. All are whole numbers over `scale`."""
     width, sizes = len(variable.values), [len(cause.values) for cause in causes]
-    is_whole = prod(sizes) * width <= max(LARGEST_WHOLE_TABLE, sum(sizes) * width**2)
+    is_whole = not builder.may_split or prod(sizes) * width <= max(LARGEST_WHOLE_TABLE, sum(sizes) * width**2)
     links = [list(causes)] if is_whole else [[cause] for cause in causes]
     earlier: list[Variable] = []
     for link in links:
@@ -68,5 +68,5 @@ def split_notices(nodes: Mapping[Variable, Node]) -> list[str]:
     subject = f"{split[0].name} has" if len(split) == 1 else f"{split[0].name} and {len(split) - 1:,} more nodes have"
     return [
         f"{subject} too many causes for one table, so they are taken one at a time, through added nodes such as "
-        f"{added[0].name} ({len(added):,} in all); no answer changes, but proofs, paths and saved networks name them"
+        f"{added[0].name} ({len(added):,} in all); no answer changes, but proofs, paths and saved files name them"
     ]

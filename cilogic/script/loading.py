@@ -58,7 +58,10 @@ class FileLoader:
         path = self.local(name, script)
         if path is not None:
             script.inputs.append(path)
-            return load_network_or_diagram(path)
+            try:  # a proof cites the axioms of the file's own nodes, so they stay whole if they can
+                return load_network_or_diagram(path, may_split=False)
+            except LimitError:
+                return load_network_or_diagram(path)
         if name not in example_networks():
             hint = nearest(name, example_networks()) or "the path is read from the script's folder"
             raise InputError("missing-network", f"there is no network `{name}`", hint=hint)

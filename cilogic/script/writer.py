@@ -63,7 +63,7 @@ def _header(proofs: list[Proof], path: Path | None, vocabulary: Vocabulary | Non
         parameters |= set(network.parameters)
         others = [variable for variable in variables if variable not in network.nodes]
         original, _ = unchanged(network)
-        variables = others if original.source else [*original.variables, *others]
+        variables = others if _source(original) else [*original.variables, *others]
     if diagram := proofs[0].context.diagram:
         variables = list(dict.fromkeys([*diagram.network.variables, *variables]))
     yield from declarations(variables, parameters)
@@ -79,7 +79,7 @@ def _own_network(network: Network, path: Path | None) -> list[str]:
     """Its names are declared inside the block, where they hold for one theorem alone."""
     opening, *rows = _network(network, path)
     original, _ = unchanged(network)
-    declared = () if original.source else declarations(original.variables, set(network.parameters))
+    declared = () if _source(original) else declarations(original.variables, set(network.parameters))
     return [f"  {line}" for line in (opening, *(f"  {line}" for line in declared), *rows)]
 
 
@@ -93,11 +93,16 @@ def declarations(variables: Sequence[Variable], parameters: set[Parameter]) -> I
 
 def _network(network: Network, path: Path | None) -> Iterator[str]:
     network, changes = unchanged(network)
-    if network.source:
-        yield f"network {quote(_network_name(network.source, path))}"
+    if source := _source(network):
+        yield f"network {quote(_network_name(source, path))}"
     else:
         yield from _block(network)
     yield from (f"change {change.name}" for change in changes)
+
+
+def _source(network: Network) -> str | None:
+    """The file that a script can name for it. One with added nodes is written out, since the file has none."""
+    return network.source if len(network.own_variables) == len(network.variables) else None
 
 
 def _block(network: Network) -> list[str]:

@@ -49,6 +49,20 @@ def test_many_causes_are_answered_exactly_and_the_proof_rechecks(alarm, tmp_path
     assert cilogic.derive(tmp_path / "alarm.bif", "P(Alarm)").value == 1 - QUIET
 
 
+def test_a_proof_from_the_whole_table_and_one_from_the_chain_both_check(tmp_path, monkeypatch):
+    (file := tmp_path / "alarm.xdsl").write_text(noisy_or(6))
+    cilogic.derive(file, "P(Alarm)").save(tmp_path / "whole.cil")
+    monkeypatch.setattr(noisy, "LARGEST_WHOLE_TABLE", 0)
+    cilogic.derive(file, "P(Alarm)").save(tmp_path / "chain.cil")
+    assert ["_after_" in (tmp_path / name).read_text() for name in ("whole.cil", "chain.cil")] == [False, True]
+    assert cilogic.check(tmp_path / "whole.cil") and cilogic.check(tmp_path / "chain.cil")
+
+
+def test_a_script_gets_a_chain_where_the_table_is_past_the_limit(alarm):
+    (script := alarm.with_suffix(".cil")).write_text('network "alarm.xdsl"')
+    assert cilogic.derive(script, "P(Alarm)").value == 1 - QUIET
+
+
 def test_added_nodes_stay_out_of_sight(alarm):
     network, own = cilogic.load_network(alarm), {"Alarm", *[f"F{index}" for index in range(40)]}
     assert cilogic.marginals(network, "F0").marginals.keys() == own - {"F0"}
