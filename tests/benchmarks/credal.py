@@ -2,11 +2,14 @@
 
 from fractions import Fraction
 from functools import reduce
+from pathlib import Path
 from random import Random
+from sys import argv
+from tempfile import TemporaryDirectory
 from time import process_time
 
 import cilogic
-from tests.credal.networks import Intervals, chain, random_graph
+from tests.credal.networks import Intervals, Mixtures, chain, cyclic, random_graph, tree
 
 SAMPLES = 20
 PEER_SECONDS = 3
@@ -27,6 +30,22 @@ def diagnosis(parents, seed, sizes=None):
     return network, network.term({0: 0}, {len(parents) - 1: 0})
 
 
+def four_valued(kind, parents, seed, place):
+    """The evidence is at the last node, and the query at the root, in the middle or at the deepest other leaf."""
+    network, last = kind(parents, seed, [4] * len(parents), width=Random(seed).choice([10, 20])), len(parents) - 1
+    leaves = [node for node in range(last) if (node,) not in parents]
+    asked = {"root": 0, "middle": last // 2, "leaf": max(leaves, default=0)}[place]
+    return network, network.term({asked: 0}, {last: 0})
+
+
+def solve(network, term):
+    if isinstance(network, list):
+        return cilogic.bounds(term, network)
+    with TemporaryDirectory() as folder:
+        (path := Path(folder, "network.cil")).write_text(network.script())
+        return cilogic.bounds(term, source=path)
+
+
 def families():
     """A name, the cases, and whether the peer can state their question."""
     seeds = range(1000, 1000 + SAMPLES)
@@ -35,6 +54,12 @@ def families():
     for nodes in (10, 30):
         yield f"chain of {nodes}", [diagnosis(chain(nodes), seed) for seed in seeds[:3]], True
     yield "chain of 5, three values", [diagnosis(chain(5), seed, [3] * 5) for seed in seeds[:3]], False
+    for kind, rows in ((Intervals, "intervals"), (Mixtures, "mixtures of three")):
+        for shape, places in (("chain", ["root", "root", "middle"]), ("tree", ["root", "middle", "leaf"])):
+            graphs = [chain(10) if shape == "chain" else tree(10, seed) for seed in seeds]
+            cases = [four_valued(kind, *case) for case in zip(graphs, seeds, places, strict=False)]
+            yield f"{shape} of 10, four values, {rows}", cases, False
+    yield "5 letters, no network", [cyclic(seed)[::-1] for seed in seeds[:10]], False
     for nodes, count in ((8, 5), (10, 5), (12, 3), (30, 1)):
         cases = [diagnosis(random_graph(nodes, seed, window=5), seed) for seed in seeds[:count]]
         yield f"{nodes} nodes, two parents", cases, True
@@ -68,10 +93,12 @@ def main():
     print("| Network | Tight | Mean s | Slowest s | Most steps | Widest gap | Peer's mean s | Peer's worst miss |")
     print("|---|---|---|---|---|---|---|---|")
     for name, cases, has_peer in families():
+        if not all(word in name for word in argv[1:]):  # words on the command line choose rows
+            continue
         answers, seconds, theirs = [], [], []
         for network, term in cases:
             start = process_time()
-            answers.append(answer := cilogic.bounds(term, network.premises(), variables=network.variables()))
+            answers.append(answer := solve(network, term))
             seconds.append(process_time() - start)
             if has_peer and len(theirs) < PEER_SAMPLES:
                 lower, upper, taken = peer(network)
@@ -83,7 +110,7 @@ def main():
             f"{sum(seconds) / len(cases):.2f}",
             f"{max(seconds):.2f}",
             f"{max(len(end.proof.steps) for end in ends):,}",
-            f"{float(max(abs(end.value - end.witnessed) for end in ends)):.2g}",
+            f"{float(max(abs(end.value - (end.witnessed or 0)) for end in ends)):.2g}",
             f"{sum(taken for taken, _ in theirs) / len(theirs):.2f}" if theirs else "",
             f"{max(miss for _, miss in theirs):.2g}" if theirs else "",
         ]

@@ -148,3 +148,18 @@ def _vertices(ends):
             entries[value] = min(ends[value][1], entries[value] + 1 - sum(entries))
         found.add(tuple(int(100 * entry) for entry in entries))
     return found
+
+
+def cyclic(seed):
+    """Five letters, two of which condition each other, with random intervals; and a random atom to bound."""
+    random = Random(seed)
+    terms = ["P(A)", "P(B)", "P(A or C | B)", "P(D | A & C)", "P(D <-> E | C)"]
+    while True:
+        lows = [random.randint(1, 7) for _ in terms]
+        if lows[0] <= lows[2]:  # so that the premises have a model
+            break
+    premises = [
+        f"{low / 10} <= {term} <= {(low + random.randint(1, 2)) / 10}" for term, low in zip(terms, lows, strict=True)
+    ]
+    atom = " & ".join(random.choice(["", "", "~"]) + letter for letter in "ABCDE")
+    return f"P({atom})", [*premises, "I(D, B | {A, C, E})", "I(E, {A, B} | {C, D})"]

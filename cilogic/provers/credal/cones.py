@@ -1,6 +1,6 @@
 """Few vectors of which many given ones are positive combinations, and which still pass some linear tests.
 
-Start with those of the given vectors that are no combination of the others. Then replace two neighbours a and b by one
+Start with those of the given vectors that lie furthest in some direction. Then replace two neighbours a and b by one
 vector v further out, found by a linear program:
 
     v = s·a - Σ μᵢ·others = t·b - Σ νᵢ·others,      with s, t, μ, ν >= 0 and Σ μ + Σ ν least.
@@ -30,9 +30,11 @@ Weights: TypeAlias = list[tuple[Exact, Message]]
 
 _MARGIN = 1e-3  # by which a new vector is moved outwards, so that it may be rounded
 _LEAST_BOLDNESS = 0.02
-_TESTS = 10  # that a linear program is told of; the others are checked after it
+_DIRECTIONS = 2_000  # in each of which the furthest vector is taken at the start
+_TESTS = 3  # that a linear program is told of, each time that its answer fails some
+_ROUNDS = 4
 _MAX_MOVE = 20  # the most that Σ μ + Σ ν may be
-_PATIENCE = 1  # failures in a row, for each vector that is left
+_PATIENCE = 2  # failures in a row, for each vector that is left
 
 
 class Cone:
@@ -80,25 +82,23 @@ def enclosing(vectors: list[Message], tests: Floats, boldness: float, deadline: 
     # The vectors tend to lie close to a line. In these coordinates they are spread alike in all directions.
     spread, sizes, axes = np.linalg.svd(points, full_matrices=False)
     spread, frame = spread[:, :rank], sizes[:rank, None] * axes[:rank]
-    order = np.argsort(-np.linalg.norm(spread, axis=1), kind="stable").tolist()
-    cone.cover([vectors[at] for at in order])
-    kept = cone.vectors
-    for vector in cone.vectors:
-        if (others := [each for each in kept if each is not vector]) and Cone(others, deadline).weights(vector):
-            kept = others
-    if boldness < _LEAST_BOLDNESS or not find_spec("highspy") or sizes[rank - 1] < 1e-13:
-        return Cone(kept, deadline)
-    tests = np.vstack([tests, np.eye(len(vectors[0]))]) @ frame.T
-    scale = len(vectors) ** 0.5
-    start = spread[[vectors.index(each) for each in kept]] * scale
-    rows = reduced.tolist()[:rank]
-    pivots, grid = [row.index(Rational(1)) for row in rows], 2 ** ceil(-log2(sizes[rank - 1] / scale * _MARGIN**2))
-    cone = Cone([], deadline)
-    for at, point in _merged(start, tests, boldness, deadline).items():
-        rounded = fmpq_mat([[Rational(round(entry * grid), grid) for entry in (point @ frame / scale)[pivots]]])
-        cone.vectors.append(kept[at] if at < len(kept) else tuple((rounded * fmpq_mat(rows)).entries()))
-    cone.vectors = [each for each in cone.vectors if min(each) >= 0]
-    cone.cover(kept)
+    scale, tests = len(vectors) ** 0.5, np.vstack([tests, np.eye(len(vectors[0]))]) @ frame.T
+    directions = np.vstack([tests, np.random.default_rng(0).normal(size=(_DIRECTIONS, rank))])
+    extreme = np.unique(np.argmin(directions @ spread.T, axis=1)).tolist()
+    cone.vectors = [vectors[at] for at in extreme]
+    if boldness >= _LEAST_BOLDNESS and sizes[rank - 1] > 1e-13 and find_spec("highspy"):
+        # A new vector is rounded within the span of the given ones.
+        rows = reduced.tolist()[:rank]
+        pivots, grid = [row.index(Rational(1)) for row in rows], 2 ** ceil(-log2(sizes[rank - 1] / scale * _MARGIN**2))
+
+        def rounded(point: Floats) -> Message:
+            entries = [Rational(round(entry * grid), grid) for entry in (point @ frame / scale)[pivots]]
+            return tuple((fmpq_mat([entries]) * fmpq_mat(rows)).entries())
+
+        merged = _merged(spread[extreme] * scale, tests, boldness, deadline)
+        found = [cone.vectors[at] if at < len(extreme) else rounded(point) for at, point in merged.items()]
+        cone.vectors = [each for each in found if min(each) >= 0]
+    cone.cover([vectors[at] for at in np.argsort(-np.linalg.norm(spread, axis=1), kind="stable")])
     return cone
 
 
@@ -135,18 +135,23 @@ def _meeting(
     """The vector v of the formula above, with `tests @ v >= floor`. The unknowns are μ and ν; s is 1 + Σ μ."""
     from cilogic.solvers.lp.highs import FloatProgram
 
-    told = np.argsort(floor)[:: max(1, len(floor) // (3 * _TESTS))][:_TESTS]
-    moves = first - others
-    upper = np.hstack([moves, moves @ tests[told].T])
-    lower = np.hstack([others - second, np.zeros((len(others), len(told)))])
-    rows: list[tuple[Sense, float]] = [("=", each) for each in second - first]
-    rows += [(">=", each) for each in (floor - tests @ first)[told] + 1e-8]
-    program = FloatProgram(rows, is_growing=True)
-    program.add_columns([1] * 2 * len(others), [dict(enumerate(each)) for each in np.vstack([upper, lower]).tolist()])
-    if not program.optimize(deadline) or (solution := program.solution()).value > _MAX_MOVE:
-        return None
-    found: Floats = first + solution.primal[: len(others)] @ moves
-    return found if (tests @ found >= 0.9 * floor).all() else None
+    moves, told = first - others, np.argsort(floor)[:_TESTS]
+    for _ in range(_ROUNDS):
+        upper = np.hstack([moves, moves @ tests[told].T])
+        lower = np.hstack([others - second, np.zeros((len(others), len(told)))])
+        rows: list[tuple[Sense, float]] = [("=", each) for each in second - first]
+        rows += [(">=", each) for each in (floor - tests @ first)[told]]
+        program = FloatProgram(rows, is_growing=True)
+        program.add_columns(
+            [1] * 2 * len(others), [dict(enumerate(each)) for each in np.vstack([upper, lower]).tolist()]
+        )
+        if not program.optimize(deadline) or (solution := program.solution()).value > _MAX_MOVE:
+            break
+        found: Floats = first + solution.primal[: len(others)] @ moves
+        if (shares := tests @ found / floor).min() >= 0.9:
+            return found
+        told = np.append(told, np.argsort(shares)[:_TESTS])
+    return None
 
 
 def as_floats(vectors: Sequence[Sequence[Exact]]) -> Floats:

@@ -32,7 +32,7 @@ from cilogic.solvers.rationals import Exact, Rational, dot, rational
 
 _MAX_VALUES = 6  # of a parent; each doubles the cases
 _PROBES, _EXACT_PROBES = 600, 24  # random messages, for each of which the sample keeps its worst network
-_BOLDNESS, _SHYER = 0.3, 0.7  # the share of the way that a message is moved, and what a failure multiplies that by
+_BOLDNESS, _SHYER = 0.2, 0.7  # the share of the way that a message is moved, and what a failure multiplies that by
 
 
 class Path(NamedTuple):

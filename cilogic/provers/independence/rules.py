@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
+from cilogic.elaborate.premises import Facts
 from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import LimitError
 from cilogic.kernel import Proof
@@ -22,7 +23,8 @@ _ROUNDS = 2  # of IND on derived bounds; their ends may go on narrowing for ever
 _UNDERIVED = GaveUp(Cause.INCOMPLETE, "the semigraphoid rules do not derive it")
 
 
-def decide(problem: Problem, goal: Formula) -> Proof | Measure | GaveUp:
+def decide(problem: Problem, goal: Formula, more: Facts | None = None) -> Proof | Measure | GaveUp:
+    """`more` holds further linear lemmas."""
     premises = problem.context.premises
     failure = _UNDERIVED if "CON" in problem.context.system.rules else NOT_MINE
     lemmas = Lemmas(problem, goal, [Not(goal), *premises])
@@ -31,7 +33,7 @@ def decide(problem: Problem, goal: Formula) -> Proof | Measure | GaveUp:
         return tactics.conclude(goal, justify(tactics))
     if all(isinstance(formula, Independence) for formula in (goal, *premises)):
         return failure
-    stages = _Stages(problem, goal)
+    stages = _Stages(problem, goal, more)
     lemmas = stages.lemmas([Not(goal)])
     for _ in stages.run(lemmas):
         answer = stages.linear_part.decide(goal, lemmas.found)
@@ -43,10 +45,12 @@ def decide(problem: Problem, goal: Formula) -> Proof | Measure | GaveUp:
     return failure
 
 
-def bound(problem: Problem, term: Term, upper: bool) -> Bound | Proof | GaveUp:
-    stages = _Stages(problem, term)
+def bound(
+    problem: Problem, term: Term, upper: bool, more: Facts | None = None, known: Bound | None = None
+) -> Bound | Proof | GaveUp:
+    stages = _Stages(problem, term, more)
     lemmas = stages.lemmas([])
-    best = Bound(term, upper)
+    best = known or Bound(term, upper)
     try:
         for _ in stages.run(lemmas):
             end = stages.linear_part.bound(term, upper, lemmas.found)
@@ -64,10 +68,10 @@ def bound(problem: Problem, term: Term, upper: bool) -> Bound | Proof | GaveUp:
 
 
 class _Stages:
-    def __init__(self, problem: Problem, subject: Syntax) -> None:
+    def __init__(self, problem: Problem, subject: Syntax, more: Facts | None) -> None:
         from cilogic.provers.linear.part import LinearPart  # a bare independence goal needs no linear prover
 
-        self.linear_part, self._subject = LinearPart(problem), subject
+        self.linear_part, self._subject, self._more = LinearPart(problem), subject, more or {}
         self.model: models.Model | None = None  # the latest of the linear part
 
     def lemmas(self, required: list[Formula]) -> Lemmas:
@@ -75,6 +79,7 @@ class _Stages:
 
     def run(self, lemmas: Lemmas) -> Iterator[None]:
         """Pause whenever there are new lemmas. Those that make for short proofs come first."""
+        lemmas.found |= self._more
         lemmas.add_statements()
         lemmas.add_stated_bounds(widely=False)
         yield

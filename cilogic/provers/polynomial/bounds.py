@@ -36,7 +36,8 @@ _PRECISION = Fraction(1, 10**6)  # to which an end is enclosed if it is not foun
 _NEAR = Fraction(1, 1000)  # how close a witness should come to an end that is only approached
 _GUESS_TOLERANCE = 1e-10
 _MAX_GUESSED_DENOMINATOR = 20_000  # every float is that near to some fraction with a larger one
-_UNBOUNDED = 10**6  # past this, Z3 is asked whether there is any bound
+_LARGE = 10  # before a height past this is tried, Z3 is asked whether there is any bound
+_UNBOUNDED = 10**6  # a summit past this is no guess
 _HOPELESS = 10**30
 _CASES, _STARTS, _ROUNDS = 8, 8, 100
 _CLIMBING_SECONDS, _LIMIT_SECONDS = 5.0, 3.0
@@ -64,7 +65,7 @@ class Bisection(Narrowing):
             guesses = [each for each in guesses if floor <= each and (outer is None or each < outer)]
             if not guesses and (floor > _HOPELESS if outer is None else outer - floor <= _PRECISION):
                 break
-            if not guesses and outer is None and floor > _UNBOUNDED and self._is_unbounded:
+            if outer is None and max([floor, *guesses]) > _LARGE and self._is_unbounded:
                 self.best = replace(self.best, said_unbounded=True)
                 break
             self._deadline.check()

@@ -26,6 +26,7 @@ class Method(Enum):
     CREDAL = auto()
     CREDAL_FIRST_TURN = auto()
     MIXTURES = auto()  # an interval network in which some rows are mixtures, with parameters as weights
+    SUPPORTS = auto()  # intersection, by cases on which atoms are possible, and extreme models
     POLYNOMIAL = auto()
     ANNOUNCEMENTS = auto()
     MODAL = auto()
@@ -94,6 +95,10 @@ def load(method: Method, others: Prover, has_network: bool) -> Prover:
             from cilogic.provers.credal import first_turn
 
             return Prover(first_turn.decide, first_turn.bound)
+        case Method.SUPPORTS:
+            from cilogic.provers.polynomial import supports
+
+            return Prover(supports.decide, supports.bound)
         case Method.POLYNOMIAL:
             from cilogic.provers import polynomial
 
@@ -194,6 +199,7 @@ PLAIN_TURNS = (
     Turn(Method.INDEPENDENCE_RULES, "graphoid", 0.05, _uses_independence),
     Turn(Method.INFORMATION, "information", 0.5, _asks_independence),
     Turn(Method.CREDAL, "credal", 0.5, _mixes_independence),
+    Turn(Method.SUPPORTS, "poly", 0.5, lambda shape: _mixes_independence(shape) and shape.variables <= _MANY),
     Turn(Method.INDEPENDENCE_WITNESSES, "meas", 0.1, _uses_independence),
     Turn(Method.PINNING, "meas", 0.1, lambda shape: _mixes_independence(shape) and shape.variables > _FEW),
     Turn(Method.POLYNOMIAL, "poly", 0.7, lambda shape: shape.independence or not shape.linear),
