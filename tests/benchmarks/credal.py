@@ -40,7 +40,7 @@ def four_valued(kind, parents, seed, place):
 
 def solve(network, term):
     if isinstance(network, list):
-        return cilogic.bounds(term, network)
+        return cilogic.bounds(term, network, timeout=20)
     with TemporaryDirectory() as folder:
         (path := Path(folder, "network.cil")).write_text(network.script())
         return cilogic.bounds(term, source=path)

@@ -95,3 +95,9 @@ def test_a_weight_that_is_tied_to_something_else_is_heeded(bounds):
 def test_a_weight_needs_limits(bounds):
     with pytest.raises(cilogic.InputError, match="without limits, such as w"):
         bounds("P(E)", ROW.replace("LIMITS", ""))
+
+
+def test_vectors_on_one_ray_are_enclosed():
+    ray = [(Rational(size), Rational(3 * size)) for size in range(1, 8)]
+    cone = cones.enclosing(ray, np.ones((1, 2)), 0.5, Deadline())
+    assert all(cone.weights(vector) for vector in ray)

@@ -110,7 +110,7 @@ def _merged(start: Floats, tests: Floats, boldness: float, deadline: Deadline) -
     floors = {at: (1 - boldness) * (tests @ point) for at, point in points.items()}
     pairs = {pair: np.linalg.norm(start[pair[0]] - start[pair[1]]) for pair in combinations(points, 2)}
     failures = 0
-    while pairs and failures < _PATIENCE * len(points) and len(points) > len(centre):
+    while pairs and failures < _PATIENCE * len(points) and len(points) > max(2, len(centre)):
         deadline.check()
         first, second = pair = min(pairs, key=pairs.__getitem__)
         del pairs[pair]

@@ -37,6 +37,7 @@ _NEAR = Fraction(1, 1000)  # how close a witness should come to an end that is o
 _GUESS_TOLERANCE = 1e-10
 _MAX_GUESSED_DENOMINATOR = 20_000  # every float is that near to some fraction with a larger one
 _LARGE = 10  # before a height past this is tried, Z3 is asked whether there is any bound
+_FAR = Fraction(1000)  # how far out a witness should be if there is no bound
 _UNBOUNDED = 10**6  # a summit past this is no guess
 _HOPELESS = 10**30
 _CASES, _STARTS, _ROUNDS = 8, 8, 100
@@ -67,6 +68,8 @@ class Bisection(Narrowing):
                 break
             if outer is None and max([floor, *guesses]) > _LARGE and self._is_unbounded:
                 self.best = replace(self.best, said_unbounded=True)
+                if isinstance(far := self._ask(self._claim(max(floor, _FAR)), 0.1), Measure):
+                    self._witness(far)
                 break
             self._deadline.check()
             height = guesses.pop(0) if guesses else _between(floor, outer)
