@@ -245,4 +245,5 @@ def test_positive_beside_other_conjuncts_names_no_values():
     known = "positive(X, Y, Z) & I(X, Y) & I(X, Y | Z)"
     result = cilogic.prove(f"{known} -> I(X, Z) or I(Z, Y)", any_domain=True)
     assert result.verdict == "refuted" and len({row["world"]["Z"] for row in result.model}) == 3
+    assert cilogic.show(result.goal).startswith(known)
     assert prove("I(Y, X)", "positive(X) & I(X, Y) & P(Y) > 0", any_domain=True).domains == "declared"
