@@ -22,7 +22,7 @@ def test_a_script_that_proves_another_goal_is_found(monkeypatch):
 
 def test_the_commands_agree_with_brute_force():
     counts, faults = commands.run(5 * len(commands.KINDS))
-    assert faults == [] and commands.seldom_decided(counts) == []
+    assert faults == [] and commands.seldom_decided(counts, least=0.6) == []
     assert all(row["decided"] >= 2 for row in counts.values())
 
 
