@@ -55,10 +55,11 @@ def keystrokes(url):
         page.goto(url)
         page.wait_for_selector("#proof iframe")
         page.get_by_label("Script", exact=True).press("ControlOrMeta+a")
-        page.keyboard.insert_text(textbook_proof())
+        before_cursor, reason, rest = textbook_proof().partition(EDITED_REASON)
+        page.keyboard.insert_text(reason + rest)
+        page.keyboard.press("ControlOrMeta+Home")
+        page.keyboard.insert_text(before_cursor)
         page.wait_for_selector("#status.proved")
-        for key in ["ArrowUp"] * 6 + ["End"] + ["ArrowLeft"] * len(EDITED_REASON):
-            page.keyboard.press(key)
         processes = [psutil.Process(), *psutil.Process().children(recursive=True)]
         page.wait_for_selector("#proof .verdict.proved")
         times, before = [], cpu_milliseconds(processes)

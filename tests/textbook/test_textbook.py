@@ -217,12 +217,10 @@ def test_a_line_with_too_much_in_sight_is_refused_at_once():
 
 def test_the_steps_do_not_depend_on_hashing(monkeypatch):
     program = "import cilogic, sys; print(*[cilogic.expand(file).text for file in sys.argv[1:]])"
-    command = [sys.executable, "-c", program, *[HERE / "inputs" / name for name in ("base_rate.cil", "monty_hall.cil")]]
-    outputs = set()
-    for seed in "12":
-        monkeypatch.setenv("PYTHONHASHSEED", seed)
-        outputs.add(subprocess.run(command, capture_output=True, check=True).stdout)
-    assert len(outputs) == 1
+    files = [HERE / "inputs" / name for name in ("base_rate.cil", "monty_hall.cil")]
+    monkeypatch.setenv("PYTHONHASHSEED", "random")
+    other = subprocess.run([sys.executable, "-c", program, *files], capture_output=True, check=True, text=True)
+    assert other.stdout == " ".join(cilogic.expand(file).text for file in files) + "\n"
 
 
 def test_a_found_proof_is_short_and_checks_as_it_is_shown():
