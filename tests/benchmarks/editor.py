@@ -1,6 +1,8 @@
 """How long the language server takes to answer a keystroke: `python -m tests.benchmarks.editor`."""
 
 import tempfile
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 from statistics import median
 from time import perf_counter
@@ -39,7 +41,8 @@ def main(editor):
         texts = [textbook_proof(f"{number}1") + rest for number in range(rounds)]
         size = f"{50 * theorems:,} lines"
         measured(editor, f"keystroke to diagnostics, {size}", [lambda text=text: typed(text) for text in texts])
-        measured(editor, f"completion, {size}", [lambda: editor.about("completion", position=place)] * rounds)
+        last = {"line": texts[0].count("\n") - 1, "character": len(texts[-1].split("\n")[-2])}
+        measured(editor, f"completion, {size}", [partial(editor.about, "completion", position=last)] * rounds)
     editor.change(pigeonhole())
     measured(editor, "completion, during an endless check", [lambda: editor.about("completion", position=place)] * 6)
     start = perf_counter()
@@ -48,7 +51,5 @@ def main(editor):
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        editor = Editor(Path(folder))
-        with editor.server:
-            main(editor)
+    with tempfile.TemporaryDirectory() as folder, closing(Editor(Path(folder))) as editor:
+        main(editor)

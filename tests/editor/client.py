@@ -23,6 +23,12 @@ class Editor:
         self.send("initialized")
         self.send("textDocument/didOpen", textDocument={"uri": self.uri, "languageId": "cil", "version": 0, "text": ""})
 
+    def close(self):
+        """The server's exit status."""
+        self.ask("shutdown")
+        self.send("exit")
+        return self.server.wait(PATIENCE)
+
     def listen(self):
         while header := self.server.stdout.readline():
             while self.server.stdout.readline().strip():

@@ -12,7 +12,7 @@ from cilogic.api.editor import quick_review
 from cilogic.editor.background import Background
 from cilogic.syntax.terminals import KEYWORDS
 from cilogic.workers import Limits
-from tests.editor.client import PATIENCE, ROOT, Editor
+from tests.editor.client import ROOT, Editor
 
 
 @pytest.fixture(scope="module")
@@ -20,9 +20,7 @@ def editor(tmp_path_factory):
     editor = Editor(tmp_path_factory.mktemp("a folder"))
     with editor.server:
         yield editor
-        editor.ask("shutdown")
-        editor.send("exit")
-        assert editor.server.wait(PATIENCE) == 0
+        assert editor.close() == 0
 
 
 def proof(*lines, head="", ending="\n"):

@@ -155,7 +155,9 @@ def test_a_sheet_is_done_offline_after_one_visit_and_a_new_site_is_picked_up(sit
         page.reload()
         expect(page.locator("#documents")).to_contain_text("(solution)")
         expect(page.locator("#offline")).to_be_visible()
-        assert not [path for path in space.asked if "cilogic-python" in path], space.asked
+        # Only the service worker fetches SymPy. The page's own fetches may pass it by while it is being replaced.
+        fetched = {path.rpartition("/")[2] for path in space.asked}
+        assert "texts.zip" in fetched and "sympy.zip" not in fetched
         space.is_down = True
         page.goto(f"{space.url}logic/index.html#course/solutions/01_axioms.cil")
         expect(page.locator("#status")).to_contain_text("Valid")
