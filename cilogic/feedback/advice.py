@@ -156,7 +156,7 @@ class _Inquiry:
     def run(self) -> None:
         """The quicker searches come first. `steps` always holds the best so far, as time may run out."""
         state, formula, cited, is_gap = self.state, self.formula, self.cited, self.line.status == "gap"
-        sound, every = within_reach(state, cited, doubtful=False), within_reach(state, cited, doubtful=True)
+        sound, every = [within_reach(state, formula, cited, doubtful) for doubtful in (False, True)]
         whole, state.deadline = state.deadline, state.deadline.share(0.6)
         with suppress(LimitError):
             step = self._repair(sound)

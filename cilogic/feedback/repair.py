@@ -8,8 +8,9 @@ from itertools import combinations, islice
 from cilogic.elaborate.arithmetic import is_arithmetic, is_linear
 from cilogic.feedback.proof_state import Citable, ProofState
 from cilogic.kernel import RULES
-from cilogic.logic.formulas import Comparison, Formula, Iff, Implies, Independence
+from cilogic.logic.formulas import Comparison, Formula, Iff, Implies, Independence, conjunction
 from cilogic.logic.traversal import leaves
+from cilogic.provers.schedule.relevance import linked_groups
 
 _NEAREST_FACTS = 80
 _CHOICES_OF_CITATIONS = 300
@@ -17,12 +18,15 @@ _CHOICES_OF_CITATIONS = 300
 _SLOW_RULES = ("Poly", "CIdef", "INFO")
 
 
-def within_reach(state: ProofState, cited: Sequence[Citable], doubtful: bool) -> list[Citable]:
-    """The facts to choose citations from: those cited, then the nearest lines, then the premises."""
+def within_reach(state: ProofState, formula: Formula, cited: Sequence[Citable], doubtful: bool) -> list[Citable]:
+    """The facts to choose citations from: those cited, then the nearest lines and the premises that bear on it."""
     others = (fact for fact in reversed(state.facts.values()) if doubtful or not fact.doubts)
     premises = (fact for fact in islice(state.facts.values(), _NEAREST_FACTS) if fact.rule == "Premise")
     found = dict.fromkeys([*cited, *islice(others, _NEAREST_FACTS), *premises])
-    return [fact for fact in found if doubtful or not fact.doubts]
+    subject = conjunction([formula, *[fact.formula for fact in cited]])
+    formulas = [*[fact.formula for fact in found], *state.unnamed[:_NEAREST_FACTS]]
+    related = set(formulas if state.context.network else linked_groups(subject, formulas)[0])
+    return [fact for fact in found if fact.formula in related and (doubtful or not fact.doubts)]
 
 
 def one_step(

@@ -23,7 +23,7 @@ from cilogic.provers.problem import NOT_MINE, Answer, GaveUp, Problem, Prover
 
 
 def decide(problem: Problem, goal: Formula, others: Prover) -> Answer:
-    own, *rest = _groups(goal, problem.context.premises)
+    own, *rest = linked_groups(goal, problem.context.premises)
     if len(rest) < (1 if _names(goal) else 2):
         return NOT_MINE
     answer = others.decide(problem.with_premises(own), goal)
@@ -39,7 +39,7 @@ def decide(problem: Problem, goal: Formula, others: Prover) -> Answer:
 
 
 def bound(problem: Problem, term: Term, upper: bool, others: Prover) -> Bound | Proof | GaveUp:
-    own, *rest = _groups(term, problem.context.premises)
+    own, *rest = linked_groups(term, problem.context.premises)
     if not rest:
         return NOT_MINE
     end = others.bound(problem.with_premises(own), term, upper)
@@ -56,7 +56,7 @@ def _names(node: Syntax) -> set[Hashable]:
     return {*variables_of(node), *(part for part in walk(node) if isinstance(part, Parameter))}
 
 
-def _groups(subject: Syntax, premises: Sequence[Formula]) -> list[list[Formula]]:
+def linked_groups(subject: Syntax, premises: Sequence[Formula]) -> list[list[Formula]]:
     """The subject's group comes first. It also has the premises that name nothing."""
     names = {premise: _names(premise) for premise in premises}
     groups: list[list[Formula]] = []
