@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from cilogic.syntax.parser import parse_formula
     from cilogic.syntax.printer import show
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "CilogicError",

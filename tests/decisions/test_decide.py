@@ -2,7 +2,6 @@
 
 import pickle
 from fractions import Fraction
-from pathlib import Path
 from random import Random
 
 import pytest
@@ -237,11 +236,6 @@ def test_traces_show_the_induction_and_copies_are_checked_again():
         assert "Backward induction" in text
     assert "Drill" in trace.svg() and "<table" in result._repr_html_()
     assert pickle.loads(pickle.dumps(result.proofs["attained"])).goal == result.proofs["attained"].goal
-
-
-@pytest.mark.parametrize("name", ["strategy.cil", "explanation.cil"])
-def test_stored_proofs_open(name):
-    assert cilogic.check(Path(__file__).parents[1] / "stored" / "0.2.0" / name).verdict == "valid"
 
 
 def test_meu_is_one_rule_of_a_strict_proof(command):

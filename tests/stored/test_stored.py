@@ -7,10 +7,11 @@ import pytest
 
 import cilogic
 
-FIRST = Path(__file__).parent / "0.1.0"
+HERE = Path(__file__).parent
+FIRST, SECOND = HERE / "0.1.0", HERE / "0.2.0"
 
 
-@pytest.mark.parametrize("path", sorted(FIRST.glob("*.cil")), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", sorted(HERE.glob("*/*.cil")), ids=lambda path: f"{path.parent.name}/{path.name}")
 def test_scripts(path):
     assert cilogic.check(path, strict=path.stem == "strict").verdict == "valid"
 
@@ -26,16 +27,18 @@ def test_structures():
     assert not cilogic.evaluate(countermodel, "K1(p) >= 1/2 -> K1(K1(p) >= 1/2) = 1")[countermodel.actual]
 
 
-def test_a_graph_and_the_information_rules():
-    assert cilogic.check(FIRST.parent / "0.2.0" / "graph.cil").verdict == "valid"
+@pytest.mark.parametrize(("name", "points"), [("graphs", 16), ("beliefs", 15), ("revision", 13)])
+def test_a_sheet_and_its_solution(name, points):
+    checked = cilogic.check(SECOND / "course" / f"{name}_solution.cil", sheet=SECOND / "course" / f"{name}.cil")
+    assert (checked.report.score, checked.report.max_score) == (points, points)
 
 
 def test_an_enclosure_by_factors():
-    proof = cilogic.check(FIRST.parent / "0.2.0" / "enclosure.cil").proofs["derived"]
+    proof = cilogic.check(SECOND / "enclosure.cil").proofs["derived"]
     assert proof.rules_used >= {"round", "eliminate"}
 
 
 def test_a_student_keeps_the_variant_that_was_handed_out():
-    course = FIRST.parent / "0.2.0" / "course"
+    course = SECOND / "course"
     (report,) = cilogic.grade(course / "sheet.cil", course / "s1.cil", roster=course / "class.csv").submissions
     assert (report.student, report.score, report.max_score) == ("s1", 4, 4)
