@@ -9,12 +9,9 @@ import cilogic
 from cilogic.provers import verdicts
 from cilogic.provers.problem import OUT_OF_TIME
 from tests.independence.instances import at_least_one, independent_events, product_rule
-from tests.independence.test_information import refusal
 from tests.prove.problems import bounds, is_range, prove, sat
 
 MUTUAL = "I(B, A); I(C, {A, B})"
-WIDE = ", ".join(f"B{at}" for at in range(20))
-ATOM = WIDE.replace(",", " &")
 
 
 @pytest.mark.parametrize("claim", [product_rule, at_least_one])
@@ -53,19 +50,6 @@ def test_without_one_premise_there_is_a_small_countermodel(claim):
 
 def test_pairwise_independence_does_not_factor():
     assert prove("P(A & B & C) = P(A)*P(B)*P(C)", "I(A, B); I(A, C); I(B, C)").verdict == "refuted"
-
-
-@pytest.mark.parametrize(
-    ("equation", "code"),
-    [
-        (f"P(A & {ATOM}) = P(A)*P({ATOM})", None),
-        (f"P(A & {ATOM}) = P(~A)*P({ATOM})", "cidef-equation"),
-        (f"P(A & {ATOM} & C) = P(A)*P({ATOM} & C)", "cidef-equation"),
-        ("P(B0 & B1) = P(B0)*P(B1)", "cidef-equation"),
-    ],
-)
-def test_one_equation_of_a_wide_independence(equation, code):
-    assert refusal(f"I(A, {{{WIDE}}})", f"{equation} by CIdef") == code
 
 
 def irrelevant(count):

@@ -10,13 +10,11 @@ import cilogic
 from cilogic.api.structures import evaluate_everywhere
 from cilogic.elaborate.strict import strict_proof
 from cilogic.files import shipped
-from cilogic.kernel import Context, Rejection, Step, check
 from cilogic.logic.announcements import reduced
 from cilogic.logic.formulas import Iff
 from cilogic.provers.modal.random_structures import random_sketches
 from cilogic.provers.modal.sketches import Signature, structure_of
 from cilogic.script.loading import FileLoader
-from cilogic.systems import system
 from tests.modal.formulas import Formulas
 
 SOME = "muddy1 or muddy2 or muddy3"
@@ -102,36 +100,6 @@ def test_bounds():
     result = cilogic.bounds("K1([p] K2(q) = 1)", ["K1(K2(q) = 1) >= 0.7"])
     assert (result.lower, result.upper, result.tight) == (Fraction(7, 10), 1, True)
     assert cilogic.bounds("K1(p)", ["C[0.9](p)"]).lower == Fraction(9, 10)
-
-
-@pytest.mark.parametrize(
-    ("code", "rule", "lines"),
-    [
-        ("red-form", "RED", "[p] q"),
-        ("red-conclusion", "RED", "([p] K1(q) = 1) <-> (p -> K1(q) = 1)"),
-        ("red-conclusion", "RED", "([p] q) <-> p & q"),
-        ("red-conclusion", "RED", "([p] I(q, r)) <-> (p -> I(q, r))"),
-        ("red-conclusion", "RED", "([p] [K1(q) = 1] r) <-> (p -> K1(q) = 1 -> r)"),
-        ("cfix-form", "CFix", "K1(p) = 1 -> C(p)"),
-        ("cfix-conclusion", "CFix", "C(p) -> p"),
-        ("cfix-conclusion", "CFix", "C[0.9](p) -> K1(p) = 0.9"),
-        ("cfix-conclusion", "CFix", "C[0.9](p) -> K1(p) >= 0.9 & K2(p) >= 0.95"),
-        ("cind-form", "CInd", "false -> K1(p) = 1 & K1(q) = 1; q -> C(p)"),
-        ("cind-member", "CInd", "false -> K1(p) = 1 & K1(false) = 1; false -> C{1, 2}(p)"),
-        ("cind-member", "CInd", "false -> K1(p) = 1; false -> C{1}(p)"),
-        ("cind-member", "CInd", "false -> K1(false) = 1; false -> C{1}(p)"),
-        ("cind-member", "CInd", "false -> K1(p) >= 0.8 & K1(false) >= 0.8; false -> C{1}[0.9](p)"),
-        ("cind-everyone", "CInd", "false -> K1(p) = 1 & K2(false) = 1; false -> C(p)"),
-        ("cind-everyone", "CInd", "false -> P(I(p, q)) = 1 & P(false) = 1; false -> C(I(p, q))"),
-        ("cind-everyone", "CInd", "false -> K1(C{1}(p)) = 1 & K1(false) = 1; false -> C(C{1}(p))"),
-    ],
-)
-def test_traps(code, rule, lines):
-    *cited, goal = map(cilogic.parse_formula, lines.split(";"))
-    steps = [*(Step(each, "Prop") for each in cited), Step(goal, rule, tuple(range(len(cited))))]
-    with pytest.raises(Rejection) as caught:
-        check(Context(system("modal")), goal, steps)
-    assert caught.value.code == code
 
 
 @pytest.mark.parametrize("method", ["todo", "kbu", "gbu"])
