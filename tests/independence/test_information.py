@@ -38,6 +38,9 @@ def test_studenys_rule_is_proved_saved_and_traced():
         ("I(A, B | D)", "I(A, B | C); I(A, C | D); I(A, D | B) or I(A, {B, C, D})"),
         ("I(A, B | D)", f"{C5}; P(E) = 0.3"),
         ("I(X, Y | Z) & I(X, Z | Y) -> I(X, Y)", "positive(X, Y, Z)"),
+        ("positive(Y, Z) & I(X, Y | Z) & I(X, Z | Y) -> I(X, {Y, Z})", ""),
+        ("I(X, Y | Z) & I(X, Z | Y) -> (positive(Y, Z) -> I(X, Y))", ""),
+        ("I(X, {Y, Z})", "I(X, Y | Z) & positive(X, Y, Z) & I(X, Z | Y)"),
         ("I(A, B | D)", "I(A, B | C); I(A, C | D); I(A, D | {B, E}); I(A, E | {B, D}); positive(A, B, C, D, E)"),
     ],
 )
@@ -96,6 +99,17 @@ def test_intersection_needs_positivity(command):
         "prove", "I(X, Y)", "-a", "I(X, Y | Z)", "-a", "I(X, Z | Y)", "--positive", "--any-domain", "--json"
     )
     assert (answer.status, answer.json["domains"]) == (0, "any")
+
+
+@pytest.mark.parametrize("supposed", ["positive(X, Y)", "(positive(Y, Z) or I(X, W))", "~positive(Y, Z)"])
+def test_intersection_is_refuted_where_positivity_is_not_supposed(supposed):
+    assert prove(f"{supposed} & I(X, Y | Z) & I(X, Z | Y) -> I(X, {{Y, Z}})", "", any_domain=True).verdict == "refuted"
+
+
+def test_positivity_may_be_supposed_in_ones_own_words():
+    cases = " & ".join(f"P({z} & {y}) > 0" for y in ("~Y", "Y") for z in ("Z", "~Z"))
+    result = prove(f"{cases} & I(X, Y | Z) & I(X, Z | Y) -> I(X, {{Y, Z}})", "")
+    assert (result.verdict, result.system) == ("proved", "information")
 
 
 def graphoid_closure(known, names):

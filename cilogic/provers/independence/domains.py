@@ -5,7 +5,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 
 from cilogic.kernel import Proof
 from cilogic.logic.formulas import And, Independence, Is, conjunction
@@ -13,6 +13,7 @@ from cilogic.logic.positivity import positivity, with_positives
 from cilogic.logic.scopes import Scope
 from cilogic.logic.traversal import Syntax, SyntaxT, children, rebuild, variables_of
 from cilogic.logic.variables import EMPTY, Variable, VariableSet, set_of, union
+from cilogic.provers.independence.purity import outside_positive
 
 # A step by one of these stays an instance of its rule if a variable whose values it does not name gets other values.
 _BLIND = frozenset({"Premise", "Prop", "MP", "SYM", "DEC", "WU", "CON", "TRIV", "INFO", "INT"})
@@ -20,15 +21,7 @@ _BLIND = frozenset({"Premise", "Prop", "MP", "SYM", "DEC", "WU", "CON", "TRIV", 
 
 def with_named_values(*parts: Syntax) -> VariableSet:
     """The variables that stand anywhere but inside `I` and `positive`."""
-    return set_of(node.variable for node in _outside_positive(parts) if isinstance(node, Is))
-
-
-def _outside_positive(parts: Iterable[Syntax]) -> Iterator[Syntax]:
-    pending = list(parts)
-    while pending:
-        yield (node := pending.pop())
-        inside = with_positives(node.operands) if isinstance(node, And) else children(node)
-        pending += [part for part in inside if not isinstance(part, VariableSet)]
+    return set_of(node.variable for node in outside_positive(parts) if isinstance(node, Is))
 
 
 def tied_by(proof: Proof) -> VariableSet:

@@ -3,18 +3,32 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from cilogic.logic.formulas import ZERO, Comparison, Constant, Formula, Independence, conjuncts
+from cilogic.logic.formulas import ZERO, And, Comparison, Constant, Formula, Independence, conjuncts
 from cilogic.logic.positivity import positive_variables, with_positives
-from cilogic.logic.traversal import leaves, variables_of
+from cilogic.logic.traversal import CONNECTIVES, Syntax, children, leaves, variables_of
 from cilogic.logic.variables import VariableSet, set_of
 
 
 def is_pure(*formulas: Formula) -> bool:
     """Whether the formulas speak of independence alone."""
     return all(isinstance(leaf, Independence | Constant) for leaf in leaves(*formulas))
+
+
+def is_pure_or_positive(*formulas: Formula) -> bool:
+    """Whether they speak of independence and `positive` alone."""
+    return all(isinstance(node, (Independence, Constant, *CONNECTIVES)) for node in outside_positive(formulas))
+
+
+def outside_positive(parts: Iterable[Syntax]) -> Iterator[Syntax]:
+    """Every node that is no part of a `positive(...)`."""
+    pending = list(parts)
+    while pending:
+        yield (node := pending.pop())
+        inside = with_positives(node.operands) if isinstance(node, And) else children(node)
+        pending += [part for part in inside if not isinstance(part, VariableSet)]
 
 
 class Positive(NamedTuple):
@@ -34,9 +48,8 @@ def asserted_positive(premises: Iterable[Formula]) -> list[Positive]:
         ):
             pieces[set_of(variables_of(premise))].append(premise)
     for group in pieces.values():
-        if (variables := positive_variables([part for each in group for part in conjuncts(each)])) and len(
-            variables
-        ) > 1:
+        variables = positive_variables([part for each in group for part in conjuncts(each)])
+        if variables and len(variables) > 1:
             found.append(Positive(variables, tuple(group)))
     return found
 

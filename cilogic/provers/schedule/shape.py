@@ -18,7 +18,7 @@ from cilogic.logic.formulas import (
     conjuncts,
 )
 from cilogic.logic.traversal import Syntax, variables_of, walk
-from cilogic.provers.independence.purity import asserted_positive, is_pure, other_premises
+from cilogic.provers.independence.purity import asserted_positive, is_pure, is_pure_or_positive, other_premises
 from cilogic.systems import is_nested
 
 
@@ -31,8 +31,8 @@ class Shape(NamedTuple):
     linear_subject: bool  # the goal or the term
     linear: bool  # the premises too
     variables: int
-    pure_subject: bool  # it is a Boolean combination of independences, or `false`
-    positive: bool  # the premises are such combinations too, but for at least one `positive(...)`
+    pure_subject: bool  # it is a Boolean combination of independences and `positive(...)`, or `false`
+    positive: bool  # some premise is a `positive(...)`, and all else speaks of independence alone
 
     @staticmethod
     def of(premises: tuple[Formula, ...], subject: Formula | Term | None) -> Shape:
@@ -51,7 +51,7 @@ class Shape(NamedTuple):
             linear_subject,
             linear_subject and all(map(_is_linear, nodes)),
             len(variables_of(subject, *premises)),
-            is_pure(subject),
+            is_pure_or_positive(subject),
             bool(positive) and is_pure(subject, *others),
         )
 
