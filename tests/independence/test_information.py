@@ -108,7 +108,7 @@ def test_intersection_is_refuted_where_positivity_is_not_supposed(supposed):
 
 def test_positivity_may_be_supposed_in_ones_own_words():
     cases = " & ".join(f"P({z} & {y}) > 0" for y in ("~Y", "Y") for z in ("Z", "~Z"))
-    result = prove(f"{cases} & I(X, Y | Z) & I(X, Z | Y) -> I(X, {{Y, Z}})", "")
+    result = prove("I(X, {Y, Z})", f"{cases} & I(X, Y | Z) & I(X, Z | Y)")
     assert (result.verdict, result.system) == ("proved", "information")
 
 
