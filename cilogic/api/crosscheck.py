@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from fractions import Fraction
 from functools import reduce
-from itertools import product
 from math import prod
 from operator import and_
 from random import Random
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from cilogic.errors import InternalError
 from cilogic.kernel import Derivation, Proof, Step, Table
+from cilogic.logic.assignments import count_assignments, value_tuples
 from cilogic.logic.formulas import TRUE, Comparison, Formula, Independence, Likelihood, Number, Parameter, conjuncts
 from cilogic.logic.readings import assignment_of
 from cilogic.logic.scopes import Scope
@@ -48,7 +48,7 @@ def _in_network(proof: Proof, network: Network, max_states: int) -> str | None:
     if not all(variable in network.nodes for variable in used):
         return "the proof mentions variables outside the network"
     nodes = network.ancestral(used)
-    if prod(len(variable.values) for variable in nodes) > max_states:
+    if count_assignments(nodes) > max_states:
         return f"the nodes that the proof uses have more than {max_states:,} states"
     parameters = admissible_parameters(network)
     if parameters is None:
@@ -90,7 +90,7 @@ def _is_likeliest(statement: Formula, model: NetworkModel) -> bool:
 
 def _encloses(table: Table, exact: Table) -> bool:
     axes, entries, scale = exact.as_array()
-    for values in product(*[range(len(variable.values)) for variable in axes]) if table.is_rounded else ():
+    for values in value_tuples(axes) if table.is_rounded else ():
         low, high = table.bounds(dict(zip(axes, values, strict=True)))
         entry = entries[values]
         if not low <= min(Fraction(int(entry.numerator), int(entry.denominator) * scale), Fraction(1)) <= high:

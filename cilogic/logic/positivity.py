@@ -5,18 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import product
-from math import prod
 
 from cilogic.errors import LimitError
+from cilogic.logic.assignments import count_assignments
 from cilogic.logic.formulas import ZERO, Comparison, Formula, Likelihood, conjunction, conjuncts, literal
 from cilogic.logic.readings import values_of
 from cilogic.logic.variables import VariableSet, members, set_of
 
 MAX_ASSIGNMENTS = 8192
-
-
-def count_assignments(variables: VariableSet) -> int:
-    return prod(len(variable.values) for variable in variables)
 
 
 @lru_cache(maxsize=16)

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from itertools import islice, product
-from math import prod
+from itertools import islice
 
 from cilogic.kernel import Table
+from cilogic.logic.assignments import assignments, count_assignments
 from cilogic.logic.formulas import Number, Term, literal
 from cilogic.logic.numbers import decimal_text, number_text
 from cilogic.logic.variables import Assignment, set_of
@@ -28,12 +28,11 @@ def table_grid(table: Table, most_rows: int) -> Grid:
     across = axes.pop() if axes and axes[-1] in scope.event and len(axes[-1].values) <= _MOST_COLUMNS else None
     columns = [{across: value} for value in range(len(across.values))] if across else [{}]
     rows = []
-    for values in islice(product(*[range(len(variable.values)) for variable in axes]), most_rows):
-        row = dict(zip(axes, values, strict=True))
+    for row in islice(assignments(axes), most_rows):
         names = [variable.values[value] for variable, value in row.items()]
         rows.append((names, [_cell(table, row | column) for column in columns]))
     notes = []
-    if (count := prod(len(variable.values) for variable in axes)) > most_rows:
+    if (count := count_assignments(axes)) > most_rows:
         notes.append(f"The first {most_rows} of {count:,} rows.")
     if idle := scope.given - set_of(table.axes) - set_of(scope.fixed):
         notes.append(f"The same for all values of {listed(idle)}.")

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
-from itertools import islice, product
+from itertools import islice
 from math import prod
 from typing import TYPE_CHECKING
 
 from cilogic.errors import InternalError
 from cilogic.kernel import Proof
+from cilogic.logic.assignments import value_tuples
 from cilogic.logic.formulas import And, Comparison, Likelihood, Number, Or, literal
 from cilogic.logic.readings import values_of
 from cilogic.logic.variables import Variable
@@ -98,7 +99,7 @@ def induction_grids(solution: BestStrategy) -> Iterator[tuple[str, Grid]]:
     """From the last decision to the first, the numbers that the kernel compared."""
     for decision, (axes, _, mass, worth) in solution.induction.choices.items():
         options, asked, rows = range(len(decision.values)), axes[:0:-1], []
-        for values in islice(product(*[range(len(each.values)) for each in asked]), _SHOWN_ROWS):
+        for values in islice(value_tuples(asked), _SHOWN_ROWS):
             at = values[::-1]
             if weight := mass[(0, *at)] * solution.induction.unit:
                 amounts = [readable_text(Fraction(worth[(option, *at)], weight)) for option in options]

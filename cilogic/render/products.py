@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from itertools import islice, product
+from itertools import islice
 from math import prod
 from typing import TYPE_CHECKING
 
 from cilogic.kernel import Proof, Table
+from cilogic.logic.assignments import assignments, count_assignments
 from cilogic.logic.formulas import And, Comparison, Formula, Likelihood, Number, Term, atom, conjuncts, literal
 from cilogic.logic.readings import assignment_of
 from cilogic.logic.traversal import is_event, variables_of, walk
-from cilogic.logic.variables import Assignment, Variable, members, set_of, union
+from cilogic.logic.variables import Assignment, members, set_of, union
 from cilogic.render.arithmetic import numeral, working
 from cilogic.render.document import Remark
 from cilogic.render.narration import listed
@@ -66,7 +67,7 @@ def _sum_of_products(network: Network, event: Formula, stated: Term | None) -> l
     formula = f"{show(Likelihood(event))} = {'∑ ' if free else ''}{'*'.join(_factor(node, fixed) for node in nodes)}"
     worked = []
     if is_atom and isinstance(stated, Number) and not network.parameters:
-        cases = (fixed | case for case in _assignments(free))
+        cases = (fixed | case for case in islice(assignments(free), _MOST_CASES))
         entries = ([_entry(node, case) for node in nodes] for case in cases)
         numbers = _written_out(entries, stated.value)
         worked.append(Remark("", " ".join(f"= {text}" for text in (numbers, numeral(stated.value)) if text)))
@@ -100,9 +101,9 @@ def table_working(table: Table, cited: Sequence[Table], is_division: bool) -> li
         variable: each.scope.fixed[variable] for each in cited for variable in summed if variable in each.scope.fixed
     }
     free = [variable for variable in summed if variable not in fixed]
-    if not isinstance(stated := table.entry(at), Number) or prod(len(each.values) for each in free) > _MOST_CASES:
+    if not isinstance(stated := table.entry(at), Number) or count_assignments(free) > _MOST_CASES:
         return []
-    terms = [[each.entry(at | fixed | case) for each in cited] for case in _assignments(free)]
+    terms = [[each.entry(at | fixed | case) for each in cited] for case in assignments(free)]
     entries = [[term.value for term in row if isinstance(term, Number)] for row in terms]
     if is_division:
         top, bottom = entries[0] if len(entries[0]) == 2 else [Fraction(0)] * 2
@@ -112,11 +113,6 @@ def table_working(table: Table, cited: Sequence[Table], is_division: bool) -> li
     event, given = ({each: at[each] for each in members(side)} for side in (scope.event, scope.given))
     likelihood = show(Likelihood(atom(event), atom(given) if given else None))
     return [f"{likelihood} = {numbers} = {numeral(stated.value)}"] if numbers else []
-
-
-def _assignments(variables: Sequence[Variable]) -> Iterable[dict[Variable, int]]:
-    cases = product(*[range(len(variable.values)) for variable in variables])
-    return (dict(zip(variables, values, strict=True)) for values in islice(cases, _MOST_CASES))
 
 
 def _written_out(rows: Iterable[list[Fraction]], stated: Fraction, keeps_zeros: bool = False) -> str:

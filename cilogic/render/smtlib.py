@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from fractions import Fraction
 from itertools import product
-from math import prod
 
 from cilogic.errors import InputError, LimitError
 from cilogic.kernel import Context
 from cilogic.logic import algebra
+from cilogic.logic.assignments import count_assignments, value_tuples
 from cilogic.logic.conditions import guards
 from cilogic.logic.formulas import (
     NEGATED,
@@ -65,10 +65,10 @@ def export(context: Context, subject: Formula | Term | None) -> str:
 
 class _Writer:
     def __init__(self, variables: list[Variable]) -> None:
-        if prod(len(variable.values) for variable in variables) > MAX_WORLDS:
+        if count_assignments(variables) > MAX_WORLDS:
             raise LimitError("export-too-large", f"SMT-LIB export lists every world, and at most {MAX_WORLDS:,}")
         self._variables = variables
-        self._worlds = tuple(product(*[range(len(variable.values)) for variable in variables]))
+        self._worlds = tuple(value_tuples(variables))
         weights = (Fraction(1, len(self._worlds)),) * len(self._worlds)
         self._evaluator = BottomUp(measure_structure(Measure(tuple(variables), self._worlds, weights)))
         self._names: dict[object, str] = {}

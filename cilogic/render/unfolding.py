@@ -6,13 +6,13 @@ from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import count, islice
-from math import prod
 
 from cilogic.elaborate.strict import unfold
 from cilogic.elaborate.tables import Expander
 from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import CilogicError
 from cilogic.kernel import RULES, Context, Derivation, Step
+from cilogic.logic.assignments import count_assignments
 from cilogic.logic.formulas import ZERO
 from cilogic.logic.scopes import Scope
 from cilogic.logic.variables import Assignment, members
@@ -117,7 +117,7 @@ class Unfolder:
     def _unfold_table(self, row: TraceRow, index: int, names: Mapping[int, Citation]) -> None:
         step = self.steps[index]
         move = Move(step.statement, step.rule, [self.steps[line].statement for line in step.cited])
-        summands = prod(len(variable.values) for variable in members(move.summed))
+        summands = count_assignments(move.summed)
         table = self.derivation.table(index if row.is_table else step.cited[0])
         if table.is_rounded or step.rule == "eliminate":
             if not row.is_table:
@@ -157,7 +157,7 @@ class Unfolder:
     def _sample(self, index: int) -> tuple[list[Assignment], int]:
         table = self.derivation.table(index)
         free = [variable for variable in members(table.scope.variables) if variable not in table.scope.fixed]
-        size = prod(len(variable.values) for variable in free)
+        size = count_assignments(free)
         first: list[Assignment] = list(islice(table.scope.assignments(), _SMALL_TABLE))
         if self.is_short and size <= _SMALL_TABLE:
             return first, size

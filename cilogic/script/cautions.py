@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from math import prod
 
 from cilogic.kernel.core.propositional import is_tautology
 from cilogic.kernel.core.solver import Solver
+from cilogic.logic.assignments import count_assignments
 from cilogic.logic.formulas import Likelihood, Not
 from cilogic.logic.traversal import is_event, variables_of, walk
 from cilogic.script.document import Script, Theorem
@@ -26,6 +26,6 @@ def cautions(theorem: Theorem, script: Script) -> Iterator[str]:
     likelihoods = [node for node in walk(theorem.goal) if isinstance(node, Likelihood)] if theorem.goal else []
     for condition in dict.fromkeys(likelihood.given for likelihood in likelihoods):
         if condition and is_event(condition):
-            rows = prod(len(variable.values) for variable in variables_of(condition))
+            rows = count_assignments(variables_of(condition))
             if rows <= _MOST_ROWS and is_tautology(Not(condition), lambda: Solver(1)):
                 yield f"`{theorem.name}` says nothing about any likelihood given `{show(condition)}`: that cannot hold"

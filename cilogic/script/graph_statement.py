@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from cilogic.errors import InputError, LimitError, Place
+from cilogic.logic.assignments import count_assignments
 from cilogic.logic.network import Network, Node
-from cilogic.logic.positivity import count_assignments
-from cilogic.logic.variables import Variable, set_of
+from cilogic.logic.variables import Variable
 from cilogic.script.document import Script
 from cilogic.syntax.names import name_text
 from cilogic.syntax.source import Source
@@ -51,7 +51,7 @@ def define_graph(script: Script, arrows: Arrows, source: Source) -> None:
 
 
 def _uniform(variable: Variable, parents: tuple[Variable, ...], place: Place) -> Node:
-    if count_assignments(set_of([*parents, variable])) > MAX_FAMILY_ASSIGNMENTS:
+    if count_assignments([*parents, variable]) > MAX_FAMILY_ASSIGNMENTS:
         message = f"{variable.name} and its parents have more than {MAX_FAMILY_ASSIGNMENTS:,} assignments"
         raise LimitError("graph-too-large", message, place)
     shape = [len(member.values) for member in (*parents, variable)]

@@ -9,7 +9,6 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from math import prod
 from typing import TYPE_CHECKING, Literal, NamedTuple, cast
 
 from cilogic.elaborate import instances
@@ -19,6 +18,7 @@ from cilogic.elaborate.scene import Reason
 from cilogic.elaborate.sight import Fact, Writer
 from cilogic.elaborate.tactics import Substitution, Tactics, needed_steps
 from cilogic.kernel import Context, Proof, Rejection, Step
+from cilogic.logic.assignments import count_assignments
 from cilogic.logic.conditions import guards
 from cilogic.logic.formulas import Formula, Independence, conjuncts
 from cilogic.logic.scopes import Scope
@@ -113,7 +113,7 @@ def _keyed(request: Request) -> _Keyed | None:
 
 
 def _entries(network: Network) -> int:
-    return sum(prod(len(each.values) for each in (node.variable, *node.parents)) for node in network.nodes.values())
+    return sum(count_assignments((node.variable, *node.parents)) for node in network.nodes.values())
 
 
 @lru_cache(maxsize=8)

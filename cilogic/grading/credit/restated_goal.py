@@ -7,13 +7,12 @@ an independence or a product, is an unknown. So the answer needs no search, and 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import product
-from math import prod
 
 from cilogic.elaborate.arithmetic import is_linear
 from cilogic.kernel import Context
 from cilogic.kernel.core.solver import SmtText, Solver
 from cilogic.logic import algebra
+from cilogic.logic.assignments import assignments, count_assignments
 from cilogic.logic.formulas import (
     FALSE,
     ONE,
@@ -65,10 +64,9 @@ def _laws(formulas: Sequence[Formula]) -> list[Formula]:
     symbols = (symbol for each in comparisons for term in algebra.difference(each).numerator for symbol, _ in term)
     terms = [each for each in dict.fromkeys(symbols) if isinstance(each, Likelihood) and is_event(each.event)]
     variables = variables_of(*terms)
-    if prod(len(variable.values) for variable in variables) > _MOST_WORLDS:
+    if count_assignments(variables) > _MOST_WORLDS:
         return []
-    values = product(*(range(len(variable.values)) for variable in variables))
-    worlds = [dict(zip(variables, world, strict=True)) for world in values]
+    worlds = list(assignments(variables))
     laws: list[Formula] = []
     for agent in dict.fromkeys(term.agent for term in terms):
         weights = [Likelihood(atom(world), None, agent) for world in worlds]

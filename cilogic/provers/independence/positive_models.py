@@ -11,9 +11,10 @@ from fractions import Fraction
 from itertools import pairwise, product
 from math import prod
 
+from cilogic.logic.assignments import count_assignments
 from cilogic.logic.formulas import Formula, Independence
 from cilogic.logic.measure import Measure
-from cilogic.logic.positivity import MAX_ASSIGNMENTS, count_assignments
+from cilogic.logic.positivity import MAX_ASSIGNMENTS
 from cilogic.logic.variables import Variable, set_of
 from cilogic.provers.independence.d_separation import open_walk
 from cilogic.provers.independence.small_models import allowed_parities
