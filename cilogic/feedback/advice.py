@@ -19,7 +19,7 @@ from cilogic.kernel import Proof
 from cilogic.logic.formulas import ONE, Comparison, Formula, Is, Likelihood, Not, literal
 from cilogic.logic.measure import Measure
 from cilogic.logic.scopes import Scope
-from cilogic.logic.traversal import leaves, walk
+from cilogic.logic.traversal import leaves, likelihoods_in
 from cilogic.logic.variables import Variable
 from cilogic.provers import models
 from cilogic.provers.problem import GaveUp, Problem
@@ -273,7 +273,7 @@ def _lines(labels: frozenset[str]) -> str:
 
 def _values(model: models.Model, formula: Formula) -> str:
     """What a short line's likelihoods come to in its countermodel."""
-    terms = [part for part in dict.fromkeys(walk(formula)) if isinstance(part, Likelihood)]
+    terms = likelihoods_in(formula)
     if not isinstance(model, Measure) or not 0 < len(terms) <= _MOST_VALUES_SHOWN:
         return ""
     values = {show(term): models.value(model, term) for term in terms}

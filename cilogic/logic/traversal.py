@@ -80,6 +80,11 @@ def walk(*roots: Syntax) -> Iterator[Syntax]:
         pending.extend(reversed(children(node)))
 
 
+def likelihoods_in(*roots: Syntax) -> list[Likelihood]:
+    """Each once, at any depth, in the order in which they are written."""
+    return list(dict.fromkeys(node for node in walk(*roots) if isinstance(node, Likelihood)))
+
+
 def leaves(*formulas: Formula) -> list[Formula]:
     """The parts that the connectives join, left to right, with repeats."""
     found: list[Formula] = []

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from cilogic.kernel.core.propositional import is_tautology
 from cilogic.kernel.core.solver import Solver
 from cilogic.logic.assignments import count_assignments
-from cilogic.logic.formulas import Likelihood, Not
-from cilogic.logic.traversal import is_event, variables_of, walk
+from cilogic.logic.formulas import Not
+from cilogic.logic.traversal import is_event, likelihoods_in, variables_of
 from cilogic.script.document import Script, Theorem
 from cilogic.syntax.printer import show
 
@@ -23,7 +23,7 @@ def cautions(theorem: Theorem, script: Script) -> Iterator[str]:
         line = script.assumed_at.get(premise, 0)
         if line > theorem.source.line and premise not in own:
             yield f"`{theorem.name}` takes `{show(premise)}` as a premise, from the `assume` below it on line {line}"
-    likelihoods = [node for node in walk(theorem.goal) if isinstance(node, Likelihood)] if theorem.goal else []
+    likelihoods = likelihoods_in(theorem.goal) if theorem.goal else []
     for condition in dict.fromkeys(likelihood.given for likelihood in likelihoods):
         if condition and is_event(condition):
             rows = count_assignments(variables_of(condition))

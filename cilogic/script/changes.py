@@ -12,10 +12,10 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
 from cilogic.errors import CilogicError, InputError, LimitError, Place
-from cilogic.logic.formulas import Likelihood, Number, literal
+from cilogic.logic.formulas import Number, literal
 from cilogic.logic.network import Network, Node, node_from_fractions
 from cilogic.logic.readings import values_of
-from cilogic.logic.traversal import Syntax, variables_of, walk
+from cilogic.logic.traversal import Syntax, likelihoods_in, variables_of
 from cilogic.logic.variables import Variable
 from cilogic.script.document import Script
 from cilogic.syntax.names import CHANGE, QUOTED, change_name, unquote
@@ -82,7 +82,7 @@ def change_network(script: Script, statement: Source) -> None:
 
 def require_same_interventions(*stated: Syntax) -> None:
     """In a changed network `P(Crack | Heat)` is `P(Crack | do(Heat))`, so side by side they would mislead."""
-    likelihoods = [node for node in walk(*stated) if isinstance(node, Likelihood)]
+    likelihoods = likelihoods_in(*stated)
     given = variables_of(*[each.given for each in likelihoods if each.given])
     for change in (each for each in given if each.name.startswith("do(")):
         if other := next((each for each in likelihoods if change not in variables_of(each)), None):

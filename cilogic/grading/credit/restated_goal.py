@@ -26,7 +26,7 @@ from cilogic.logic.formulas import (
     atom,
     conjunction,
 )
-from cilogic.logic.traversal import is_event, leaves, variables_of, walk
+from cilogic.logic.traversal import is_event, leaves, likelihoods_in, variables_of
 from cilogic.solvers.events import knowing, truth
 
 _MOST_WORLDS = 256  # with more, each likelihood is an unknown too
@@ -37,7 +37,7 @@ def gives_goal_away(holes: Sequence[Formula], goal: Formula, context: Context) -
     if _follows(context, FALSE, *holes, *context.premises):
         return True
     if _follows(context, goal):  # anything gives a law of probability, so here a hole must at least be about less
-        return likelihoods_in(goal) <= likelihoods_in(*holes)
+        return set(likelihoods_in(goal)).issubset(likelihoods_in(*holes))
     return _follows(context, goal, *holes)
 
 
@@ -53,10 +53,6 @@ def _follows(context: Context, claim: Formula, *given: Formula) -> bool:
 
 def _leaf(text: SmtText, leaf: Formula) -> str:
     return text.comparison(leaf) if isinstance(leaf, Comparison) and is_linear(leaf) else text.constant(leaf, "Bool")
-
-
-def likelihoods_in(*formulas: Formula) -> set[Likelihood]:
-    return {node for node in walk(*formulas) if isinstance(node, Likelihood)}
 
 
 def _laws(formulas: Sequence[Formula]) -> list[Formula]:

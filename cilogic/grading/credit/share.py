@@ -15,13 +15,13 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
-from cilogic.grading.credit.restated_goal import gives_goal_away, likelihoods_in, says_as_much
+from cilogic.grading.credit.restated_goal import gives_goal_away, says_as_much
 from cilogic.grading.credit.trials import ProofStep, Trials
 from cilogic.kernel import Context
 from cilogic.kernel.core.abbreviations import same
 from cilogic.logic.formulas import Formula
 from cilogic.logic.scopes import Scope
-from cilogic.logic.traversal import variables_of, walk
+from cilogic.logic.traversal import likelihoods_in, variables_of, walk
 from cilogic.render.phrases import counted, joined
 from cilogic.script.document import Line, Link, Script, Theorem
 from cilogic.script.matching import Matcher, renamed
@@ -72,8 +72,8 @@ def _only_fills_in_numbers(path: Sequence[ProofStep], goal: Formula) -> bool:
     if not any(map(_is_arithmetic, right)) or any(set(step.named) - _ARITHMETIC - _GIVEN for step in right):
         return False
     claims = [step.statement for step in wrong if step.cited or not step.is_mended]  # the others are laws
-    asked = likelihoods_in(goal)
-    return any(asked and asked <= likelihoods_in(claim) for claim in claims if not isinstance(claim, Scope))
+    asked = set(likelihoods_in(goal))
+    return any(asked and asked.issubset(likelihoods_in(claim)) for claim in claims if not isinstance(claim, Scope))
 
 
 def _count_right(path: Sequence[ProofStep]) -> int:
