@@ -52,6 +52,11 @@ class _Parser(argparse.ArgumentParser):
             hint += "; put brackets round a formula that starts with a minus sign"
         raise InputError("usage", message, hint=hint)
 
+    def _print_message(self, message: str, file: object = None) -> None:
+        """For `--help` and `--version`. The base class ignores a failure to write."""
+        if status := _print(message.removesuffix("\n"), "", 0):
+            self.exit(status)
+
 
 @speaking("command")
 def main(arguments: Sequence[str] | None = None) -> int:

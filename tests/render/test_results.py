@@ -164,7 +164,7 @@ def run_apart(*arguments, stdout, **environment):
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
-@pytest.mark.parametrize("arguments", [["rules"], ["rules", "--json"], ["rules", "absent", "--json"]])
+@pytest.mark.parametrize("arguments", [["rules"], ["rules", "--json"], ["rules", "absent", "--json"], ["--help"]])
 def test_output_that_cannot_be_written_gives_no_verdict(arguments):
     reading, writing = os.pipe()
     os.close(reading)
