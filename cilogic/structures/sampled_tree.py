@@ -25,7 +25,7 @@ from cilogic.logic.traversal import Syntax
 from cilogic.structures.integers import Array
 from cilogic.structures.ratios import term_value
 from cilogic.structures.structure import State, StateSpace
-from cilogic.structures.top_down import likelihoods_in
+from cilogic.structures.top_down import outer_likelihoods
 from cilogic.syntax.printer import show
 
 DEFAULT_SAMPLES = 100
@@ -160,7 +160,7 @@ class SampledTree:
         term, relation, bound = formula.left, formula.relation, formula.right
         if not isinstance(term, Likelihood):
             term, relation, bound = bound, MIRRORED[relation], term
-        if not isinstance(term, Likelihood) or likelihoods_in(bound):
+        if not isinstance(term, Likelihood) or outer_likelihoods(bound):
             raise _unsuitable(formula, "it compares only one likelihood with a number")
         threshold = term_value(bound, NotImplemented, self.space.parameters).at()
         if relation in ("=", "!=") or threshold is None or not 0 < threshold < 1:

@@ -52,10 +52,12 @@ def modal_depth(node: Syntax) -> int:
     return inner + 1 if isinstance(node, Likelihood | Independence | CommonBelief) else inner
 
 
-def likelihoods_in(*terms: Term) -> list[Likelihood]:
+def outer_likelihoods(*terms: Term) -> list[Likelihood]:
     """The outermost likelihoods of some terms."""
     return [
-        part for term in terms for part in ([term] if isinstance(term, Likelihood) else likelihoods_in(*children(term)))
+        part
+        for term in terms
+        for part in ([term] if isinstance(term, Likelihood) else outer_likelihoods(*children(term)))
     ]
 
 
@@ -135,7 +137,7 @@ class TopDown:
 
     def _comparison(self, formula: Comparison) -> Predicate:
         left, right = self._term(formula.left), self._term(formula.right)
-        agents = {self.space.agent_name(term.agent) for term in likelihoods_in(formula.left, formula.right)}
+        agents = {self.space.agent_name(term.agent) for term in outer_likelihoods(formula.left, formula.right)}
 
         def holds(state: State) -> bool:
             first, second = left(state), right(state)
@@ -150,7 +152,7 @@ class TopDown:
         return True
 
     def _term(self, term: Term) -> Callable[[State], TermValue]:
-        functions = {id(part): self._likelihood(part) for part in likelihoods_in(term)}
+        functions = {id(part): self._likelihood(part) for part in outer_likelihoods(term)}
         if isinstance(term, Likelihood):
             return functions[id(term)]
         return lambda state: term_value(term, lambda part: functions[id(part)](state), self.space.parameters)
