@@ -7,9 +7,9 @@ With a forecast of rain, taking the umbrella is worth 18.2 and leaving it 7, so 
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from fractions import Fraction
-from functools import lru_cache, reduce
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from cilogic.kernel.core.abbreviations import same
@@ -31,22 +31,17 @@ from cilogic.logic.formulas import (
     ZERO,
     And,
     Comparison,
-    Constant,
     Formula,
-    Iff,
-    Implies,
     Independence,
     Is,
     Likelihood,
-    Not,
     Number,
-    Or,
     atom,
 )
 from cilogic.logic.frozen import Frozen
 from cilogic.logic.readings import assignment_of
 from cilogic.logic.scopes import Scope
-from cilogic.logic.traversal import variables_of, walk
+from cilogic.logic.traversal import is_event, variables_of, walk
 from cilogic.logic.variables import Variable
 
 if TYPE_CHECKING:
@@ -154,6 +149,7 @@ def _utility_factors(diagram: InfluenceDiagram) -> tuple[list[Factor], int]:
     """A factor for each set of variables that utilities mention, and their denominator. Every decision is in one."""
     import numpy as np
 
+    from cilogic.kernel.tables.events import truth_values
     from cilogic.logic.network import common_scale
 
     unit = common_scale({amount.denominator for amount, _ in diagram.utilities}, 1)
@@ -167,7 +163,7 @@ def _utility_factors(diagram: InfluenceDiagram) -> tuple[list[Factor], int]:
             room -= entries_within(variables, room)
             tables[key] = variables, np.zeros([len(each.values) for each in variables], dtype=object)
         axes, table = tables[key]
-        where = _truth(event, axes) if values is None else tuple([int(values[axis]) for axis in axes])
+        where = truth_values(event, axes) if values is None else tuple([int(values[axis]) for axis in axes])
         table[where] += int(amount.numerator) * (unit // int(amount.denominator))
     ones = np.ones((), dtype=object)
     return [Factor(axes, np.broadcast_to(ones, table.shape), [table]) for axes, table in tables.values()], unit
@@ -177,6 +173,8 @@ def _require_best_rows(diagram: InfluenceDiagram, best: Induction, rows: list[Fo
     """In every situation, the rows must leave each decision some option, and none but the best."""
     import numpy as np
 
+    from cilogic.kernel.tables.events import truth_values
+
     stated: dict[Variable, list[tuple[Formula, dict[Variable, int]]]] = {decision: [] for decision in diagram.knows}
     for row in rows:
         decision, options, situation = _read_row(diagram, row)
@@ -185,7 +183,7 @@ def _require_best_rows(diagram: InfluenceDiagram, best: Induction, rows: list[Fo
         axes = list(dict.fromkeys([*own, *[variable for _, situation in stated[decision] for variable in situation]]))
         entries_within(axes, MAX_SITUATIONS)
         allowed = np.ones([len(axis.values) for axis in axes], dtype=bool)
-        barred = {options: ~_truth(options, [decision]) for options in {options for options, _ in stated[decision]}}
+        barred = {each: ~truth_values(each, [decision]) for each in {options for options, _ in stated[decision]}}
         for options, situation in stated[decision]:
             allowed[(barred[options], *[situation.get(axis, slice(None)) for axis in axes[1:]])] = False
         if not allowed.any(0).all():
@@ -199,29 +197,6 @@ def _read_row(diagram: InfluenceDiagram, row: Formula) -> tuple[Variable, Formul
         case Comparison(Likelihood(options, given, agent), "=", one) if agent == DEFAULT_AGENT and one == ONE:
             decisions, situation = variables_of(options), dict(assigned(given))
             known = diagram.knows.get(decisions[0]) if len(decisions) == 1 else None
-            if known is not None and all(variable in known for variable in situation):
+            if known is not None and is_event(options) and all(variable in known for variable in situation):
                 return decisions[0], options, situation
     raise Rejection("meu-row", "a strategy's row is `P(options of one decision | values that it knows) = 1`")
-
-
-def _truth(event: Formula, axes: Sequence[Variable]) -> NDArray[np.bool_]:
-    """Where the event holds, among all the assignments to the axes."""
-    import numpy as np
-
-    match event:
-        case Is(variable, value):
-            holds = np.zeros([len(axis.values) for axis in axes], dtype=bool)
-            holds[tuple([int(value) if axis is variable else slice(None) for axis in axes])] = True
-            return holds
-        case Constant(truth):
-            return np.full([len(axis.values) for axis in axes], truth, dtype=bool)
-        case Not(operand):
-            return ~_truth(operand, axes)
-        case And(operands) | Or(operands):
-            join = np.logical_and if isinstance(event, And) else np.logical_or
-            return reduce(join, (_truth(operand, axes) for operand in operands))
-        case Implies(antecedent, consequent):
-            return ~_truth(antecedent, axes) | _truth(consequent, axes)
-        case Iff(left, right):
-            return np.equal(_truth(left, axes), _truth(right, axes))
-    raise Rejection("meu-row", "a row's options are an event")

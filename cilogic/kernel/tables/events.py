@@ -15,6 +15,7 @@ from operator import and_, or_
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cilogic.kernel.core.context import Rejection
 from cilogic.logic.formulas import And, Constant, Formula, Iff, Implies, Is, Not, Or
@@ -28,8 +29,15 @@ def truth_table(variable: Variable, event: Formula, given: list[Variable], netwo
     for leaf in leaves(event, *[each.event or Is(each, 0) for each in given]):
         if not (type(leaf) is Constant or (type(leaf) is Is and leaf.variable in network.nodes)):
             raise Rejection("event-nodes", "a truth table is about the network's nodes, and events made of them")
-    shape = table_shape(variable, given)
-    values = dict(zip(given, np.indices(shape[:-1], sparse=True), strict=True))
+    table_shape(variable, given)  # refuses one that is too large
+    holds = truth_values(event, given)
+    return Node(variable, tuple(given), np.stack([holds, ~holds], axis=-1).astype(int).astype(object), 1)
+
+
+def truth_values(event: Formula, given: list[Variable]) -> NDArray[np.bool_]:
+    """Where the event holds, among all the assignments to these variables."""
+    shape = [len(each.values) for each in given]
+    values = dict(zip(given, np.indices(shape, sparse=True), strict=True))
     known = {each.event: values[each] == 0 for each in given if each.event}
 
     def part(formula: Formula) -> Any:
@@ -53,5 +61,4 @@ def truth_table(variable: Variable, event: Formula, given: list[Variable], netwo
                 return reduce(and_ if type(formula) is And else or_, map(part, [*groups, *rest]))
         raise Rejection("event-unsettled", "the condition lacks a part of the event")
 
-    holds = np.broadcast_to(from_parts(event), shape[:-1])
-    return Node(variable, tuple(given), np.stack([holds, ~holds], axis=-1).astype(int).astype(object), 1)
+    return np.broadcast_to(from_parts(event), shape)
