@@ -5,14 +5,14 @@ import pytest
 from cilogic.kernel import Context, Step, check
 from cilogic.syntax.parser import parse_formula
 from cilogic.systems import system
-from tests.kernel.steps import code_of
+from tests.kernel import steps
 
 
-def outcome(rule, lines, name="modal"):
+def outcome(rule, lines):
     """`lines` is the cited tautologies and then the conclusion, with `;` between them."""
     *cited, goal = map(parse_formula, lines.split(";"))
-    steps = [*(Step(each, "Prop") for each in cited), Step(goal, rule, tuple(range(len(cited))))]
-    return code_of(check, Context(system(name)), goal, steps)
+    proof = [*(Step(each, "Prop") for each in cited), Step(goal, rule, tuple(range(len(cited))))]
+    return steps.code_of(check, Context(system("modal")), goal, proof)
 
 
 @pytest.mark.parametrize(
@@ -58,3 +58,8 @@ def outcome(rule, lines, name="modal"):
 )
 def test_single_steps(code, rule, lines):
     assert outcome(rule, lines) == code
+
+
+@pytest.mark.parametrize(("cited", "code"), [("C(A)", "accepted"), ("C(B)", "cfix-conclusion"), ("A", "cfix-form")])
+def test_cfix_may_cite_its_antecedent(cited, code):
+    assert steps.outcome("CFix", f"{cited}; K1(A) = 1", name="modal") == code

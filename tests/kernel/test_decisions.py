@@ -2,17 +2,18 @@
 
 from fractions import Fraction
 
+import numpy as np
 import pytest
 
 import cilogic
-from cilogic.errors import LimitError
 from cilogic.kernel import Context, Derivation, Rejection
-from cilogic.kernel.decisions import elimination
-from cilogic.kernel.decisions.explanations import likeliest
+from cilogic.kernel.decisions import elimination, strategies
+from cilogic.kernel.decisions.explanations import likeliest, maximum
 from cilogic.logic.formulas import And
 from cilogic.logic.influence import InfluenceDiagram, Utility
 from cilogic.syntax.vocabulary import Vocabulary
 from cilogic.systems import system
+from tests.kernel.steps import code_of
 
 # D sees S, which tells something of H. It causes W. Matching H is worth 10, and W costs 1.
 DIAGRAM = cilogic.load_diagram(
@@ -48,7 +49,8 @@ def outcome(context, goal, rule, cited):
         derivation.add(goal, rule, *lines)
     except Rejection as rejection:
         return rejection.code
-    assert derivation.finish(goal).uses_network
+    proof = derivation.finish(goal)
+    assert proof.uses_network and proof.premises_used == context.premises
     return "accepted"
 
 
@@ -106,6 +108,8 @@ def test_a_decision_has_a_markov_axiom_and_no_table():
     assert outcome(context, formula("I(D, {H, S, Never, W} | S)"), "Ax", []) == "ax-markov"
     assert outcome(context, formula("P(D) = 0.5"), "Ax", []) == "no-network"
     assert outcome(Context(system("decision")), formula(f"{utility()} <= 8"), "MEU", []) == "no-diagram"
+    axioms = list(DIAGRAM.table_axioms())
+    assert len(axioms) == 12 and formula("P(W | D) = 0.5") in axioms and formula("P(D) = 0.5") not in axioms
 
 
 def test_only_whole_markov_axioms_are_cited():
@@ -153,6 +157,16 @@ def test_mpe_states_no_more_than_its_bound():
     context, cited = Context(system("decision"), (), network), list(map(network.markov_axiom, (seen, hidden)))
     assert outcome(context, goal, "MPE", cited) == "accepted"
     assert outcome(context, And(goal, formula("P(H) = 1")), "MPE", cited) == "mpe-form"
+    assert outcome(context, formula("P(H | S) = 0.8"), "MPE", cited) == "mpe-form"
+    assert outcome(context, goal, "MPE", [*cited, formula("P(H) = 0.5")]) == "order-citation"
+    assert maximum(network, ((seen, 0),), frozenset([hidden]), (seen, hidden))[:2] == (Fraction("0.4"), Fraction("0.5"))
+
+
+def test_a_guess_is_no_node():
+    """Or it could not be independent of the network, and the bound would say nothing."""
+    network = cilogic.check(text="network\nP(A) = 0.3\nP(guess_A) = 0.6\nend\n").scripts[0].network
+    goal = likeliest(network, ((network.by_name["A"], 1),), (), Fraction("0.7"))
+    assert goal == cilogic.parse_formula("P(~A) = 0.7 & (I(guess__A, {A, guess_A}) -> P(A <-> guess__A) <= 0.7)")
 
 
 def test_tables_with_parameters_cannot_be_compared(tmp_path):
@@ -164,7 +178,30 @@ def test_tables_with_parameters_cannot_be_compared(tmp_path):
         InfluenceDiagram(network, {}, [Utility(Fraction(1), formula("H"))])
 
 
-def test_the_kernel_keeps_its_own_limit(monkeypatch):
-    monkeypatch.setattr(elimination, "MAX_BYTES", 100)
-    with pytest.raises(LimitError):
-        explained({"H": 0, "S": 0}, {}, "0.4", "S H")
+@pytest.mark.parametrize(("limit", "size"), [("MAX_BYTES", 4 * 80 + 2 * 81), ("MAX_AXES", 2)])
+def test_the_limits_of_one_elimination(limit, size, monkeypatch):
+    """The products have 4 entries of 3 bits, and then 2 entries of 5 bits."""
+    order = [NAMES["S"], NAMES["H"]]
+    for allowed, expected in ((size, "accepted"), (size - 1, "proof-too-large")):
+        monkeypatch.setattr(elimination, limit, allowed)
+        assert code_of(elimination.eliminate, [DIAGRAM.network.nodes[each] for each in order], {}, order) == expected
+
+
+def test_all_the_utilities_share_one_limit(monkeypatch):
+    for allowed, expected in ((4 + 2, "accepted"), (5, "proof-too-large")):
+        monkeypatch.setattr(strategies, "MAX_SITUATIONS", allowed)
+        assert code_of(strategies.induction.__wrapped__, DIAGRAM, (), tuple(map(NAMES.get, "HWDS"))) == expected
+
+
+def test_what_a_prover_reads_of_backward_induction():
+    best = strategies.induction(DIAGRAM, (), tuple(map(NAMES.get, "HWDS")))
+    axes, is_best, mass, worth = best.choices[NAMES["D"]]
+    assert axes == (NAMES["D"], NAMES["S"]) and is_best.tolist() == [[True, False], [False, True]]
+    assert (worth * Fraction(1, best.unit) / mass).tolist() == [[7.5, 1.5], [2, 8]]
+    with pytest.raises(ValueError, match="read-only"):  # the kernel reads the same array later
+        is_best[0, 1] = True
+
+
+def test_an_array_is_narrowed_only_where_all_its_layers_agree():
+    assert elimination.narrowed(np.array([[1, 2], [1, 2]], object)).tolist() == [[1, 2]]
+    assert elimination.narrowed(np.array([[1, 2], [1, 3]], object)).tolist() == [[1, 2], [1, 3]]

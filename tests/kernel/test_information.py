@@ -3,7 +3,10 @@
 import pytest
 
 from cilogic.kernel import Context, Derivation, Rejection
+from cilogic.logic.positivity import with_positives
+from cilogic.logic.variables import VariableSet, members
 from cilogic.syntax.parser import parse_formula, parse_term
+from cilogic.syntax.printer import show
 from cilogic.systems import system
 from tests.prove.problems import listed
 
@@ -45,7 +48,11 @@ def refusal(premises, line):
         ("", "I(A, B | A) by INFO", None),
         ("", "I(A, A) by INFO", "info-sum"),
         ("", "I(A, B) -> I(B, A) by INFO", None),
+        ("I(A, B)", "I(A, C | B) -> I(A, {B, C}) by INFO", None),
         (f"{INTERSECTION}; positive(Y, Z)", "I(X, {Y, Z}) by INT", None),
+        ("I(X, Y | {Z, W}); I(X, Z | {Y, W}); positive(Y, Z, W)", "I(X, {Y, Z} | W) by INT", None),
+        ("I(X, Y | {Z, W}); I(X, Z | {Y, W}); positive(Y, Z, W)", "I(X, {Y, Z}) by INT", "int-conclusion"),
+        ("I(X, {Y, W} | {Z, W}); I(X, Z | {Y, W}); positive(Y, Z, W)", "I(X, {Y, Z, W} | W) by INT", "int-premises"),
         (f"{INTERSECTION}; positive(X, Y, Z, W)", "I(X, {Y, Z}) by INT", None),
         (INTERSECTION, "I(X, {Y, Z}) by INT", "int-positive"),
         (f"{INTERSECTION}; positive(X, Y)", "I(X, {Y, Z}) by INT", "int-positive"),
@@ -95,3 +102,23 @@ def test_every_assignment_must_be_possible(fourth, code):
 )
 def test_one_equation_of_a_wide_independence(equation, code):
     assert refusal(f"I(A, {{{WIDE}}})", f"{equation} by CIdef") == code
+
+
+@pytest.mark.parametrize(
+    ("text", "fewest", "expected"),
+    [
+        ("A & B & P(X) > 0 & P(~X) > 0 & C", 1, "A; B; {X}; C"),
+        ("P(X) > 0 & P(~X) > 0 & A", 2, "P(X) > 0; P(~X) > 0; A"),
+        ("P(X & Y) > 0 & P(X & ~Y) > 0 & P(~X & Y) > 0 & P(~X & ~Y) > 0", 2, "{X, Y}"),
+        ("P(X & Y) > 0 & P(X & ~Y) > 0 & P(~X & Y) > 0 & A", 2, None),
+        ("P(X & Y) > 0 & P(~X & Y) > 0 & P(X & ~Y) > 0 & P(~X & ~Y) > 0", 2, None),
+        ("P(X) > 0 & P(~X) >= 0", 1, None),
+    ],
+)
+def test_only_what_positive_abbreviates_is_printed_as_it(text, fewest, expected):
+    parts = parse_formula(text).operands
+    found = [
+        "{" + ", ".join(each.name for each in members(part)) + "}" if isinstance(part, VariableSet) else show(part)
+        for part in with_positives(parts, fewest)
+    ]
+    assert found == (expected.split("; ") if expected else list(map(show, parts)))

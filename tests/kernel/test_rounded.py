@@ -51,6 +51,9 @@ sum-fixed: P(B | Z, A=true) by KIND; f(B | Z) by eliminate 0 5
 not-a-likelihood: f(A, B | Z) by eliminate 0 2; P(A | Z) by sum 5
 not-a-likelihood: f(A, B | Z) by eliminate 0 2; P(A & B | Z=0) = 1/21 by entry 5
 not-a-likelihood: f(Z | A) by KIND
+not-a-likelihood: f(A, Z) by chain 0 1
+not-a-likelihood: f(A, B | Z) by eliminate 0 2; P(Z) by combine 1 0; P(A, B, Z) by chain 5 6
+not-a-likelihood: f(A, B | Z) by eliminate 0 2; P(Z) by combine 1 0; P(A, B, Z) by chain 6 5
 """
 BOUNDS = """
 accepted: 0.333333333333 <= P(A) <= 0.333333333334 by entry 0; P(A) > 0 by entry 0; P(Z=2 | A) = 0 by entry 1

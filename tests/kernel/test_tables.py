@@ -7,9 +7,11 @@ from random import Random
 
 import numpy as np
 import pytest
+from flint import fmpq
 
 import cilogic
 from cilogic.kernel import Context, Derivation, Step, check
+from cilogic.kernel.tables.exact import Exact
 from cilogic.logic.formulas import Parameter
 from cilogic.logic.network import Network, node_from_fractions
 from cilogic.logic.scopes import Scope, scope_of
@@ -229,3 +231,25 @@ def test_changing_the_fixed_values_afterwards_changes_no_table():
     line = derivation.add(scope_of([Z], [A], evidence), "load")
     evidence[A] = 1
     assert code_of(derivation.add, formula("P(Z=0 | ~A) = 1/2"), "entry", line) == "entry-scope"
+
+
+def test_a_scope_lists_only_what_agrees_with_its_fixed_values():
+    assert list(scope_of([Z], [A], {Z: 1, C: 0}).assignments()) == [{Z: 1, A: 0}, {Z: 1, A: 1}]
+
+
+@pytest.mark.parametrize(
+    ("top", "bottom", "expected"),
+    [
+        (([1, 2], 10, True), ([4], 10, True), "1/4 1/2"),
+        (([1, 2], 10, True), ([4], 5, True), "1/8 1/4"),
+        (([1, 2], 10, True), ([0], 10, True), "0 0"),
+        (([1, 2], 10, True), ([4, 0], 10, True), "1/4 0"),
+        (([1, 2], 1, True), ([fmpq(5, 2)], 1, False), "2/5 4/5"),
+        (([fmpq(1, 2), 2], 1, False), ([4], 1, True), "1/8 1/2"),
+    ],
+)
+def test_a_quotient_of_exact_numbers(top, bottom, expected):
+    top, bottom = (Exact(np.array(entries, object), *rest) for entries, *rest in (top, bottom))
+    found = top.over(bottom)
+    assert [str(NETWORK.term(entry, found.scale).value) for entry in found.entries] == expected.split()
+    assert not found.is_whole or all(type(entry) is int for entry in found.entries)

@@ -56,3 +56,15 @@ def test_an_interruption_leaves_no_half_made_variable(monkeypatch):
         Variable("interrupted")
     assert kept.tb is not None
     assert [variable.name for variable in members(set_of([Variable("interrupted")]))] == ["interrupted"]
+
+
+def test_only_a_pair_of_values_has_a_true_one():
+    domains = [("no", "yes"), ("True", "False"), ("yes", "no", "Yes"), ("a", "b")]
+    assert [Variable("V", domain).true_value for domain in domains] == [1, 0, None, None]
+
+
+def test_members_come_in_a_natural_order():
+    names = ["A", "A2", "A10", "AX", "AY", "B"]
+    assert [variable.name for variable in members(set_of(map(Variable, names)))] == names
+    shown = "set_of([Variable('A'), Variable('Z', ('0', '1'))])"
+    assert repr(set_of([Variable("A"), Variable("Z", "01")])) == shown
