@@ -1,4 +1,4 @@
-"""What keeps the oldest versions that we claim working. The README has the command that tests on them."""
+"""What keeps the oldest versions that we claim working. docs/architecture.md says how to test on them."""
 
 import ast
 import re

@@ -1,4 +1,4 @@
-"""The prover for premises that amount to an interval network. docs/credal.md has the method."""
+"""The prover for premises that amount to an interval network. docs/methods.md has the method."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The complete prover for Boolean combinations of linear likelihood formulas. docs/linear.md has the method."""
+"""The complete prover for Boolean combinations of linear likelihood formulas. docs/methods.md has the method."""
 
 from __future__ import annotations
 

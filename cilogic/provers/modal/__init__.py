@@ -1,4 +1,4 @@
-"""The prover for `modal` and `knowledge`. docs/modal.md has the method, and says where it is complete."""
+"""The prover for `modal` and `knowledge`. docs/methods.md has the method."""
 
 from __future__ import annotations
 

@@ -1,1 +1,1 @@
-"""Derivations from a Bayesian network, whether it is given or stated as premises. docs/networks.md has the method."""
+"""Derivations from a Bayesian network, whether it is given or stated as premises. docs/methods.md has the method."""

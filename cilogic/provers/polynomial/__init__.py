@@ -1,6 +1,6 @@
 """The prover for `poly`: Boolean combinations of polynomial comparisons, independences and events.
 
-docs/polynomial.md has the method.
+docs/methods.md has the method.
 """
 
 from __future__ import annotations
