@@ -17,15 +17,14 @@ from cilogic.elaborate.tactics import Tactics, Weight
 from cilogic.kernel import Context, Step
 from cilogic.logic import algebra
 from cilogic.logic.formulas import (
-    TRUE,
     ZERO,
-    And,
     Comparison,
     Formula,
     Likelihood,
     Number,
     atom,
     conjuncts,
+    joint_event,
     negative,
     quotient,
 )
@@ -82,7 +81,7 @@ def weakened(tactics: Tactics, bounds: Formula, line: int) -> int:
 
 def _read(tactics: Tactics, bounds: Formula, table: int) -> int:
     term = cast(Conditional, conditional(conjuncts(bounds)[0])).likelihood
-    values = dict(values_of(And(term.event, term.given or TRUE), tactics.scope(table).variables) or ())
+    values = dict(values_of(joint_event(term), tactics.scope(table).variables) or ())
     return weakened(
         tactics, bounds, tactics.add(Comparison(term, "=", tactics.table(table).entry(values)), "entry", table)
     )
@@ -92,7 +91,7 @@ def _by_cases(tactics: Tactics, statement: Formula, is_bounds: bool, count: Call
     """An entry `P(a | b) = c`, or bounds on it, from the values of `P(a & b)` and `P(b)`."""
     claims = [cast(Conditional, conditional(part)) for part in conjuncts(statement)]
     term, value = claims[0].likelihood, claims[0].bound
-    joint = term.event if term.given is None else And(term.event, term.given)
+    joint = joint_event(term)
     line = _mass(tactics, joint, count)
     if term.given is not None:
         condition = _mass(tactics, term.given, count)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from cilogic.elaborate.sight import Fact, Writer
 from cilogic.elaborate.tactics import Tactics
-from cilogic.logic.formulas import Independence
+from cilogic.logic.formulas import Independence, swapped
 from cilogic.logic.variables import Variable, VariableSet
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ def narrowed(fact: Fact, wanted: Independence, rules: frozenset[str]) -> Writer 
     """`wanted` from one independence, by those of SYM, DEC and WU that are among the rules."""
     if not isinstance(known := fact.formula, Independence) or not known.given <= wanted.given:
         return None
-    mirrored = _mirrored(wanted)
+    mirrored = swapped(wanted)
     plans = [
         _plan(known, [wanted]),
         _plan(known, [None, wanted]),
@@ -53,7 +53,7 @@ def _plan(known: Independence, moves: Sequence[Independence | None]) -> list[tup
     steps = []
     for move in moves:
         if move is None:
-            steps.append((known := _mirrored(known), "SYM"))
+            steps.append((known := swapped(known), "SYM"))
             continue
         moved = known.right & (move.given - known.given)
         kept = known.right & (move.right | moved)
@@ -86,7 +86,7 @@ class _Search:
 
     def _candidates(self, wanted: Independence, depth: int) -> Iterator[Fact]:
         yield from self.facts
-        for side in (wanted, _mirrored(wanted)):
+        for side in (wanted, swapped(wanted)):
             if "TRIV" in self.rules:
                 yield _step(Independence(side.left, side.given, side.given), "TRIV")
             for first, second in self._halves(side) if depth else ():
@@ -104,10 +104,6 @@ class _Search:
             for cut in dict.fromkeys(cuts):
                 if cut and right - cut:
                     yield Independence(wanted.left, cut, given), Independence(wanted.left, right - cut, given | cut)
-
-
-def _mirrored(known: Independence) -> Independence:
-    return Independence(known.right, known.left, known.given)
 
 
 def _step(statement: Independence, rule: str, *cited: Fact) -> Fact:

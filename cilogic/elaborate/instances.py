@@ -9,7 +9,6 @@ from itertools import combinations, islice, permutations
 from typing import TYPE_CHECKING, TypeAlias
 
 from cilogic.elaborate.independence import markov_axioms, narrowed
-from cilogic.elaborate.ledger import opposite
 from cilogic.elaborate.partitions import partition
 from cilogic.elaborate.scene import Reach, Reason, Scene, Source, Turn
 from cilogic.elaborate.sight import Fact, Sight, Writer, terms_of
@@ -33,6 +32,7 @@ from cilogic.logic.formulas import (
     atom,
     conjunction,
     conjuncts,
+    opposite,
     product,
     scaled,
     total,

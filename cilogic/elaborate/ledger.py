@@ -14,7 +14,7 @@ from typing import TypeAlias
 
 from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import LimitError
-from cilogic.logic.formulas import DEFAULT_AGENT, And, Formula, Not
+from cilogic.logic.formulas import DEFAULT_AGENT, And, Formula, opposite
 from cilogic.logic.readings import value_of
 from cilogic.solvers.deadline import Deadline
 
@@ -23,10 +23,6 @@ MAX_LAWS = 1_000_000
 _Tactic: TypeAlias = Callable[..., int]
 Law: TypeAlias = tuple[_Tactic, tuple[Formula, ...]]  # a planned line: the tactic that will write it, and its events
 _LINES: dict[_Tactic, int] = {Tactics.equal: 2, Tactics.impossible: 6}  # the other laws take one
-
-
-def opposite(case: Formula) -> Formula:
-    return case.operand if isinstance(case, Not) and not isinstance(case.operand, Not) else Not(case)
 
 
 class Ledger:

@@ -11,10 +11,19 @@ from collections.abc import Sequence
 from math import inf
 from typing import TypeAlias
 
-from cilogic.elaborate.ledger import Ledger, opposite
+from cilogic.elaborate.ledger import Ledger
 from cilogic.elaborate.tactics import Tactics
 from cilogic.logic import algebra
-from cilogic.logic.formulas import DEFAULT_AGENT, Comparison, Formula, Likelihood, conjunction, conjuncts, literal
+from cilogic.logic.formulas import (
+    DEFAULT_AGENT,
+    Comparison,
+    Formula,
+    Likelihood,
+    conjunction,
+    conjuncts,
+    literal,
+    opposite,
+)
 from cilogic.logic.variables import Assignment
 from cilogic.solvers.deadline import Deadline
 from cilogic.solvers.events import forced_values

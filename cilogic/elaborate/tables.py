@@ -21,7 +21,19 @@ from cilogic.errors import InternalError, LimitError
 from cilogic.kernel import Derivation, Proof, Step
 from cilogic.kernel.tables.steps import covers
 from cilogic.logic import algebra
-from cilogic.logic.formulas import TRUE, ZERO, And, Comparison, Formula, Likelihood, Not, Product, atom, negative
+from cilogic.logic.formulas import (
+    TRUE,
+    ZERO,
+    And,
+    Comparison,
+    Formula,
+    Likelihood,
+    Not,
+    Product,
+    atom,
+    joint_event,
+    negative,
+)
 from cilogic.logic.readings import conditional, values_of
 from cilogic.logic.scopes import Scope
 from cilogic.logic.variables import Assignment, Variable, VariableSet, members, union
@@ -137,8 +149,8 @@ class Expander:
         """An entry of a truth table: `e & g` is a contradiction, or else it is equivalent to g."""
         tactics, term = self.tactics, _term(equation)
         if equation.right == ZERO:
-            return tactics.add_up(equation, [(1, tactics.impossible(_joint(term)))])
-        lines = self._identify(1, _joint(term), term.given or TRUE)
+            return tactics.add_up(equation, [(1, tactics.impossible(joint_event(term)))])
+        lines = self._identify(1, joint_event(term), term.given or TRUE)
         return tactics.add_up(equation, lines if term.given is not None else [*lines, (1, tactics.certain())])
 
     def _under(self, table: int, given: VariableSet, facts: list[int]) -> Callable[[Assignment], int]:
@@ -178,7 +190,7 @@ class Expander:
         """`P(x | g) = Σ P(x & y | g)`, over the values y of the dropped variables."""
         choices = product(*[range(len(variable.values)) for variable in dropped])
         lines = [summand({**values, **dict(zip(dropped, each, strict=True))}) for each in choices]
-        laws = partition(self.tactics, _joint(_term(equation)), [_joint(self._term(line)) for line in lines])
+        laws = partition(self.tactics, joint_event(_term(equation)), [joint_event(self._term(line)) for line in lines])
         return self.tactics.add_up(equation, laws + [(1, line) for line in lines])
 
     def _chain(self, equation: Comparison, factor: int, marginal: int) -> int:
@@ -192,16 +204,16 @@ class Expander:
         if tactics.comparison(marginal).right != ZERO:
             return self._two_entries(equation, joint, negative(equation.right), marginal, term)
         # The condition has probability 0, and so has each part of it.
-        condition = _joint(self._term(marginal))
+        condition = joint_event(self._term(marginal))
         rest = And(condition, Not(term.event))
-        laws = partition(tactics, condition, [_joint(term), rest])
+        laws = partition(tactics, condition, [joint_event(term), rest])
         at_most = tactics.add_up(Comparison(term, "<=", ZERO), [(-1, marginal), *laws, (1, tactics.nonnegative(rest))])
-        return tactics.add(equation, "Prop", at_most, tactics.nonnegative(_joint(term)))
+        return tactics.add(equation, "Prop", at_most, tactics.nonnegative(joint_event(term)))
 
     def _two_entries(self, equation: Comparison, first: int, weight: Weight, marginal: int, factor: Likelihood) -> int:
         """The first line plus a multiple of the marginal, once `x & g & h` and `g & h` are each written one way."""
-        joints = self._identify(1, _joint(_term(equation)), _joint(self._term(first)))
-        conditions = self._identify(weight, factor.given or TRUE, _joint(self._term(marginal)))
+        joints = self._identify(1, joint_event(_term(equation)), joint_event(self._term(first)))
+        conditions = self._identify(weight, factor.given or TRUE, joint_event(self._term(marginal)))
         return self.tactics.add_up(equation, [(1, first), (weight, marginal), *joints, *conditions])
 
     def _entry(self, statement: Formula, table: int) -> int:
@@ -210,16 +222,16 @@ class Expander:
         if claim is None:
             raise InternalError("lost-entry", "the kernel accepted an entry that cannot be read")
         tactics, term = self.tactics, claim.likelihood
-        line = self._line(table, dict(values_of(_joint(term), self._scope(table).variables) or ()))
+        line = self._line(table, dict(values_of(joint_event(term), self._scope(table).variables) or ()))
         known = tactics.comparison(line)
         if known == statement:
             return line
-        lines = [(1, line), *self._identify(1, _joint(term), _joint(_term(known)))]
+        lines = [(1, line), *self._identify(1, joint_event(term), joint_event(_term(known)))]
         if term.given is not None:
             lines += self._identify(negative(known.right), term.given, _term(known).given or TRUE)
             if _term(known).given is None:  # the step says `| true`
                 lines.append((negative(known.right), tactics.certain()))
-        return restated(tactics, statement, _joint(term), lines)
+        return restated(tactics, statement, joint_event(term), lines)
 
     def _identify(self, weight: Weight, first: Formula, second: Formula) -> list[tuple[Weight, int]]:
         return [] if first == second else [(weight, self.tactics.equal(first, second))]
@@ -230,7 +242,3 @@ class Expander:
 
 def _term(equation: Comparison) -> Likelihood:
     return cast("Likelihood", equation.left)
-
-
-def _joint(term: Likelihood) -> Formula:
-    return term.event if term.given is None else And(term.event, term.given)

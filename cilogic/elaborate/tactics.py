@@ -24,6 +24,7 @@ from cilogic.logic.formulas import (
     Term,
     conjunction,
     number,
+    swapped,
 )
 from cilogic.logic.scopes import Scope
 from cilogic.logic.traversal import SyntaxT
@@ -129,8 +130,7 @@ class Tactics(Derivation):
         return lines[0] if len(lines) == 1 else self.add(conjunction(map(self.formula, lines)), "Prop", *lines)
 
     def symmetric(self, line: int) -> int:
-        known = self.independence(line)
-        return self.add(Independence(known.right, known.left, known.given), "SYM", line)
+        return self.add(swapped(self.independence(line)), "SYM", line)
 
     def weaken(self, line: int, right: VariableSet, given: VariableSet | None = None) -> int:
         """From `I(X, Y | Z)`, by DEC and WU, `I(X, right | given)`. Steps that change nothing are left out."""

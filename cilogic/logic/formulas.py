@@ -239,6 +239,30 @@ def conjuncts(formula: Formula) -> tuple[Formula, ...]:
     return formula.operands if isinstance(formula, And) else (formula,)
 
 
+def opposite(formula: Formula) -> Formula:
+    """`~a` for a, and a for `~a`."""
+    return formula.operand if isinstance(formula, Not) and not isinstance(formula.operand, Not) else Not(formula)
+
+
+def negation(comparison: Comparison) -> Comparison:
+    """`x >= y` for `x < y`."""
+    return Comparison(comparison.left, NEGATED[comparison.relation], comparison.right)
+
+
+def orientation(comparison: Comparison) -> int:
+    """1 or -1. Left minus right, times this, is the side that is said to be greater less the other."""
+    return -1 if comparison.relation in ("<", "<=") else 1
+
+
+def joint_event(term: Likelihood) -> Formula:
+    """`a & b` for `P(a | b)`."""
+    return term.event if term.given is None else And(term.event, term.given)
+
+
+def swapped(statement: Independence) -> Independence:
+    return Independence(statement.right, statement.left, statement.given)
+
+
 def independence(left: Iterable[Variable], right: Iterable[Variable], given: Iterable[Variable] = ()) -> Independence:
     return Independence(set_of(left), set_of(right), set_of(given))
 

@@ -14,7 +14,6 @@ from typing import cast
 
 from cilogic.elaborate.arithmetic import is_identity
 from cilogic.elaborate.instances import partitions
-from cilogic.elaborate.ledger import opposite
 from cilogic.elaborate.scene import Reason, Scene, Source, Turn
 from cilogic.elaborate.sight import Fact, Sight, terms_of
 from cilogic.elaborate.tactics import Tactics
@@ -33,6 +32,7 @@ from cilogic.logic.formulas import (
     conjunction,
     conjuncts,
     disjunction,
+    opposite,
 )
 from cilogic.logic.readings import conditional
 from cilogic.logic.traversal import CONNECTIVES, children, is_event, leaves, walk

@@ -7,9 +7,8 @@ import pytest
 import cilogic
 from cilogic.elaborate.premises import stated_facts
 from cilogic.kernel import Context, Proof
-from cilogic.logic.formulas import Not, disjunction
+from cilogic.logic.formulas import Not, disjunction, negation
 from cilogic.provers import modal
-from cilogic.provers.linear.certificates import negation
 from cilogic.provers.problem import Problem
 from cilogic.provers.refute import ClauseWriter, Conflict, NewLemmas, Refutation, Refuter
 from cilogic.solvers.deadline import Deadline

@@ -8,7 +8,18 @@ from cilogic.elaborate.premises import Justification
 from cilogic.errors import LimitError
 from cilogic.kernel import Proof
 from cilogic.logic import algebra
-from cilogic.logic.formulas import ZERO, Comparison, Formula, Independence, Likelihood, Not, Relation, atom
+from cilogic.logic.formulas import (
+    ZERO,
+    Comparison,
+    Formula,
+    Independence,
+    Likelihood,
+    Not,
+    Relation,
+    atom,
+    negation,
+    orientation,
+)
 from cilogic.logic.traversal import leaves, variables_of
 from cilogic.provers import linear
 from cilogic.provers.credal.case_splits import CasePlan
@@ -16,7 +27,6 @@ from cilogic.provers.credal.forms import CERTAINTY, Form, form_of
 from cilogic.provers.credal.interval_question import IntervalQuestion
 from cilogic.provers.credal.points import Point, crossing
 from cilogic.provers.independence.lemmas import polarities
-from cilogic.provers.linear.certificates import negation
 from cilogic.provers.models import Model
 from cilogic.provers.problem import NOT_MINE, GaveUp
 from cilogic.solvers.rationals import combination
@@ -72,8 +82,8 @@ def _settle(question: IntervalQuestion, comparison: Comparison) -> Justification
 
 
 def _form(question: IntervalQuestion, comparison: Comparison) -> Form:
-    sign = -1 if comparison.relation in ("<", "<=") else 1
-    return combination((sign, form_of(question.network, algebra.difference(comparison).numerator)))
+    form = form_of(question.network, algebra.difference(comparison).numerator)
+    return combination((orientation(comparison), form))
 
 
 def _wanted(question: IntervalQuestion, goal: Formula) -> list[Comparison]:

@@ -23,6 +23,7 @@ from cilogic.logic.formulas import (
     Term,
     conjunction,
     literal,
+    orientation,
     scaled,
     total,
 )
@@ -87,11 +88,10 @@ class FormLines:
 
         A `<=` or `<` is read as right minus left.
         """
-        sign = -1 if comparison.relation in ("<=", "<") else 1
         parts: list[tuple[Exact, Form]] = []
         equations: Weighted = []
         for monomial, coefficient in algebra.difference(comparison).numerator.items():
-            weight = sign * rational(coefficient)
+            weight = orientation(comparison) * rational(coefficient)
             terms = [term for term, _ in monomial if isinstance(term, Likelihood)]
             form, line = self._event(terms[0].event) if terms else (CERTAINTY, None)
             parts.append((weight, form))

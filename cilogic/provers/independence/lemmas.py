@@ -17,7 +17,6 @@ from cilogic.elaborate.tactics import Tactics
 from cilogic.kernel import Proof
 from cilogic.logic.formulas import (
     DEFAULT_AGENT,
-    NEGATED,
     ONE,
     WEAK,
     Comparison,
@@ -30,6 +29,7 @@ from cilogic.logic.formulas import (
     atom,
     conjunction,
     conjuncts,
+    negation,
 )
 from cilogic.logic.readings import conditional, values_of
 from cilogic.logic.traversal import CONNECTIVES, Syntax, children, variables_of, walk
@@ -127,7 +127,7 @@ class Lemmas:
         if self._problem.context.system.implications:
             for part, truth in self._parts:
                 if isinstance(part, Comparison):
-                    assumed = part if truth else Comparison(part.left, NEGATED[part.relation], part.right)
+                    assumed = part if truth else negation(part)
                     bounds.setdefault(assumed, (assumed,))
         cases = [(), *[(hypothesis,) for hypothesis in self._hypotheses], tuple(self._hypotheses)]
         for case in dict.fromkeys(cases):

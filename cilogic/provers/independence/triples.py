@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from cilogic.elaborate.tactics import Tactics
-from cilogic.logic.formulas import Independence
+from cilogic.logic.formulas import Independence, swapped
 from cilogic.logic.variables import VariableSet, set_of, variables_at
 
 
@@ -58,10 +58,6 @@ class Triple(NamedTuple):
     def fails_for_parity(self, variables: int) -> bool:
         """Whether it fails where all variables are fair coins, but for a bias in the parity of these."""
         return bool(variables & self.left and variables & self.right and not variables & ~self.variables)
-
-
-def swapped(statement: Independence) -> Independence:
-    return Independence(statement.right, statement.left, statement.given)
 
 
 def symmetric(tactics: Tactics, line: int) -> int:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 from fractions import Fraction
 
-from cilogic.logic.formulas import TRUE, Formula, Term
-from cilogic.provers.linear.certificates import Farkas, negation
+from cilogic.logic.formulas import TRUE, Formula, Term, negation
+from cilogic.provers.linear.certificates import Farkas
 from cilogic.provers.linear.deciding import LinearSearch
 from cilogic.provers.linear.theory import Found, LinearConflict
 from cilogic.provers.models import Model

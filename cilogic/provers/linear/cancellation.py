@@ -12,9 +12,9 @@ from itertools import islice
 from random import Random
 from typing import cast
 
-from cilogic.elaborate.ledger import Ledger, opposite
+from cilogic.elaborate.ledger import Ledger
 from cilogic.errors import InternalError
-from cilogic.logic.formulas import Formula, conjunction, conjuncts
+from cilogic.logic.formulas import Formula, conjunction, conjuncts, opposite
 from cilogic.logic.traversal import depth, leaves
 from cilogic.solvers.diagrams import NEVER, Event, Events
 

@@ -18,13 +18,14 @@ from cilogic.errors import InternalError, LimitError
 from cilogic.logic import algebra
 from cilogic.logic.formulas import (
     DEFAULT_AGENT,
-    NEGATED,
     TRUE,
     Comparison,
     Formula,
     Likelihood,
     Term,
     disjunction,
+    negation,
+    orientation,
     scaled,
     total,
 )
@@ -59,14 +60,10 @@ def sum_of(comparison: Comparison) -> dict[Formula, int | Fraction]:
     form = algebra.linear(comparison)
     if form is None:
         raise InternalError("not-linear", "the linear prover was given a comparison that is not linear")
-    sign = -1 if comparison.relation in ("<", "<=") else 1
+    sign = orientation(comparison)
     terms = {likelihood.event: sign * value for likelihood, value in form.coefficients.items()}
     terms[TRUE] = terms.get(TRUE, 0) - sign * form.bound
     return terms
-
-
-def negation(comparison: Comparison) -> Comparison:
-    return Comparison(comparison.left, NEGATED[comparison.relation], comparison.right)
 
 
 def write_clause(
@@ -128,7 +125,7 @@ def _whole(farkas: Farkas) -> tuple[dict[Comparison, Fraction], dict[Formula, in
 def _of_certainty(comparison: Comparison, agent: str) -> int | Fraction:
     """The coefficient of a `P(true)` that the comparison itself mentions."""
     value = algebra.difference(comparison).numerator.get(frozenset([(Likelihood(TRUE, None, agent), 1)]), 0)
-    return -value if comparison.relation in ("<", "<=") else value
+    return orientation(comparison) * value
 
 
 def _plan(events: Events, terms: dict[Formula, int]) -> Ledger:

@@ -8,8 +8,20 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
 
-from cilogic.logic.formulas import FALSE, ZERO, Comparison, Formula, Iff, Likelihood, Term, disjunction, scaled, total
-from cilogic.provers.linear.certificates import Farkas, negation, write_clause
+from cilogic.logic.formulas import (
+    FALSE,
+    ZERO,
+    Comparison,
+    Formula,
+    Iff,
+    Likelihood,
+    Term,
+    disjunction,
+    negation,
+    scaled,
+    total,
+)
+from cilogic.provers.linear.certificates import Farkas, write_clause
 from cilogic.provers.modal.programs import Exclusion, Program, signed_terms
 from cilogic.provers.refute import ClauseWriter, Conflict, Refutation
 

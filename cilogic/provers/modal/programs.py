@@ -24,6 +24,7 @@ from cilogic.logic.formulas import (
     Not,
     conjunction,
     number,
+    orientation,
     scaled,
     total,
 )
@@ -65,7 +66,7 @@ def linear_form(comparison: Comparison) -> algebra.Linear:
 
 def signed_terms(comparison: Comparison) -> dict[Likelihood, int | Fraction]:
     """The likelihoods of the side that the comparison says is greater, less those of the other."""
-    sign = -1 if comparison.relation in ("<", "<=") else 1
+    sign = orientation(comparison)
     return {term: sign * value for term, value in linear_form(comparison).coefficients.items()}
 
 

@@ -25,6 +25,7 @@ from cilogic.logic.formulas import (
     Number,
     Relation,
     atom,
+    joint_event,
 )
 from cilogic.logic.variables import Assignment
 from cilogic.provers.networks.likelihoods import DerivedValue, UnderCondition
@@ -99,7 +100,7 @@ class Enclosing(UnderCondition):
                 line = tactics.add(Comparison(Likelihood(given), "=", ZERO), "Prop", above, below)
                 return DerivedValue(None, line, None)
             self.possible = tactics.add_up(Comparison(Likelihood(given), ">", ZERO), [(1, above)])
-        (least, above), (most, below) = self._mass_bounds(term.event if given is None else And(term.event, given))
+        (least, above), (most, below) = self._mass_bounds(joint_event(term))
         lower: list[tuple[Weight, int]] = [(1, above)]
         upper: list[tuple[Weight, int]] = [(1, below)]
         if self._condition_mass is None:

@@ -18,8 +18,18 @@ from cilogic.errors import LimitError
 from cilogic.kernel import Context
 from cilogic.kernel.core.solver import Solver
 from cilogic.logic import algebra
-from cilogic.logic.formulas import ZERO, Comparison, Implies, Likelihood, Number, Relation, conjunction, disjunction
-from cilogic.provers.linear.certificates import Farkas, negation, write_clause
+from cilogic.logic.formulas import (
+    ZERO,
+    Comparison,
+    Implies,
+    Likelihood,
+    Number,
+    Relation,
+    conjunction,
+    disjunction,
+    negation,
+)
+from cilogic.provers.linear.certificates import Farkas, write_clause
 from cilogic.provers.polynomial.cases import Case, reading
 from cilogic.provers.polynomial.forms import degree
 from cilogic.provers.polynomial.identities import Identity

@@ -32,12 +32,12 @@ from cilogic.logic.formulas import (
     conjunction,
     conjuncts,
     disjunction,
+    negation,
     number,
 )
 from cilogic.logic.measure import Measure
 from cilogic.logic.traversal import is_event, leaves
 from cilogic.logic.variables import Assignment, Variable
-from cilogic.provers.linear.certificates import negation
 from cilogic.provers.polynomial.cases import Case, reading
 from cilogic.provers.polynomial.conflicts import RealConflict, by_identity, by_solver
 from cilogic.provers.polynomial.forms import Form, monic
