@@ -8,7 +8,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from cilogic.elaborate.sight import Fact, Writer
+from cilogic.elaborate.premises import Justification
+from cilogic.elaborate.sight import Fact
 from cilogic.elaborate.tactics import Tactics
 from cilogic.logic.formulas import Independence, swapped
 from cilogic.logic.variables import Variable, VariableSet
@@ -26,7 +27,7 @@ def markov_axioms(network: Network, variables: Iterable[Variable]) -> Iterator[F
             yield _step(network.markov_axiom(variable), "Ax")
 
 
-def narrowed(fact: Fact, wanted: Independence, rules: frozenset[str]) -> Writer | None:
+def narrowed(fact: Fact, wanted: Independence, rules: frozenset[str]) -> Justification | None:
     """`wanted` from one independence, by those of SYM, DEC and WU that are among the rules."""
     if not isinstance(known := fact.formula, Independence) or not known.given <= wanted.given:
         return None
@@ -64,7 +65,7 @@ def _plan(known: Independence, moves: Sequence[Independence | None]) -> list[tup
     return steps
 
 
-def derived(wanted: Independence, facts: Sequence[Fact], rules: frozenset[str]) -> Writer | None:
+def derived(wanted: Independence, facts: Sequence[Fact], rules: frozenset[str]) -> Justification | None:
     """`wanted` from the facts by these rules, with as few contractions as will do."""
     search = _Search([fact for fact in facts if isinstance(fact.formula, Independence)], rules)
     depths = range(MAX_CONTRACTIONS + 1 if "CON" in rules else 1)
@@ -75,9 +76,9 @@ class _Search:
     def __init__(self, facts: list[Fact], rules: frozenset[str]) -> None:
         self.facts, self.rules = facts, rules
         self.known = [fact.formula for fact in facts if isinstance(fact.formula, Independence)]
-        self.found: dict[tuple[Independence, int], Writer | None] = {}
+        self.found: dict[tuple[Independence, int], Justification | None] = {}
 
-    def find(self, wanted: Independence, depth: int) -> Writer | None:
+    def find(self, wanted: Independence, depth: int) -> Justification | None:
         if (wanted, depth) not in self.found and len(self.found) < MAX_SUBGOALS:
             self.found[wanted, depth] = None
             ways = (narrowed(fact, wanted, self.rules) for fact in self._candidates(wanted, depth))

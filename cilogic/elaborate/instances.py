@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from cilogic.elaborate.independence import markov_axioms, narrowed
 from cilogic.elaborate.partitions import partition
+from cilogic.elaborate.premises import Justification
 from cilogic.elaborate.scene import Reach, Reason, Scene, Source, Turn
-from cilogic.elaborate.sight import Fact, Sight, Writer, terms_of
+from cilogic.elaborate.sight import Fact, Sight, terms_of
 from cilogic.elaborate.tactics import Tactics
 from cilogic.logic import algebra
 from cilogic.logic.formulas import (
@@ -323,7 +324,7 @@ def _introspection(scene: Scene) -> Iterator[Fact]:
                 yield axiom(Implies(belief, Comparison(Likelihood(belief, None, term.agent), "=", ONE)), "Intro")
 
 
-def _by_rule(formula: Formula, rule: str, *cited: Fact) -> Writer:
+def _by_rule(formula: Formula, rule: str, *cited: Fact) -> Justification:
     return lambda tactics: tactics.once(formula, rule, *[fact.write(tactics) for fact in cited])
 
 

@@ -34,6 +34,11 @@ def stated_facts(premises: Iterable[Formula]) -> dict[Formula, Justification]:
     return {part: partial(cite, part=part, premise=premise) for part, premise in stated(premises).items()}
 
 
+def proof_of(goal: Formula, justify: Justification, context: Context) -> Proof:
+    tactics = Tactics(context)
+    return tactics.conclude(goal, justify(tactics))
+
+
 def transplant(proof: Proof, context: Context, facts: Facts) -> Proof:
     """The proof in another context, in which `facts` justify those of its premises that are premises no longer."""
     if proof.context == context:

@@ -16,8 +16,9 @@ from typing import NamedTuple
 
 from cilogic.elaborate import arithmetic, instances
 from cilogic.elaborate.independence import derived
+from cilogic.elaborate.premises import Justification
 from cilogic.elaborate.scene import Reach, Reason, Scene, Turn
-from cilogic.elaborate.sight import Fact, Sight, Writer, terms_of
+from cilogic.elaborate.sight import Fact, Sight, terms_of
 from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import LimitError
 from cilogic.kernel.extensions.definition import equations
@@ -98,7 +99,7 @@ class Routine:
             for term in terms
         )
 
-    def steps(self, reasons: Sequence[Reason]) -> Writer | None:
+    def steps(self, reasons: Sequence[Reason]) -> Justification | None:
         """What writes the statement's steps, if it follows with these reasons."""
         if all(reason.is_law for reason in reasons) and self.is_refuted:
             return None
@@ -166,7 +167,7 @@ class Routine:
         there = arithmetic.by_sums(self.sight, goal, [fact])
         return bool(there) and arithmetic.by_sums(self.sight, fact.formula, [Fact(goal, fact.write)]) is not None
 
-    def _conjunction(self, goal: Formula, forms: list[_Form]) -> Writer | None:
+    def _conjunction(self, goal: Formula, forms: list[_Form]) -> Justification | None:
         writers = []
         for part in conjuncts(goal):
             if (write := self._part(part, forms)) is None:
@@ -174,7 +175,7 @@ class Routine:
             writers.append(write)
         return partial(joined, writers, self.background.rules)
 
-    def _part(self, goal: Formula, forms: list[_Form]) -> Writer | None:
+    def _part(self, goal: Formula, forms: list[_Form]) -> Justification | None:
         if stated := _stating(goal, self.facts):
             return stated
         if isinstance(goal, Independence):
@@ -189,7 +190,7 @@ class Routine:
         named = {form.reason.name for form in forms}
         return self.background.rules - (_SEMIGRAPHOID - named)
 
-    def _independence(self, goal: Independence, forms: list[_Form]) -> Writer | None:
+    def _independence(self, goal: Independence, forms: list[_Form]) -> Justification | None:
         if write := derived(goal, self._supplied(goal, forms, self.facts), self._rules(forms)):
             return write
         names = {form.reason.name for form in forms}
@@ -206,7 +207,7 @@ class Routine:
             proved.append(Fact(equation, cache(write)))
         return lambda tactics: tactics.add(goal, "CIdef", *[fact.write(tactics) for fact in proved[-len(wanted) :]])
 
-    def _dependence(self, denied: Independence, forms: list[_Form]) -> Writer | None:
+    def _dependence(self, denied: Independence, forms: list[_Form]) -> Justification | None:
         """One product equation that fails is enough."""
         if not {"CIdef", "Prop"} <= self.background.rules or all(
             form.reason.name not in _PRODUCT_RULES for form in forms
@@ -219,7 +220,7 @@ class Routine:
 
     def _arithmetic(
         self, goal: Formula, forms: list[_Form], known: list[Fact], about: Formula | None = None
-    ) -> Writer | None:
+    ) -> Justification | None:
         multiplies = "Poly" in self.background.rules
         if not arithmetic.is_linear(goal) and not multiplies:
             return None
@@ -316,7 +317,7 @@ class Routine:
         terms = self.sight.distinct([goal, self.statement, *[fact.formula for fact in facts]])
         return Scene(goal, self.sight, facts, terms, reach, self._rules(forms), self.from_cited)
 
-    def _from_facts(self, facts: list[Fact], premise: Formula) -> Writer | None:
+    def _from_facts(self, facts: list[Fact], premise: Formula) -> Justification | None:
         """A lemma's premise. That a theorem has probability 1, and a contradiction 0, goes without saying."""
         if isinstance(premise, Independence):
             return derived(premise, facts, self._rules([]))
@@ -338,7 +339,7 @@ class Routine:
         return None if used is None else partial(arithmetic.conclude, sight=sight, goal=premise, used=used)
 
 
-def joined(writers: Sequence[Writer], rules: frozenset[str], tactics: Tactics) -> int:
+def joined(writers: Sequence[Justification], rules: frozenset[str], tactics: Tactics) -> int:
     """The conjunction of what they write."""
     lines = [write(tactics) for write in writers]
     if len(lines) == 1 or "Prop" in rules:
@@ -350,7 +351,7 @@ def _is_equation(formula: Formula) -> bool:
     return isinstance(formula, Comparison) and formula.relation == "="
 
 
-def _stating(formula: Formula, facts: Sequence[Fact]) -> Writer | None:
+def _stating(formula: Formula, facts: Sequence[Fact]) -> Justification | None:
     return next((fact.write for fact in facts if fact.formula == formula), None)
 
 
@@ -369,11 +370,11 @@ def _parts(fact: Fact, rules: frozenset[str]) -> Iterator[Fact]:
             yield Fact(part, partial(_taken, part, "Prop" if "Prop" in rules else "Ineq", whole))
 
 
-def _denial(denied: Independence, equation: Formula, failure: Writer, tactics: Tactics) -> int:
+def _denial(denied: Independence, equation: Formula, failure: Justification, tactics: Tactics) -> int:
     return tactics.add(Not(denied), "Prop", failure(tactics), tactics.add(Implies(denied, equation), "CIdef"))
 
 
-def _taken(part: Formula, rule: str, whole: Writer, tactics: Tactics) -> int:
+def _taken(part: Formula, rule: str, whole: Justification, tactics: Tactics) -> int:
     return tactics.add(part, rule, whole(tactics))
 
 

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from enum import IntEnum, auto
 from typing import NamedTuple, TypeAlias
 
-from cilogic.elaborate.sight import Fact, Sight, Writer
+from cilogic.elaborate.premises import Justification
+from cilogic.elaborate.sight import Fact, Sight
 from cilogic.logic.formulas import Formula, Likelihood
 
 
@@ -38,7 +39,7 @@ class Scene:
     terms: list[Likelihood]  # in sight, one spelling of each
     reach: Reach
     rules: frozenset[str]  # that may be used
-    from_cited: Callable[[Formula], Writer | None]  # proves a lemma's premise, if it follows
+    from_cited: Callable[[Formula], Justification | None]  # proves a lemma's premise, if it follows
 
 
 Source: TypeAlias = Callable[[Scene], Iterable[Fact]]  # a rule's or a lemma's instances for the terms in sight

@@ -6,11 +6,12 @@ unknown as `P(B & A)`.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from functools import lru_cache, reduce
 from math import inf
-from typing import NamedTuple, TypeAlias, cast
+from typing import NamedTuple, cast
 
+from cilogic.elaborate.premises import Justification
 from cilogic.elaborate.tactics import Tactics
 from cilogic.kernel.core.abbreviations import unfold
 from cilogic.logic.algebra import Polynomial, Unknown
@@ -20,14 +21,12 @@ from cilogic.solvers.deadline import Deadline
 from cilogic.solvers.diagrams import ALWAYS, Event, Events
 from cilogic.solvers.refutations import Sum
 
-Writer: TypeAlias = Callable[[Tactics], int]  # adds the steps for a formula, and returns its line
-
 
 class Fact(NamedTuple):
     """A formula that a line may use. It costs no step unless it turns out to be needed."""
 
     formula: Formula
-    write: Writer
+    write: Justification
 
 
 @lru_cache(maxsize=4096)

@@ -13,9 +13,10 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, cast
 
 from cilogic.elaborate import instances
 from cilogic.elaborate.arithmetic import is_linear
+from cilogic.elaborate.premises import Justification
 from cilogic.elaborate.routine import Background, Routine
 from cilogic.elaborate.scene import Reason
-from cilogic.elaborate.sight import Fact, Writer
+from cilogic.elaborate.sight import Fact
 from cilogic.elaborate.tactics import Substitution, Tactics, needed_steps
 from cilogic.kernel import Context, Proof, Rejection, Step
 from cilogic.logic.assignments import count_assignments
@@ -144,7 +145,7 @@ class _Draft(Tactics):
 
 
 def _routine(request: Request) -> Routine:
-    def given(line: int) -> Writer:
+    def given(line: int) -> Justification:
         return lambda _: line
 
     cited = [Fact(formula, given(line)) for line, formula in enumerate(request.cited)]

@@ -7,8 +7,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from cilogic.elaborate.premises import Facts, Justification, cite, discharge, stated_facts
-from cilogic.elaborate.tactics import Tactics
+from cilogic.elaborate.premises import Facts, Justification, cite, discharge, proof_of, stated_facts
 from cilogic.kernel import Proof
 from cilogic.logic.formulas import Formula, Implies, Independence, Not, conjunction, conjuncts
 from cilogic.logic.positivity import positivity, with_positives
@@ -35,10 +34,8 @@ def decide(problem: Problem, goal: Formula) -> Proof | GaveUp:
     if not any(isinstance(leaf, Independence) for leaf in leaves(*undecided)):
         return NOT_MINE
     if isinstance(goal, Independence) and all(isinstance(fact, Independence) for fact in facts):
-        if not (justify := _derivation(problem, facts, positive, goal)):
-            return _UNDERIVED
-        tactics = Tactics(context)
-        return tactics.conclude(goal, justify(tactics))
+        justify = _derivation(problem, facts, positive, goal)
+        return proof_of(goal, justify, context) if justify else _UNDERIVED
     found = Refuter(problem.deadline).find(_Theory(problem, positive), [Not(goal), *facts])
     if isinstance(found, Refutation):
         return ClauseWriter(context, goal, problem.deadline).prove(found, facts)
@@ -69,8 +66,7 @@ class _Theory:
         positive, hypotheses = self._positive + asserted_positive(supposed), [*supposed, *held]
         for wanted in denied:
             if justify := _derivation(self._problem, stated_facts(held), positive, wanted):
-                supposing = Tactics(self._problem.assuming(*hypotheses).context)
-                proof = supposing.conclude(wanted, justify(supposing))
+                proof = proof_of(wanted, justify, self._problem.assuming(*hypotheses).context)
                 used = tuple(each for each in proof.premises_used if each in hypotheses)
                 lemma = Implies(conjunction(used), wanted)
                 return NewLemmas({lemma: partial(discharge, proof=proof, hypotheses=used)})

@@ -12,9 +12,8 @@ from functools import partial
 from itertools import combinations, islice, product
 from math import prod
 
-from cilogic.elaborate.premises import Facts, Justification, discharge, stated_facts
+from cilogic.elaborate.premises import Facts, Justification, discharge, proof_of, stated_facts
 from cilogic.elaborate.tactics import Tactics
-from cilogic.kernel import Proof
 from cilogic.logic.formulas import (
     DEFAULT_AGENT,
     ONE,
@@ -190,8 +189,7 @@ class Lemmas:
 
     def _add(self, formula: Formula, justify: Justification, hypotheses: tuple[Formula, ...]) -> None:
         def hypothetical(tactics: Tactics) -> int:
-            inner = Tactics(self._problem.assuming(*hypotheses).context)
-            proof: Proof = inner.conclude(formula, justify(inner))
+            proof = proof_of(formula, justify, self._problem.assuming(*hypotheses).context)
             return discharge(tactics, proof, hypotheses)
 
         if hypotheses:

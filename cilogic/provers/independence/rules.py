@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from cilogic.elaborate.premises import Facts
+from cilogic.elaborate.premises import Facts, proof_of
 from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import LimitError
 from cilogic.kernel import Proof
@@ -29,8 +29,7 @@ def decide(problem: Problem, goal: Formula, more: Facts | None = None) -> Proof 
     failure = _UNDERIVED if "CON" in problem.context.system.rules else NOT_MINE
     lemmas = Lemmas(problem, goal, [Not(goal), *premises])
     if isinstance(goal, Independence) and (justify := lemmas.reasoner.derivation(goal)):
-        tactics = Tactics(problem.context)
-        return tactics.conclude(goal, justify(tactics))
+        return proof_of(goal, justify, problem.context)
     if all(isinstance(formula, Independence) for formula in (goal, *premises)):
         return failure
     stages = _Stages(problem, goal, more)
