@@ -7,10 +7,11 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, S
 from heapq import heapify, heappop, heappush
 from math import prod
 from random import Random
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from cilogic.logic.variables import Variable
 
+Member = TypeVar("Member")
 Elimination: TypeAlias = dict[int, frozenset[int]]  # the nodes in order, each with its neighbours when it goes
 
 _HOPELESS = 2**64  # entries
@@ -38,6 +39,17 @@ class Graph:
             if node in found:
                 found.update(self.parents[node])
         return found
+
+
+def linked(start: Iterable[Member], groups: Collection[Set[Member]]) -> set[Member]:
+    """The start, and all that a chain of overlapping groups joins to it: {a, b} and {b, c} join c to a."""
+    found, size = set(start), None
+    while size != len(found):
+        size = len(found)
+        for group in groups:
+            if not found.isdisjoint(group):
+                found |= group
+    return found
 
 
 def bits(mask: int) -> Iterator[int]:

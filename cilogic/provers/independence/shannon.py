@@ -23,6 +23,7 @@ from cilogic.logic.variables import members, union
 from cilogic.provers.independence.triples import Triple, unmask
 from cilogic.solvers import lp
 from cilogic.solvers.deadline import Deadline
+from cilogic.solvers.graphs import bits, linked
 
 MAX_VARIABLES = 10  # of which those that always stand together count as one
 
@@ -79,13 +80,9 @@ def find_identity(premises: Sequence[Independence], goal: Independence, deadline
 
 def _relevant(triples: dict[Independence, Triple], target: Triple) -> dict[Independence, Triple]:
     """The premises that a chain of shared variables links to the goal."""
-    linked, before = target.variables, 0
-    while linked != before:
-        before = linked
-        for triple in triples.values():
-            if triple.variables & linked:
-                linked |= triple.variables
-    return {fact: triple for fact, triple in triples.items() if triple.variables & linked and not triple.is_trivial}
+    indices = {fact: set(bits(triple.variables)) for fact, triple in triples.items()}
+    reached = linked(bits(target.variables), indices.values())
+    return {fact: triple for fact, triple in triples.items() if indices[fact] <= reached and not triple.is_trivial}
 
 
 def _blocks(triples: Sequence[Triple]) -> list[int]:

@@ -22,7 +22,7 @@ from cilogic.logic.network import Network
 from cilogic.logic.numbers import decimal_text
 from cilogic.logic.variables import Variable
 from cilogic.solvers.deadline import Deadline
-from cilogic.solvers.graphs import Graph, minimum_fill
+from cilogic.solvers.graphs import Graph, linked, minimum_fill
 
 MAX_ENTRIES = 30_000_000  # in all the tables of one elimination
 MAX_ROWS = 50_000  # of a strategy
@@ -80,13 +80,7 @@ class StagedOrder:
 
     def reached(self, start: int, walls: set[int]) -> set[int]:
         """The nodes that are joined to the start by a path that crosses no wall."""
-        found, size = {start}, 0
-        while size < len(found):
-            size = len(found)
-            for clique in self._cliques:
-                if not clique.isdisjoint(found):
-                    found |= clique - walls
-        return found - {start}
+        return linked([start], [clique - walls for clique in self._cliques]) - {start}
 
 
 @contextmanager

@@ -20,6 +20,7 @@ from cilogic.logic.traversal import Syntax, variables_of, walk
 from cilogic.provers import models
 from cilogic.provers.bound import Bound
 from cilogic.provers.problem import NOT_MINE, Answer, GaveUp, Problem, Prover
+from cilogic.solvers.graphs import linked
 
 
 def decide(problem: Problem, goal: Formula, others: Prover) -> Answer:
@@ -60,17 +61,12 @@ def linked_groups(subject: Syntax, premises: Sequence[Formula]) -> list[list[For
     """The subject's group comes first. It also has the premises that name nothing."""
     names = {premise: _names(premise) for premise in premises}
     groups: list[list[Formula]] = []
-    linked = _names(subject)
+    start = _names(subject)
     while names or not groups:
-        size = -1
-        while size != len(linked):
-            size = len(linked)
-            for each in names.values():
-                if not linked.isdisjoint(each):
-                    linked |= each
-        groups.append([premise for premise, each in names.items() if each <= linked])
-        names = {premise: each for premise, each in names.items() if not each <= linked}
-        linked = set(next(iter(names.values()), ()))
+        reached = linked(start, names.values())
+        groups.append([premise for premise, each in names.items() if each <= reached])
+        names = {premise: each for premise, each in names.items() if not each <= reached}
+        start = next(iter(names.values()), set())
     return groups
 
 

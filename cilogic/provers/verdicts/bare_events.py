@@ -25,6 +25,7 @@ from cilogic.logic.traversal import Syntax, children, is_event, leaves, rebuild,
 from cilogic.logic.variables import Variable, set_of
 from cilogic.provers.problem import GaveUp, Problem
 from cilogic.provers.schedule import decide_aside
+from cilogic.solvers.graphs import linked
 from cilogic.syntax.printer import show
 
 EXPLANATION = "a bare event is about the actual world and constrains no probability"
@@ -42,11 +43,9 @@ def idle(context: Context, subject: Syntax) -> list[Formula]:
     others = [
         leaf for leaf in leaves(*[part for part in parts if not _is_bare(part)]) if not isinstance(leaf, Constant)
     ]
-    read = set(variables_of(*[leaf for leaf in others if not _is_about_probability(leaf)]))
-    while linked := [part for part in bare if not read.isdisjoint(variables_of(part))]:
-        read.update(variables_of(*linked))
-        bare = [part for part in bare if part not in linked]
-    return bare
+    read = variables_of(*[leaf for leaf in others if not _is_about_probability(leaf)])
+    reached = linked(read, [set(variables_of(part)) for part in bare])
+    return [part for part in bare if reached.isdisjoint(variables_of(part))]
 
 
 def advice(events: Sequence[Formula], context: Context, subject: Syntax) -> str:
