@@ -39,7 +39,7 @@ def with_paths(document: Document, network: Network, statement: Independence) ->
     if not set(named) <= network.nodes.keys() or statement.left & statement.right - statement.given:
         return document
     paths = _Paths(network, statement)
-    graph = Graph({variable: network.nodes[variable].parents for variable in network.ancestral(named)})
+    graph = Graph.of(network, named)
     if walk := open_walk(graph, statement, is_path=True):
         shown, blockers = [tuple(node for node, _ in walk)], []
         remarks, caption = [paths.why_open(shown[0])], "The thick path is open."

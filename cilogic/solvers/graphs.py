@@ -7,9 +7,12 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, S
 from heapq import heapify, heappop, heappush
 from math import prod
 from random import Random
-from typing import NamedTuple, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar
 
 from cilogic.logic.variables import Variable
+
+if TYPE_CHECKING:
+    from cilogic.logic.network import Network
 
 Member = TypeVar("Member")
 Elimination: TypeAlias = dict[int, frozenset[int]]  # the nodes in order, each with its neighbours when it goes
@@ -28,6 +31,11 @@ class Graph:
         for node, each in enumerate(self.parents):
             for parent in each:
                 self.children[parent].append(node)
+
+    @staticmethod
+    def of(network: Network, variables: Iterable[Variable]) -> Graph:
+        """These nodes and all their ancestors."""
+        return Graph({variable: network.nodes[variable].parents for variable in network.ancestral(variables)})
 
     def __len__(self) -> int:
         return len(self.variables)

@@ -182,7 +182,7 @@ def best_value(diagram: InfluenceDiagram, evidence: Values, max_entries: int) ->
 def likeliest_assignments(network: Network, evidence: Values, explained: Sequence[Variable]) -> Explained | None:
     """None if the evidence is impossible."""
     fixed = dict(evidence)
-    graph = Graph({each: network.nodes[each].parents for each in network.ancestral([*fixed, *explained])})
+    graph = Graph.of(network, [*fixed, *explained])
     plan = StagedOrder(graph, [(each, *network.nodes[each].parents) for each in graph.variables], fixed)
     plan.eliminate(plan.left - {graph.number[variable] for variable in explained})
     plan.eliminate(set(plan.left))

@@ -61,7 +61,7 @@ def _line_or_path(tactics: Tactics, goal: Independence) -> int | OpenPath:
                 return tactics.narrow(tactics.add(axiom, "Ax"), goal.left, goal.right)
     if goal.left <= given or goal.right <= given:
         return trivial(tactics, goal)
-    graph = Graph({variable: network.nodes[variable].parents for variable in network.ancestral(mentioned)})
+    graph = Graph.of(network, mentioned)
     if path := d_separation.open_walk(graph, goal, is_path=True):
         return OpenPath(tuple(node for node, _ in path), tuple(downwards for _, downwards in path[1:]))
     return d_separation.separate(tactics, partial(by_markov_axiom, tactics), graph, goal)
