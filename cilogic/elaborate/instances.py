@@ -15,6 +15,7 @@ from cilogic.elaborate.scene import Reach, Reason, Scene, Source, Turn
 from cilogic.elaborate.sight import Fact, Sight, terms_of
 from cilogic.elaborate.tactics import Tactics
 from cilogic.logic import algebra
+from cilogic.logic.assignments import assignments
 from cilogic.logic.formulas import (
     DEFAULT_AGENT,
     FALSE,
@@ -39,9 +40,8 @@ from cilogic.logic.formulas import (
     total,
 )
 from cilogic.logic.readings import assignment_of, conditional, values_of
-from cilogic.logic.scopes import Scope
 from cilogic.logic.traversal import is_event, variables_of
-from cilogic.logic.variables import EMPTY, Variable, VariableSet, set_of
+from cilogic.logic.variables import Variable, VariableSet, members, set_of
 from cilogic.solvers.diagrams import NEVER, Event
 from cilogic.solvers.events import cubes
 
@@ -233,7 +233,7 @@ def _entries(network: Network, scene: Scene) -> Iterator[tuple[Variable, Values]
             if not parents and scene.reach >= Reach.ONE_NEW:
                 yield _within(values, set_of(network.nodes[variable].parents))
             elif scene.reach >= Reach.ONE_NEW and len(values) == 1 and values in in_sight:
-                rows = list(islice(Scope(set_of(parents), EMPTY, {}).assignments(), MAX_ROWS + 1))
+                rows = list(islice(assignments(members(set_of(parents))), MAX_ROWS + 1))
                 yield from ({**values, **row} for row in rows if len(rows) <= MAX_ROWS)
 
     in_sight = _atoms(scene)

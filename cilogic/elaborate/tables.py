@@ -10,8 +10,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
-from itertools import product
-from math import prod
 from typing import cast
 
 from cilogic.elaborate.enclosures import exact_steps, restated
@@ -21,6 +19,7 @@ from cilogic.errors import InternalError, LimitError
 from cilogic.kernel import Derivation, Proof, Step
 from cilogic.kernel.tables.steps import covers
 from cilogic.logic import algebra
+from cilogic.logic.assignments import assignments, count_assignments
 from cilogic.logic.formulas import (
     TRUE,
     ZERO,
@@ -76,7 +75,7 @@ class _Budget:
 
 
 def _size(scope: Scope) -> int:
-    return prod(len(variable.values) for variable in members(scope.variables) if variable not in scope.fixed)
+    return count_assignments(variable for variable in scope.variables if variable not in scope.fixed)
 
 
 class Expander:
@@ -188,8 +187,7 @@ class Expander:
         self, equation: Comparison, values: Assignment, dropped: list[Variable], summand: Callable[[Assignment], int]
     ) -> int:
         """`P(x | g) = Σ P(x & y | g)`, over the values y of the dropped variables."""
-        choices = product(*[range(len(variable.values)) for variable in dropped])
-        lines = [summand({**values, **dict(zip(dropped, each, strict=True))}) for each in choices]
+        lines = [summand({**values, **each}) for each in assignments(dropped)]
         laws = partition(self.tactics, joint_event(_term(equation)), [joint_event(self._term(line)) for line in lines])
         return self.tactics.add_up(equation, laws + [(1, line) for line in lines])
 

@@ -10,10 +10,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import combinations, islice, product
-from math import prod
 
 from cilogic.elaborate.premises import Facts, Justification, discharge, proof_of, stated_facts
 from cilogic.elaborate.tactics import Tactics
+from cilogic.logic.assignments import assignments, count_assignments
 from cilogic.logic.formulas import (
     DEFAULT_AGENT,
     ONE,
@@ -61,15 +61,9 @@ def polarities(formulas: Iterable[Formula]) -> Iterator[tuple[Formula, bool]]:
             yield item
 
 
-def count_atoms(variables: VariableSet) -> int:
-    return prod(len(variable.values) for variable in members(variables))
-
-
 def atoms(variables: VariableSet) -> list[tuple[Formula, ...]]:
     """The literals of each atom. The empty set has one atom, with no literal."""
-    listed = members(variables)
-    assignments = product(*[range(len(variable.values)) for variable in listed])
-    return [conjuncts(atom(dict(zip(listed, values, strict=True)))) if listed else () for values in assignments]
+    return [conjuncts(atom(values)) if values else () for values in assignments(members(variables))]
 
 
 def likelihood(event: tuple[Formula, ...], given: tuple[Formula, ...]) -> Likelihood:
@@ -183,7 +177,9 @@ class Lemmas:
         pieces = {
             piece
             for side in largest
-            for piece in ([side] if count_atoms(unmask(side)) <= MAX_ATOMS else [1 << index for index in bits(side)])
+            for piece in (
+                [side] if count_assignments(unmask(side)) <= MAX_ATOMS else [1 << index for index in bits(side)]
+            )
         }
         return sorted(map(unmask, pieces), key=lambda side: [variable.name for variable in members(side)])
 

@@ -13,6 +13,7 @@ from random import Random
 from typing import TypeAlias
 
 from cilogic.errors import LimitError
+from cilogic.logic.assignments import count_assignments
 from cilogic.logic.formulas import (
     And,
     Comparison,
@@ -28,7 +29,7 @@ from cilogic.logic.formulas import (
 from cilogic.logic.measure import Measure
 from cilogic.provers import models
 from cilogic.provers.bound import Bound
-from cilogic.provers.independence.lemmas import atoms, count_atoms, likelihood, polarities
+from cilogic.provers.independence.lemmas import atoms, likelihood, polarities
 from cilogic.provers.independence.small_models import NONE_FOUND
 from cilogic.provers.independence.triples import Triple
 from cilogic.provers.linear.part import LinearPart
@@ -109,7 +110,10 @@ def _pins(statement: Independence, truth: bool, model: Model, attempt: int, rand
     ways = [triple.formula, triple.swapped.formula]
     if attempt % 2:
         ways.reverse()
-    if count_atoms(ways[0].left) * count_atoms(ways[0].right) * count_atoms(ways[0].given) > _MAX_PINS:
+    if (
+        count_assignments(ways[0].left) * count_assignments(ways[0].right) * count_assignments(ways[0].given)
+        > _MAX_PINS
+    ):
         return
     for guess in (True, False) if attempt >= _FIRST_GUESSED else (False, True):
         for way in ways:

@@ -8,14 +8,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
-from itertools import pairwise, product
+from itertools import pairwise
 from math import prod
 
-from cilogic.logic.assignments import count_assignments
+from cilogic.logic.assignments import count_assignments, value_tuples
 from cilogic.logic.formulas import Formula, Independence
 from cilogic.logic.measure import Measure
 from cilogic.logic.positivity import MAX_ASSIGNMENTS
-from cilogic.logic.variables import Variable, set_of
+from cilogic.logic.variables import Variable
 from cilogic.provers.independence.d_separation import open_walk
 from cilogic.provers.independence.small_models import allowed_parities
 from cilogic.solvers.graphs import Graph
@@ -25,7 +25,7 @@ def candidates(
     required: Sequence[Formula], variables: Sequence[Variable], graph: Graph, goal: Formula
 ) -> Iterator[Measure]:
     """Guesses at a model of Boolean combinations of independences. The goal is to fail, and the graph to be obeyed."""
-    if count_assignments(set_of(variables)) > MAX_ASSIGNMENTS:
+    if count_assignments(variables) > MAX_ASSIGNMENTS:
         return
     for chosen in allowed_parities(required, variables):
         yield _favouring(variables, [chosen] if chosen else [])
@@ -38,7 +38,7 @@ def candidates(
 
 def _favouring(variables: Sequence[Variable], parities: Sequence[Iterable[Variable]]) -> Measure:
     """A variable's first value counts as +1, its second as -1, and any other as 0."""
-    worlds = list(product(*[range(len(variable.values)) for variable in variables]))
+    worlds = list(value_tuples(variables))
     places = [[variables.index(variable) for variable in parity] for parity in parities]
     signs = {0: 1, 1: -1}
     weights = [prod(2 + prod(signs.get(world[at], 0) for at in parity) for parity in places) for world in worlds]

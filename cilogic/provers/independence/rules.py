@@ -9,12 +9,13 @@ from cilogic.elaborate.premises import Facts, proof_of
 from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import LimitError
 from cilogic.kernel import Proof
+from cilogic.logic.assignments import count_assignments
 from cilogic.logic.formulas import ONE, Comparison, Formula, Independence, Likelihood, Not, Term, number
 from cilogic.logic.measure import Measure
 from cilogic.logic.traversal import Syntax
 from cilogic.provers import models
 from cilogic.provers.bound import Bound
-from cilogic.provers.independence.lemmas import MAX_ATOMS, Lemmas, atoms, count_atoms, likelihood
+from cilogic.provers.independence.lemmas import MAX_ATOMS, Lemmas, atoms, likelihood
 from cilogic.provers.independence.triples import Triple, unmask
 from cilogic.provers.problem import NOT_MINE, Cause, GaveUp, Problem
 from cilogic.solvers.graphs import bits
@@ -98,7 +99,7 @@ class _Stages:
             triple = Triple(triple.left & lemmas.numerical, triple.right & lemmas.numerical, triple.given)
             for left in dict.fromkeys([*[1 << index for index in bits(triple.left)], triple.left]):
                 statement = triple._replace(left=left).formula
-                if count_atoms(unmask(left | triple.given)) <= MAX_ATOMS // 4 and self._breaks(statement):
+                if count_assignments(unmask(left | triple.given)) <= MAX_ATOMS // 4 and self._breaks(statement):
                     xs, zs = atoms(statement.left), atoms(statement.given)
                     terms |= {likelihood(x, z): None for x in (xs[:1] if len(xs) == 2 else xs) for z in zs}
         known = dict(lemmas.found)

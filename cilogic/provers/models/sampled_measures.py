@@ -6,12 +6,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from fractions import Fraction
-from itertools import product
-from math import prod
 from random import Random
 
 from cilogic.elaborate.premises import stated_facts
 from cilogic.kernel import Context
+from cilogic.logic.assignments import count_assignments, value_tuples
 from cilogic.logic.formulas import FALSE, ZERO, Comparison, Formula, Likelihood, Parameter, atom, number
 from cilogic.logic.measure import Measure
 from cilogic.logic.traversal import variables_of
@@ -94,7 +93,7 @@ class Sampler:
 
     def _factored(self, zeros: bool) -> Measure | None:
         """Random tables on a graph that the independence premises describe."""
-        if prod(len(variable.values) for variable in self._constrained) > _MAX_WORLDS:
+        if count_assignments(self._constrained) > _MAX_WORLDS:
             return None
         premises = self._context.premises
         graph = Reasoner(stated_facts(premises), self._context.system, premises, Deadline()).graph
@@ -129,8 +128,8 @@ class Sampler:
         worlds: list[tuple[int, ...]] = []
         weights, actual = [], 0
         for place, (world, weight) in enumerate(zip(model.worlds, model.weights, strict=True)):
-            if prod(len(variable.values) for variable in free) <= room:
-                rests = list(product(*[range(len(variable.values)) for variable in free]))
+            if count_assignments(free) <= room:
+                rests = list(value_tuples(free))
             else:
                 rests = sorted({tuple(self._random.randrange(len(each.values)) for each in free) for _ in range(room)})
             actual = len(worlds) + self._random.randrange(len(rests)) if place == model.actual else actual

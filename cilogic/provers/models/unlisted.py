@@ -8,11 +8,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from math import prod
 from typing import TYPE_CHECKING
 
 from cilogic.errors import InternalError
 from cilogic.kernel import Proof
+from cilogic.logic.assignments import count_assignments
 from cilogic.logic.formulas import (
     TRUE,
     WEAK,
@@ -124,7 +124,7 @@ class NetworkDistribution:
             values = assignment_of(term.event) if isinstance(term, Likelihood) and term.given is None else None
             if values:
                 atoms.setdefault(frozenset(values), set()).add(frozenset(values.items()))
-        whole = [nodes for nodes, found in atoms.items() if len(found) == prod(len(node.values) for node in nodes)]
+        whole = [nodes for nodes, found in atoms.items() if len(found) == count_assignments(nodes)]
         return max(whole, key=len, default=frozenset())
 
 

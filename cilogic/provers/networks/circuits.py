@@ -12,6 +12,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from math import prod
 
+from cilogic.logic.assignments import count_assignments
 from cilogic.logic.formulas import TRUE, And, Formula, Not, Or, conjuncts
 from cilogic.logic.network import Network
 from cilogic.logic.readings import assignment_of, value_of
@@ -78,7 +79,7 @@ class _Circuit:
     def _inputs(self, part: Formula) -> list[Variable]:
         """Variables that settle the part."""
         variables = variables_of(part)
-        if len(variables) < 2 or prod(len(variable.values) for variable in variables) <= _SMALL_PART:
+        if len(variables) < 2 or count_assignments(variables) <= _SMALL_PART:
             return variables
         return self._inputs(part.operand) if isinstance(part, Not) else [self.add(part)]
 

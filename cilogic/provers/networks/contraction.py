@@ -9,17 +9,17 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from math import prod
 from typing import TypeAlias
 
 from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import LimitError
 from cilogic.kernel.tables.exact import table_bytes
 from cilogic.kernel.tables.table import MAX_TABLE_BYTES
+from cilogic.logic.assignments import count_assignments
 from cilogic.logic.formulas import Independence
 from cilogic.logic.network import Network
 from cilogic.logic.scopes import Scope
-from cilogic.logic.variables import EMPTY, VariableSet, members, set_of
+from cilogic.logic.variables import EMPTY, VariableSet, set_of
 from cilogic.provers.networks.ancestry import Ancestry, Plan
 
 # Tables under one evidence that have been derived and not freed, by their event and condition.
@@ -104,7 +104,7 @@ def contract(
 
 def _products(tactics: Tactics, one: int, other: int) -> int:
     """How many multiplications it takes to merge two tables."""
-    return prod([len(variable.values) for variable in {*tactics.table(one).axes, *tactics.table(other).axes}])
+    return count_assignments({*tactics.table(one).axes, *tactics.table(other).axes})
 
 
 def _clusters(network: Network, graph: Ancestry, plan: Plan) -> list[_Cluster]:
@@ -138,8 +138,7 @@ def require_room(network: Network, graph: Ancestry, plan: Plan) -> None:
     observed, clusters = set_of(graph.evidence), _clusters(network, graph, plan)
     for (first, second), merged in zip(plan.merges, clusters[len(graph) :], strict=True):
         bits.append(bits[first] + bits[second])
-        entries = prod(len(variable.values) for variable in members((merged.joint | merged.given) - observed))
-        require_bytes(entries, bits[-1])
+        require_bytes(count_assignments((merged.joint | merged.given) - observed), bits[-1])
 
 
 def require_bytes(entries: int, bits: int) -> None:

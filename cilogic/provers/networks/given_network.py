@@ -8,11 +8,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import product
-from math import prod
 
 from cilogic.elaborate.tactics import Tactics
 from cilogic.kernel import Proof
+from cilogic.logic.assignments import assignments, count_assignments
 from cilogic.logic.formulas import Formula, Independence, Likelihood, Term, atom, conjunction
 from cilogic.logic.measure import Measure
 from cilogic.logic.traversal import Syntax, variables_of, walk
@@ -93,10 +92,9 @@ class _Consequences:
 
     def add_distribution(self) -> bool:
         """The whole distribution of the nodes that the question mentions. False if it is too large."""
-        if prod(len(node.values) for node in self._nodes) > MAX_FACTS:
+        if count_assignments(self._nodes) > MAX_FACTS:
             return False
-        assignments = product(*[range(len(node.values)) for node in self._nodes])
-        terms = [Likelihood(atom(dict(zip(self._nodes, values, strict=True)))) for values in assignments]
+        terms = [Likelihood(atom(values)) for values in assignments(self._nodes)]
         self._lines += [answer.line for answer in likelihoods(self._tactics, [terms], self._advance)]
         self._kept, self.is_complete = self._nodes, True
         return True
@@ -125,7 +123,7 @@ class _Consequences:
         network = self.network
         if len(self._kept) == len(network.variables):
             return inner
-        if prod(len(each.values) for each in {*network.variables, *inner.variables}) <= MAX_LISTED_WORLDS:
+        if count_assignments({*network.variables, *inner.variables}) <= MAX_LISTED_WORLDS:
             return joined(network, inner, self._kept)
         facts = conjunction(self._facts)
         self._tactics.add(facts, "Prop", *self._facts.values())

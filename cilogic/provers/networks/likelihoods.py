@@ -8,12 +8,12 @@ Where those atoms would be many, each conjunct is a variable of the tables, and 
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from math import prod
 from typing import NamedTuple
 
 from cilogic.elaborate.partitions import added_up
 from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import LimitError
+from cilogic.logic.assignments import count_assignments
 from cilogic.logic.formulas import (
     ONE,
     TRUE,
@@ -243,7 +243,7 @@ class UnderCondition:
 
 
 def _is_worth_one_table(variables: Collection[Variable], cases: int) -> bool:
-    return len(variables) < 2 or prod(len(variable.values) for variable in variables) <= _ENTRIES_PER_CASE * cases
+    return len(variables) < 2 or count_assignments(variables) <= _ENTRIES_PER_CASE * cases
 
 
 def _lowest_terms(top: Term, bottom: Term) -> tuple[Term, Term]:

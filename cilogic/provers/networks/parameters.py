@@ -11,12 +11,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
-from itertools import product
-from math import prod
 from typing import cast
 
 from cilogic.elaborate.tactics import Tactics
 from cilogic.kernel import Proof
+from cilogic.logic.assignments import assignments, count_assignments
 from cilogic.logic.formulas import (
     FALSE,
     ZERO,
@@ -91,17 +90,19 @@ def _applies(problem: Problem, subject: Syntax) -> bool:
 def _symbolic_families(problem: Problem) -> Iterator[Likelihood]:
     """`P(x & u)` for each entry `P(x | u)` that has a parameter. Ax(B) has a model unless one is negative."""
     for variable, node in network_of(problem.context).nodes.items():
-        family = (*node.parents, variable)
-        for values in () if isinstance(node.entries.flat[0], int) else product(*map(range, node.entries.shape)):
-            if not node.entries[values].is_ground:
-                yield Likelihood(atom(dict(zip(family, values, strict=True))))
+        if not isinstance(node.entries.flat[0], int):
+            for values, entry in zip(
+                assignments((*node.parents, variable)), node.entries.ravel().tolist(), strict=True
+            ):
+                if not entry.is_ground:
+                    yield Likelihood(atom(values))
 
 
 class _Reduced:
     def __init__(self, problem: Problem, subject: Syntax, others: Prover) -> None:
         self._outer, self._others, self._tactics = problem, others, Tactics(problem.context)
         self._network, premises = network_of(problem.context), problem.context.premises
-        self.is_small = prod(len(variable.values) for variable in self._network.nodes) <= _MOST_LISTED_WORLDS
+        self.is_small = count_assignments(self._network.nodes) <= _MOST_LISTED_WORLDS
         self._values: dict[Likelihood, int] = {}  # the line that gives each its polynomial
         self._conditionals: dict[tuple[Formula, Formula], None] = {}
         self._premises = {self.in_parameters(premise): premise for premise in premises}

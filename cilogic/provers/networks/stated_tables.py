@@ -7,12 +7,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import lru_cache
-from itertools import product
-from math import prod
 from typing import NamedTuple, TypeAlias
 
 from cilogic.elaborate.premises import stated
 from cilogic.logic import algebra
+from cilogic.logic.assignments import count_assignments, value_tuples
 from cilogic.logic.formulas import DEFAULT_AGENT, WEAK, Formula, Likelihood, Relation, Term
 from cilogic.logic.readings import conditional, values_of
 from cilogic.logic.variables import Assignment, Variable, members, set_of
@@ -64,12 +63,12 @@ class Family:
         self.bounds.setdefault(self.row_of(entry), []).append(entry)
 
     def rows(self) -> Iterator[ParentValues]:
-        return product(*[range(len(parent.values)) for parent in self.parents])
+        return value_tuples(self.parents)
 
     @property
     def fullness(self) -> Fraction:
         """The share of its rows that are stated."""
-        return Fraction(len(self.bounds), prod(len(parent.values) for parent in self.parents))
+        return Fraction(len(self.bounds), count_assignments(self.parents))
 
     def intervals(self, row: ParentValues) -> list[tuple[Fraction, Fraction]]:
         """The stated ends for each value, within [0, 1]. An open interval counts as the closed one."""

@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
-from itertools import product
 
+from cilogic.logic.assignments import value_tuples
 from cilogic.logic.measure import Measure
 from cilogic.logic.network import Network
 from cilogic.logic.variables import Variable
@@ -24,7 +24,7 @@ def listed(network: Network) -> Measure:
 def listed_at(network: Network, parameters: Mapping[str, Fraction]) -> Measure:
     """The worlds of positive probability."""
     weights = Joint(network, list(network.nodes), parameters).weights.ravel().tolist()
-    worlds, scale = product(*[range(len(node.values)) for node in network.nodes]), sum(weights)
+    worlds, scale = value_tuples(network.nodes), sum(weights)
     possible = {world: Fraction(weight, scale) for world, weight in zip(worlds, weights, strict=True) if weight}
     return Measure(tuple(network.nodes), tuple(possible), tuple(possible.values()), parameters=dict(parameters))
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
-from itertools import combinations_with_replacement, islice, product
+from itertools import combinations_with_replacement, islice
 from math import comb
 from operator import eq, ge, le
 from typing import TypeAlias
@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 
 from cilogic.kernel.extensions.definition import equations
 from cilogic.logic import algebra
+from cilogic.logic.assignments import assignments
 from cilogic.logic.formulas import NEGATED, WEAK, Comparison, Formula, Independence, Is, Likelihood, conjunction
 from cilogic.logic.measure import Measure
 from cilogic.logic.traversal import leaves, variables_of
@@ -53,8 +54,7 @@ def _candidates(formulas: Sequence[Formula], deadline: Deadline) -> Iterator[Mea
     sides = [side for part in parts for side in (part.numerator, part.denominator)]
     space = CellSpace(unknowns_of([*divisors, *sides]), deadline)
     bare = variables_of(*[leaf for leaf in leaves(*formulas) if isinstance(leaf, Is)])
-    worlds = islice(product(*[range(len(variable.values)) for variable in bare]), _ACTUAL_WORLDS)
-    actuals = [dict(zip(bare, world, strict=True)) for world in worlds]
+    actuals = list(islice(assignments(bare), _ACTUAL_WORLDS))
     random = np.random.default_rng(0)
     degenerate: list[Callable[[], Measure]] = []  # a condition or a divisor is 0 in these, so they come last
     for weights, actual in ((weights, actual) for weights in _batches(space, random) for actual in actuals):

@@ -9,8 +9,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import reduce
-from itertools import product
-from math import prod
 from operator import and_, or_
 from typing import Any
 
@@ -18,6 +16,7 @@ import numpy as np
 
 from cilogic.errors import LimitError
 from cilogic.logic import algebra
+from cilogic.logic.assignments import count_assignments, value_tuples
 from cilogic.logic.formulas import (
     And,
     Constant,
@@ -45,7 +44,7 @@ MAX_WORLDS = 4096
 
 
 def require_small(variables: Iterable[Variable]) -> None:
-    if prod(len(variable.values) for variable in variables) > MAX_WORLDS:
+    if count_assignments(variables) > MAX_WORLDS:
         raise LimitError("too-many-worlds", f"the polynomial prover works on at most {MAX_WORLDS:,} worlds")
 
 
@@ -85,7 +84,7 @@ class CellSpace:
         self.parameters = [symbol for symbol in unknowns if isinstance(symbol, Parameter)]
         self.variables = variables_of(*self.likelihoods)
         require_small(self.variables)
-        worlds = list(product(*[range(len(variable.values)) for variable in self.variables]))
+        worlds = list(value_tuples(self.variables))
         self.worlds = np.array(worlds, dtype=int).reshape(len(worlds), len(self.variables))
         self._columns = dict(zip(self.variables, self.worlds.T, strict=True))
         self._extents: dict[Formula, Truths] = {}

@@ -20,13 +20,14 @@ import numpy as np
 
 from cilogic.elaborate.premises import stated, stated_facts
 from cilogic.logic import algebra
+from cilogic.logic.assignments import count_assignments
 from cilogic.logic.formulas import TRUE, Comparison, Formula, Independence, Likelihood, Term, conjunction, number
 from cilogic.logic.measure import Measure
 from cilogic.logic.traversal import variables_of
 from cilogic.logic.variables import members, set_of
 from cilogic.provers import linear
 from cilogic.provers.bound import Bound
-from cilogic.provers.independence.lemmas import atoms, count_atoms, likelihood
+from cilogic.provers.independence.lemmas import atoms, likelihood
 from cilogic.provers.independence.reasoner import Reasoner
 from cilogic.provers.independence.triples import Triple
 from cilogic.provers.linear.part import LinearPart
@@ -46,7 +47,7 @@ _PRICE = 20  # of a broken equation or premise
 def bound(problem: Problem, term: Term, upper: bool) -> Bound:
     facts, linear_part, best = stated(problem.context.premises), LinearPart(problem), Bound(term, upper)
     statements = _statements(problem, [each for each in facts if isinstance(each, Independence)])
-    worlds = count_atoms(set_of(variables_of(term, *facts)))
+    worlds = count_assignments(variables_of(term, *facts))
     if not statements or worlds > MAX_CELLS or not all(map(linear.is_linear, facts)) or not find_spec("highspy"):
         return best
     bounds = [each for each in facts if isinstance(each, Comparison) and each.relation != "!="]
@@ -69,7 +70,7 @@ def _statements(problem: Problem, facts: list[Independence]) -> list[Independenc
     Without that, two statements would share their conditionals, and these could not be rounded apart.
     """
     triples = [triple for triple in map(Triple.of, facts) if not triple.is_trivial]
-    found = [min(each.formula, each.swapped.formula, key=lambda way: count_atoms(way.left)) for each in triples]
+    found = [min(each.formula, each.swapped.formula, key=lambda way: count_assignments(way.left)) for each in triples]
     for place, fact in enumerate(found):
         others = stated_facts(found[:place] + found[place + 1 :])
         reasoner = Reasoner(others, problem.context.system, tuple(found), problem.deadline)
