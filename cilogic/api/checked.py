@@ -47,7 +47,7 @@ class Checked(Result):
             self.verdict = "unknown"
         else:
             self.verdict = "valid" if proved and not statuses else "invalid"
-        self.notices = tuple(notice for script in scripts for notice in script.notices)
+        self.notices = tuple(notice for script in scripts for notice in dict.fromkeys(script.notices))
         self.cross_checks: dict[tuple[str | None, str], str] = {}
         self.advice: dict[CilogicError, Advice] = {}
 

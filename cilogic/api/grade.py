@@ -146,7 +146,7 @@ def grade(
         for file in skipped
         if os.path.realpath(file.on_disk) not in targets
     ]
-    result = Graded(loaded, reports, [*loaded.script.notices, *notices], uploads, enrolled)
+    result = Graded(loaded, reports, [*dict.fromkeys(loaded.script.notices), *notices], uploads, enrolled)
     _write(result, csv, feedback, gradescope)
     return result
 

@@ -145,6 +145,16 @@ def test_a_change_inside_a_question_is_its_own():
     assert "`change` belongs" in late.errors[0].message
 
 
+def test_a_change_that_two_questions_make_is_noticed_once(tmp_path):
+    questions = [f"question {name}\nchange do(Heat)\nfind P(Crack | do(Heat))\n" for name in "ab"]
+    sheet, answers = tmp_path / "sheet.cil", tmp_path / "answers.cil"
+    sheet.write_text(KILN + "".join(questions))
+    answers.write_text(KILN + "".join(question + "answer 0.18\n" for question in questions))
+    for result in (cilogic.check(answers), cilogic.grade(sheet, answers)):
+        (notice,) = result.notices
+        assert "the new node do(Heat)" in notice
+
+
 @pytest.mark.parametrize("other", ["P(Crack | Heat)", "P(Crack)"])
 def test_seeing_is_not_proved_equal_to_doing(other, tmp_path):
     goal, source = f"P(Crack | do(Heat)) = {other}", tmp_path / "heated.cil"
