@@ -81,7 +81,7 @@ class Answered(Found):
         return self.proofs["inconsistent"].premises_used if self.verdict == "inconsistent" else ()
 
     def inputs(self) -> list[Path]:
-        return self._question.inputs()
+        return self._question.inputs
 
     def document(self) -> Document:
         subject = self._question.subject

@@ -198,9 +198,9 @@ def decide(
     except LimitError as error:
         if error.code != "timeout":
             raise
-        return OutOfTime(error.message, inputs.copy, notices)
+        return OutOfTime(error.message, inputs, notices)
     causes = Network([changed.network.nodes[each] for each in changed.network.ancestral(mentioned)])
-    return ImpossibleEvidence(causes, event, inputs.copy, notices)
+    return ImpossibleEvidence(causes, event, inputs, notices)
 
 
 def _require_known_at_the_start(diagram: InfluenceDiagram, observed: list[Variable]) -> None:

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from itertools import product
 from math import prod
+from pathlib import Path
 
 from cilogic import systems
 from cilogic.api.admissibility import doubt_about
 from cilogic.api.evidence import Evidence, Soft, read_given, read_query
 from cilogic.api.network_answers import EVERY_MARGINAL, Dependence, Derived, Enclosed, Likelihoods, Query, Tables
-from cilogic.api.networks import NetworkSource, load_network, load_script, network_in
+from cilogic.api.networks import NetworkSource, load_script, network_in
 from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import InputError, LimitError, Place
 from cilogic.kernel import Context, Proof
@@ -61,9 +62,9 @@ def derive(
     if isinstance(graph := script.vocabulary.network, BareGraph) and not (evidence or soft):
         from cilogic.api.graphs import derive_from_graph
 
-        return derive_from_graph(network, graph, query, system, expand)
+        return derive_from_graph(script.inputs, graph, query, system, expand)
     changed, asked = read_query(network_in(script), query, evidence, soft)
-    job = _Job(network, changed, system, digits, _work(expand, timeout, progress, notify))
+    job = _Job(script.inputs, changed, system, digits, _work(expand, timeout, progress, notify))
     if isinstance(asked, Independence):
         return job.answer(show(asked), asked)
     if isinstance(asked, Distribution):
@@ -91,8 +92,9 @@ def marginals(
     notify: Callable[[str], None] | None = None,
 ) -> Derived:
     """Prove the distribution of every variable that the evidence leaves open, in one proof."""
-    changed, given = read_given(load_network(network), evidence, soft)
-    job = _Job(network, changed, system, digits, _work(expand, timeout, progress, notify))
+    script = load_script(network)
+    changed, given = read_given(network_in(script), evidence, soft)
+    job = _Job(script.inputs, changed, system, digits, _work(expand, timeout, progress, notify))
     observed = {} if given is None else forced_values(given)
     variables = tuple(each for each in changed.own_variables if each not in observed) or tuple(changed.own_variables)
     text = EVERY_MARGINAL + ("" if given is None else f" given {show(given)}")
@@ -127,13 +129,13 @@ def _work(expand: bool, timeout: float | None, progress: Progress | None, notify
 
 class _Job:
     def __init__(
-        self, source: NetworkSource, network: Network, system: str | None, digits: int | None, work: Work
+        self, inputs: list[Path], network: Network, system: str | None, digits: int | None, work: Work
     ) -> None:
         if digits is not None and (type(digits) is not int or not 1 <= digits <= MAX_DIGITS):
             raise InputError("bad-digits", f"the digits are a whole number from 1 to {MAX_DIGITS:,}, not {digits!r}")
         if digits and network.parameters:
             raise InputError("bad-digits", "the network has parameters, so its answers are formulas and have no digits")
-        self.source, self.network = source, network
+        self.inputs, self.network = inputs, network
         self.forced, self.digits, self.work = system is not None, digits, work
         chosen = systems.system(system or "graphoid")
         if "IND" not in chosen.rules:
@@ -142,7 +144,7 @@ class _Job:
         self.context = Context(chosen, (), self.network)
 
     def answer(self, text: str, asked: Independence | list[list[Likelihood]], tables: Tables = ()) -> Derived:
-        query = Query(self.source, self.network, text, tables)
+        query = Query(self.inputs, self.network, text, tables)
         if doubt := doubt_about(self.network, None if isinstance(asked, Independence) else asked[0][0].given):
             return Derived(doubt.verdict, query, doubt.proof, doubt.reason)
         try:

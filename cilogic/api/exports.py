@@ -29,6 +29,6 @@ def export_problem(
 
     subject, parse = (goal, parse_formula) if term is None else (term, parse_term)
     question = read_question(subject, None if subject is None else parse, premises, variables, source, system, positive)
-    write_text(path, export(question.context, question.subject), question.inputs())
+    write_text(path, export(question.context, question.subject), question.inputs)
     notices = question.context.network.notices if question.context.network else ()
     return Done("exported", file=str(path)).with_notices(*notices)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
+from pathlib import Path
 from typing import cast
 
 from cilogic import systems
@@ -117,16 +118,16 @@ def independences(source: NetworkSource, *, expand: bool = False) -> Implied:
         message = f"independences are listed up to {MAX_LISTED:,}, and for at most {MAX_LISTED_NODES} nodes"
         raise LimitError("too-many-independences", message, hint="ask for one, such as `I(A, B | C)`")
     proofs = [proof for goal in goals if isinstance(proof := separation(network, goal), Proof)]
-    query = Query(source, network, "the independences that the graph implies")
+    query = Query(script.inputs, network, "the independences that the graph implies")
     return Implied("proved", query, None, _from_axioms(proofs, None, expand) if proofs else None)
 
 
-def derive_from_graph(source: NetworkSource, graph: Network, text: str, system: str | None, expand: bool) -> Derived:
+def derive_from_graph(inputs: list[Path], graph: Network, text: str, system: str | None, expand: bool) -> Derived:
     goal = parse_query(text, Vocabulary(network=graph))
     if not isinstance(goal, Independence):
         hint = "ask for an independence such as `I(A, B | C)`, or give the tables in a `network`"
         raise InputError("no-numbers", "a graph has no numbers, so only independences follow", Place.at(text, 0), hint)
-    query, found = Query(source, graph, show(goal)), separation(graph, goal)
+    query, found = Query(inputs, graph, show(goal)), separation(graph, goal)
     if isinstance(found, OpenPath):
         context = Context(systems.system("bn"), tuple(map(graph.markov_axiom, graph.variables)))
         model = next(small_models.along_walk(_graph(graph), goal, graph.variables), None)

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 
 from cilogic.api.evidence import Evidence, Soft, read_given
 from cilogic.api.found import CrossChecked
-from cilogic.api.networks import NetworkSource, input_files, load_network
+from cilogic.api.networks import NetworkSource, load_script, network_in
 from cilogic.api.observations import ImpossibleEvidence, NoBest, OutOfTime, named_values, observed_values, read_names
 from cilogic.errors import InputError, LimitError
 from cilogic.kernel import Proof
@@ -31,9 +31,9 @@ class Explanation(CrossChecked):
 
     verdict = "proved"
 
-    def __init__(self, found: Explained, source: NetworkSource, network: Network, evidence: Assignment) -> None:
+    def __init__(self, found: Explained, inputs: list[Path], network: Network, evidence: Assignment) -> None:
         self._proofs, self._weights = found
-        self._source, self._network, self._evidence, self.notices = source, network, evidence, network.notices
+        self._inputs, self._network, self._evidence, self.notices = inputs, network, evidence, network.notices
 
     @property
     def proofs(self) -> Mapping[str, Proof]:
@@ -65,7 +65,7 @@ class Explanation(CrossChecked):
         return float(self.value)
 
     def inputs(self) -> list[Path]:
-        return input_files(self._source)
+        return self._inputs
 
     def script(self, path: str | PathLike[str] | None = None) -> str:
         return f"# {_GUESSES}\n{super().script(path)}"
@@ -104,7 +104,8 @@ def mpe(
 
     The evidence may have `do(...)`, and `soft` is as for `derive`. After `timeout` seconds the verdict is `unknown`.
     """
-    loaded, given = read_given(load_network(network), evidence, soft)
+    script = load_script(network)
+    loaded, given = read_given(network_in(script), evidence, soft)
     if loaded.parameters:
         raise InputError(
             "mpe-parameters", "which assignment is likeliest depends on the parameters, so give them values"
@@ -114,13 +115,12 @@ def mpe(
     explained = [variable for variable in named if variable not in (observed or {})]
     if not explained:
         raise InputError("nothing-to-explain", "there is nothing to explain: every variable asked about is observed")
-    inputs = partial(input_files, network)
     try:
         with time_limit(timeout):
             if observed is not None and (found := likeliest_assignments(loaded, tuple(observed.items()), explained)):
-                return Explanation(found, network, loaded, observed)
+                return Explanation(found, script.inputs, loaded, observed)
     except LimitError as error:
         if error.code != "timeout":
             raise
-        return OutOfTime(error.message, inputs, loaded.notices)
-    return ImpossibleEvidence(loaded, given, inputs, loaded.notices)
+        return OutOfTime(error.message, script.inputs, loaded.notices)
+    return ImpossibleEvidence(loaded, given, script.inputs, loaded.notices)

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from cilogic.api.found import CrossChecked
-from cilogic.api.networks import NetworkSource, input_files
 from cilogic.errors import LimitError
 from cilogic.kernel import Proof
 from cilogic.logic.formulas import Comparison, Independence, Number, Term, conjuncts
@@ -34,7 +33,7 @@ Value: TypeAlias = "Fraction | Expr | tuple[Fraction, Fraction]"  # a pair is a 
 class Query:
     """What was asked of a network."""
 
-    source: NetworkSource
+    inputs: list[Path]  # the files that the network was read from
     network: Network
     text: str
     tables: Tables = ()  # the variables of each distribution that is wanted
@@ -101,7 +100,7 @@ class Derived(CrossChecked):
         return None if self.value is None else latex(self._values()[0])
 
     def inputs(self) -> list[Path]:
-        return input_files(self._query.source)
+        return self._query.inputs
 
     def document(self) -> Document:
         is_formula = not self.query.startswith(EVERY_MARGINAL)

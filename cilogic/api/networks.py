@@ -65,30 +65,23 @@ def load_script(source: NetworkSource) -> Script:
     if isinstance(source, Script):
         return source
     if _is_script(source):
-        return _declarations(source)
+        from cilogic.script.loading import FileLoader, find_script
+
+        script = FileLoader().read_file(find_script(source))
+        if script.errors:
+            raise script.errors[0]
+        return script
     network = load_network(source)
-    return Script(None, Vocabulary(network=network), network=network)
+    return Script(None, Vocabulary(network=network), network=network, inputs=input_files(network))
 
 
-def input_files(source: NetworkSource) -> list[Path]:
-    """The files behind `source`, which no output may overwrite."""
-    if _is_script(source):
-        return _declarations(source).inputs
-    source = getattr(source, "original", source)
-    if isinstance(inputs := getattr(source, "inputs", None), list | tuple):
-        return list(inputs)
-    path = getattr(source, "source", source)
-    return [Path(path)] if isinstance(path, str | os.PathLike) else []
+def input_files(network: Network) -> list[Path]:
+    """The files behind it, which no output may overwrite."""
+    original = getattr(network, "original", network)  # of a changed one
+    if hasattr(original, "inputs"):  # `load_network` has recorded them
+        return list(original.inputs)
+    return [Path(original.source)] if original.source else []
 
 
 def _is_script(source: NetworkSource) -> TypeGuard[str | os.PathLike[str]]:
     return isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == ".cil"
-
-
-def _declarations(source: str | os.PathLike[str]) -> Script:
-    from cilogic.script.loading import FileLoader, find_script
-
-    script = FileLoader().read_file(find_script(source))
-    if script.errors:
-        raise script.errors[0]
-    return script

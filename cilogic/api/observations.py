@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from cilogic import systems
@@ -56,10 +56,10 @@ class NoBest(CrossChecked):
     """It has the fields of an answer, so that a program can read them whatever the verdict."""
 
     value = assignment = tie = strategy = None
-    _inputs: Callable[[], list[Path]]
+    _inputs: list[Path]
 
     def inputs(self) -> list[Path]:
-        return self._inputs()
+        return self._inputs
 
     def _fields(self) -> Json:
         return {"value": None, "steps": self.steps}
@@ -68,7 +68,7 @@ class NoBest(CrossChecked):
 class OutOfTime(NoBest):
     verdict = "unknown"
 
-    def __init__(self, reason: str, inputs: Callable[[], list[Path]], notices: tuple[str, ...]) -> None:
+    def __init__(self, reason: str, inputs: list[Path], notices: tuple[str, ...]) -> None:
         self.reason, self._inputs, self.notices = reason, inputs, notices
 
     def _fields(self) -> Json:
@@ -83,9 +83,7 @@ class ImpossibleEvidence(NoBest):
 
     verdict = "undefined"
 
-    def __init__(
-        self, network: Network, given: Formula | None, inputs: Callable[[], list[Path]], notices: tuple[str, ...]
-    ) -> None:
+    def __init__(self, network: Network, given: Formula | None, inputs: list[Path], notices: tuple[str, ...]) -> None:
         from cilogic.provers.networks.likelihoods import likelihoods
 
         tactics = Tactics(Context(systems.system("graphoid"), (), network))

@@ -9,7 +9,7 @@ from typing import Generic, TypeVar, cast
 from unicodedata import normalize
 
 from cilogic import systems
-from cilogic.api.networks import NetworkSource, input_files, load_script
+from cilogic.api.networks import NetworkSource, load_script
 from cilogic.errors import CilogicError, InputError
 from cilogic.kernel import Context
 from cilogic.logic.formulas import Formula, Term
@@ -40,7 +40,7 @@ class Question(Generic[Subject]):
     context: Context  # unless `forced`, its system is the strongest that may be used
     forced: bool
     vocabulary: Vocabulary
-    source: NetworkSource
+    inputs: list[Path]  # the files that it was read from
 
     def problem(self, timeout: float) -> Problem:
         return Problem(self.context, Deadline.after(timeout))
@@ -67,12 +67,6 @@ class Question(Generic[Subject]):
         return replace(
             self, subject=goal, context=replace(self.context, premises=tuple(premises)), vocabulary=vocabulary
         )
-
-    def inputs(self) -> list[Path]:
-        """The files that it was read from."""
-        if isinstance(self.source, Script):
-            return self.source.inputs
-        return [] if self.source is None else input_files(self.source)
 
 
 def read_question(
@@ -118,7 +112,7 @@ def read_question(
         chosen = systems.system("poly+knowledge")
     else:
         chosen = systems.system("poly+modal" if nested else "poly")
-    return Question(cast(Subject, read), replace(context, system=chosen), system is not None, vocabulary, source)
+    return Question(cast(Subject, read), replace(context, system=chosen), system is not None, vocabulary, script.inputs)
 
 
 def _several(given: Iterable[str | Item] | str | Item) -> list[str | Item]:

@@ -13,7 +13,7 @@ from cilogic.api.derive import derive, marginals
 from cilogic.api.found import CrossChecked, Found
 from cilogic.api.graphs import independences
 from cilogic.api.mpe import mpe
-from cilogic.api.networks import load_script, network_in
+from cilogic.api.networks import load_script
 from cilogic.api.playground.published import page_loader
 from cilogic.api.playground.summaries import network_summary, structure_summary
 from cilogic.api.playground.writing import whole_number
@@ -49,9 +49,9 @@ def ask_network(
     wanted = whole_number(digits, "the number of digits") if digits.strip() else None
     result: CrossChecked
     if task == "mpe":
-        result = mpe(network_in(load_script(loaded)), given, _optional(over))
+        result = mpe(loaded, given, _optional(over))
     elif task == "marginals":
-        result = marginals(network_in(load_script(loaded)), given, digits=wanted)
+        result = marginals(loaded, given, digits=wanted)
     else:
         result = derive(loaded, tidy(query), digits=wanted)
     result.cross_check(crosscheck.DEFAULT_STATES)
