@@ -190,7 +190,7 @@ class Decided(Answered):
 
     def _findings(self) -> list[Block]:
         if self._model is None:
-            return [Claim(proof).listed() for proof in self.proofs.values()]
+            return [Claim(proof, axioms=self._question.intervals).listed() for proof in self.proofs.values()]
         if self.goal is None:
             return [model_passage("satisfiable: the premises hold", "The model", self._model, self._has_bare_events)]
         sentence = f"refuted: {'the premises hold and ' if self.premises else ''}the goal fails"
@@ -269,7 +269,7 @@ class Bounded(Answered):
         blocks: list[Block] = []
         is_attained = self.lower_attained and self.upper_attained
         if self.proofs:
-            blocks += Range(*self.proofs.values()).lines()
+            blocks += Range(*self.proofs.values(), axioms=self._question.intervals).lines()
             if is_attained:
                 blocks.append("tight: a model attains each end")
             elif not self.tight:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Generic, TypeVar, cast
@@ -12,7 +12,7 @@ from cilogic import systems
 from cilogic.api.networks import NetworkSource, load_script
 from cilogic.errors import CilogicError, InputError
 from cilogic.kernel import Context
-from cilogic.logic.formulas import Formula, Term
+from cilogic.logic.formulas import Comparison, Formula, Term
 from cilogic.logic.positivity import positivity
 from cilogic.logic.traversal import variables_of
 from cilogic.logic.variables import Variable, VariableSet, set_of
@@ -41,6 +41,7 @@ class Question(Generic[Subject]):
     forced: bool
     vocabulary: Vocabulary
     inputs: list[Path]  # the files that it was read from
+    intervals: Sequence[Formula]  # the premises that are Ax(B) of an interval network
 
     def problem(self, timeout: float) -> Problem:
         return Problem(self.context, Deadline.after(timeout))
@@ -112,7 +113,10 @@ def read_question(
         chosen = systems.system("poly+knowledge")
     else:
         chosen = systems.system("poly+modal" if nested else "poly")
-    return Question(cast(Subject, read), replace(context, system=chosen), system is not None, vocabulary, script.inputs)
+    has_intervals = not context.diagram and any(isinstance(axiom, Comparison) for axiom in script.interval_axioms)
+    intervals = script.interval_axioms if has_intervals else ()
+    context = replace(context, system=chosen)
+    return Question(cast(Subject, read), context, system is not None, vocabulary, script.inputs, intervals)
 
 
 def _several(given: Iterable[str | Item] | str | Item) -> list[str | Item]:

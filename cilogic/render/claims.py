@@ -50,6 +50,7 @@ class Claim:
         used = {premise for proof in proofs for premise in proof.premises_used}
         self.premises = [premise for premise in given if premise in used]
         self._axioms = used.intersection(axioms)
+        self._has_intervals = any(isinstance(axiom, Comparison) for axiom in self._axioms)
         self.uses_network = bool(self._axioms) or any(proof.uses_network for proof in proofs)
         self.steps = sum(len(proof.steps) for proof in proofs)
 
@@ -160,6 +161,8 @@ class Claim:
             grounds.append(f"{counted(len(premises) - _SHOWN_PREMISES, 'more premise')}{in_full()}")
         if self.uses_network and (diagram := self._context.diagram):
             grounds.append(f"Ax(D) of {network_text(diagram.network, 'diagram')}")
+        elif self._has_intervals:
+            grounds.append("Ax(B) of the interval network")
         elif self.uses_network:
             grounds.append(f"Ax(B) of {network_text(self._context.network)}")
         if any("Intro" in proof.rules_used for proof in self.proofs):
@@ -217,7 +220,7 @@ def _stated_bound(proof: Proof) -> tuple[Term, str, Fraction]:
 
 def network_text(network: Network | None, kind: str = "network") -> str:
     """`the network asia as changed by do(smoke)`."""
-    if network is None:  # an interval network, whose axioms are premises
+    if network is None:  # a graph, whose axioms are premises
         return "the network"
     from cilogic.script.changes import unchanged
 

@@ -163,6 +163,7 @@ def test_a_widened_network_has_bounds_and_is_saved(weather, tmp_path):
     for source in (wide, tmp_path / "wide.cil"):
         result = cilogic.bounds("P(Wet & ~Rain & Sky=clear)", source=source)
         assert (result.lower, result.upper) == (0, Fraction(85, 100) * Fraction(23, 60) * Fraction(5, 100))
+        assert str(result).splitlines()[1] == "  from Ax(B) of the interval network"
     result = cilogic.bounds("P(Rain & Sky=grey)", source=weather.widen(0.1, only="Rain"))
     assert (result.lower, result.upper) == (Fraction(1, 20), Fraction(3, 20))
     with pytest.raises(cilogic.InputError, match=r"`cilogic\.bounds` with `source=`"):
