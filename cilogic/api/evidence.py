@@ -18,7 +18,7 @@ from cilogic.syntax.builder import Distribution
 from cilogic.syntax.names import CHANGE, name_text
 from cilogic.syntax.parser import parse_event, parse_query
 from cilogic.syntax.source import Source
-from cilogic.syntax.vocabulary import Vocabulary, unknown_value
+from cilogic.syntax.vocabulary import Vocabulary, in_order_of_values, position_of
 
 Evidence: TypeAlias = str | Mapping[str, object] | None
 Soft: TypeAlias = str | Iterable[str] | Mapping[str, Iterable[object] | Mapping[str, object]] | None
@@ -63,19 +63,6 @@ def read_query(
     return network, asked._replace(given=given) if isinstance(asked, Distribution) else replace(asked, given=given)
 
 
-def position_of(variable: Variable, value: object) -> int:
-    """A value is given by its name, never by its position. True and False also stand for yes and no, or 1 and 0."""
-    name = normalize("NFC", str(value))
-    if name in variable.values:
-        return variable.values.index(name)
-    if not isinstance(value, str) and name in ("True", "False") and variable.true_value is not None:
-        return variable.true_value if value else 1 - variable.true_value
-    error = unknown_value(variable, name)
-    if variable.is_letter:
-        error.hint = "give True or False"
-    raise error
-
-
 def _together(events: Iterable[Formula | None]) -> Formula | None:
     stated = [event for event in events if event is not None]
     if len(stated) < 2:
@@ -99,8 +86,7 @@ def _reports(soft: Soft, network: Network) -> list[str]:
 
 def _report(variable: Variable, likelihoods: Iterable[object] | Mapping[str, object]) -> str:
     if isinstance(likelihoods, Mapping):
-        by_position = {position_of(variable, value): likelihood for value, likelihood in likelihoods.items()}
-        likelihoods = [by_position[position] for position in sorted(by_position)]
+        likelihoods = in_order_of_values(variable, likelihoods)
     is_list = isinstance(likelihoods, Iterable) and not isinstance(likelihoods, str)
     return f"{name_text(variable.name)}={','.join(map(str, likelihoods)) if is_list else likelihoods}"
 

@@ -31,13 +31,13 @@ class BayesianNetwork(Network):
 
         The rest of the row keeps its proportions. A list or a dict of values replaces the whole row.
         """
-        from cilogic.api.network_edits import replaced
+        from cilogic.script.network_edits import replaced
 
         return BayesianNetwork(replaced(self, entry, value), self.inputs)
 
     def widen(self, margin: object, only: str | Iterable[str] | None = None) -> IntervalNetwork:
         """With each entry anywhere within `margin` of its value: in every table, or `only` in those named."""
-        from cilogic.api.network_edits import widened
+        from cilogic.script.network_edits import widened
 
         script = IntervalNetwork(None, Vocabulary(self.variables), inputs=[*self.inputs], cautions=[*self.notices])
         widened(self, margin, only, script)
@@ -89,7 +89,7 @@ def build_network(
     A row is a dict from the variable's values to their likelihoods, or for a letter the likelihood that it is true.
     The table of a variable with parents is a dict from their values, as a tuple if there are several, to rows.
     """
-    from cilogic.api.network_edits import built
+    from cilogic.script.network_edits import built
 
     return BayesianNetwork(built(tables, parents or {}))
 

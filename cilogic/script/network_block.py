@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from math import lcm, prod
 
@@ -32,8 +32,7 @@ def define_network(script: Script, rows: list[tuple[Formula, Source]], block: So
     if not tables:
         raise InputError("empty-network", "the network has no rows", block.place(), _FORM)
     if not limits and all(entry.relation == "=" for entry in entries):
-        symbols = {symbol for entry in entries for monomial in _polynomial(entry) for symbol, _ in monomial}
-        parameters = sorted((each for each in symbols if isinstance(each, Parameter)), key=lambda each: each.name)
+        parameters = parameters_in(map(_polynomial, entries))
         nodes = [_node(*table, parameters) for table in tables.values()]
         graph = script.network = Network(nodes, parameters) if parameters else repaired_network(nodes)
     else:
@@ -106,6 +105,11 @@ def _node(family: Family, place: Place, parameters: list[Parameter]) -> Node:
         rest = algebra.add(algebra.constant(1), *map(algebra.negate, stated.values()))
         entries += [stated.get(value, rest) for value in range(len(variable.values))]
     return polynomial_node(variable, parents, entries, parameters, place)
+
+
+def parameters_in(entries: Iterable[Polynomial]) -> list[Parameter]:
+    symbols = {symbol for entry in entries for monomial in entry for symbol, _ in monomial}
+    return sorted((each for each in symbols if isinstance(each, Parameter)), key=lambda each: each.name)
 
 
 def polynomial_node(

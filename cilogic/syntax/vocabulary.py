@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from copy import copy
 from typing import TYPE_CHECKING, NamedTuple
 from unicodedata import normalize
@@ -164,6 +164,24 @@ def _under_bar(name: str) -> str | None:
     """The `A` of `Ā`, which books write for a complement."""
     barred = _BARRED.fullmatch(normalize("NFD", name))
     return barred[1] if barred else None
+
+
+def position_of(variable: Variable, value: object) -> int:
+    """A value is given by its name, never by its position. True and False also stand for yes and no, or 1 and 0."""
+    name = normalize("NFC", str(value))
+    if name in variable.values:
+        return variable.values.index(name)
+    if not isinstance(value, str) and name in ("True", "False") and variable.true_value is not None:
+        return variable.true_value if value else 1 - variable.true_value
+    error = unknown_value(variable, name)
+    if variable.is_letter:
+        error.hint = "give True or False"
+    raise error
+
+
+def in_order_of_values(variable: Variable, by_value: Mapping[str, object]) -> list[object]:
+    by_position = {position_of(variable, value): entry for value, entry in by_value.items()}
+    return [by_position[position] for position in sorted(by_position)]
 
 
 def unknown_value(variable: Variable, value: str) -> InputError:

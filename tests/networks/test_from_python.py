@@ -204,6 +204,6 @@ def test_other_tools_read_a_saved_network(weather, tmp_path, suffix):
 
 
 def test_too_large_a_network_is_not_widened(monkeypatch):
-    monkeypatch.setattr("cilogic.api.network_edits.MAX_WIDENED_ENTRIES", 35)
+    monkeypatch.setattr("cilogic.script.network_edits.MAX_WIDENED_ENTRIES", 35)
     with pytest.raises(cilogic.LimitError, match="up to 35 entries"):
         cilogic.load_network("asia").widen("0.01")

@@ -6,24 +6,23 @@ from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from itertools import product
 
-from cilogic.api.evidence import position_of
 from cilogic.errors import InputError, LimitError, Place
 from cilogic.files import tidy
 from cilogic.logic import algebra
 from cilogic.logic.algebra import UNIT, Polynomial
-from cilogic.logic.formulas import And, Comparison, Formula, Likelihood, Number, Parameter, Term, atom, literal
+from cilogic.logic.formulas import And, Comparison, Formula, Likelihood, Number, Term, atom, literal
 from cilogic.logic.network import Network, Node, check_name, table_shape
 from cilogic.logic.readings import is_bound, value_of, values_of
 from cilogic.logic.variables import LETTER_VALUES, Assignment, Variable
 from cilogic.script.document import Script
-from cilogic.script.network_block import define_network, polynomial_node
+from cilogic.script.network_block import define_network, parameters_in, polynomial_node
 from cilogic.script.reader import number_of
 from cilogic.syntax.builder import Distribution
 from cilogic.syntax.parser import parse_query, parse_term
 from cilogic.syntax.printer import show
 from cilogic.syntax.source import Source
 from cilogic.syntax.terminals import PIECE
-from cilogic.syntax.vocabulary import Vocabulary
+from cilogic.syntax.vocabulary import Vocabulary, in_order_of_values, position_of
 
 MAX_WIDENED_ENTRIES = 200_000  # each becomes two formulas
 
@@ -53,8 +52,7 @@ def replaced(network: Network, entry: str, value: object) -> Network:
     node, position, start = _located(network, entry, vocabulary)
     entries, width = _polynomials(network, node), len(node.variable.values)
     if isinstance(value, Mapping):
-        by_position = {position_of(node.variable, name): each for name, each in value.items()}
-        value = [by_position[place] for place in sorted(by_position)]
+        value = in_order_of_values(node.variable, value)
     if isinstance(value, Iterable) and not isinstance(value, str):
         row = [_polynomial(_entry(each, vocabulary)) for each in value]
     else:
@@ -66,8 +64,7 @@ def replaced(network: Network, entry: str, value: object) -> Network:
     # The polynomials of a network all have the same parameters, so each table that has any is built again.
     tables = {each: _polynomials(network, other) for each, other in network.nodes.items() if _is_symbolic(other)}
     tables[node.variable] = entries
-    symbols = {symbol for table in tables.values() for each in table for monomial in each for symbol, _ in monomial}
-    parameters = sorted((each for each in symbols if isinstance(each, Parameter)), key=lambda each: each.name)
+    parameters = parameters_in(entry for table in tables.values() for entry in table)
     nodes = {each: polynomial_node(each, network.nodes[each].parents, tables[each], parameters) for each in tables}
     kept = [nodes.get(variable) or network.nodes[variable] for variable in network.variables]
     return Network(kept, parameters, notices=network.notices)
