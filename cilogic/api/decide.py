@@ -9,15 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from cilogic.api.diagrams import (
-    DiagramSource,
-    Loaded,
-    first_to_learn,
-    loaded,
-    with_changes,
-    with_choices,
-    with_knowledge,
-)
+from cilogic.api.diagrams import DiagramSource, Loaded, loaded
 from cilogic.api.evidence import Evidence, Soft, read_given
 from cilogic.api.found import Found
 from cilogic.api.observations import (
@@ -43,6 +35,7 @@ from cilogic.render.document import Block, Detail, Document, Json
 from cilogic.render.optimal import Valuation, induction_grids, strategy_grids
 from cilogic.render.phrases import counted, decimal_first, joined
 from cilogic.script.changes import unchanged
+from cilogic.script.diagram_changes import first_to_learn, with_changes, with_choices, with_knowledge
 from cilogic.syntax.names import name_text
 from cilogic.syntax.printer import show
 from cilogic.wording import in_full, option

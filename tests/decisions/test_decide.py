@@ -7,9 +7,9 @@ from random import Random
 import pytest
 
 import cilogic
-from cilogic.api.diagrams import with_knowledge
 from cilogic.kernel.decisions.strategies import induction
 from cilogic.provers.networks.optimal import backward_plan, time_limit
+from cilogic.script.diagram_changes import with_knowledge
 from cilogic.script.loading import library
 from tests.decisions import diagrams
 
