@@ -28,7 +28,7 @@ def doubt_about(network: Network, evidence: Formula | None = None) -> Doubt | No
     """None unless the parameters may have no admissible value, or none at which the evidence is possible."""
     if not network.parameters:
         return None
-    from cilogic.api.crosscheck import admissible_parameters
+    from cilogic.provers.crosscheck import admissible_parameters
 
     if admissible_parameters(network) is not None:  # at random values, a probability is 0 only if it always is
         return None

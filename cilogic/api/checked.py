@@ -90,7 +90,7 @@ class Checked(Result):
 
     def cross_check(self) -> str:
         """Evaluate each accepted line in exact models of its theorem's premises."""
-        from cilogic.api.crosscheck import cross_check
+        from cilogic.provers.crosscheck import cross_check
 
         for file, name, claim in self.accepted:
             reason = cross_check(claim.proofs[0])

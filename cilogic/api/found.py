@@ -15,6 +15,8 @@ from cilogic.render.document import Json
 if TYPE_CHECKING:
     from cilogic.syntax.vocabulary import Vocabulary
 
+QUICK_STATES = 4096  # a cross-check within so many is made unasked
+
 
 class Found(Result):
     _vocabulary: Vocabulary | None = None  # what the question declared
@@ -49,7 +51,7 @@ class CrossChecked(Found):
 
     def cross_check(self, max_states: int | None = None) -> str:
         """Evaluate every line in the network's Kripke structure: `passed`, or `skipped` if that is too large."""
-        from cilogic.api.crosscheck import MAX_STATES, cross_check
+        from cilogic.provers.crosscheck import MAX_STATES, cross_check
 
         reasons = [cross_check(proof, max_states or MAX_STATES) for proof in self.proofs.values()]
         reason = next(filter(None, reasons or ["there is no proof"]), None)

@@ -6,9 +6,9 @@ import pytest
 
 import cilogic
 from cilogic import systems
-from cilogic.api.crosscheck import cross_check
 from cilogic.errors import InternalError
 from cilogic.kernel import Context, Step
+from cilogic.provers.crosscheck import cross_check
 from cilogic.syntax.parser import parse_formula
 from tests.kernel.steps import forge
 

@@ -6,11 +6,11 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from cilogic.api import crosscheck, diagrams, editor, structures
+from cilogic.api import diagrams, editor, structures
 from cilogic.api.checked import Checked
 from cilogic.api.decide import decide
 from cilogic.api.derive import derive, marginals
-from cilogic.api.found import CrossChecked, Found
+from cilogic.api.found import QUICK_STATES, CrossChecked, Found
 from cilogic.api.graphs import independences
 from cilogic.api.mpe import mpe
 from cilogic.api.networks import load_script
@@ -54,7 +54,7 @@ def ask_network(
         result = marginals(loaded, given, digits=wanted)
     else:
         result = derive(loaded, tidy(query), digits=wanted)
-    result.cross_check(crosscheck.DEFAULT_STATES)
+    result.cross_check(QUICK_STATES)
     return _traced(result)
 
 

@@ -38,8 +38,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> Result:
     # Imported here, so that --help does not wait for them.
-    from cilogic.api.crosscheck import DEFAULT_STATES, MAX_STATES
     from cilogic.api.derive import derive, marginals
+    from cilogic.api.found import QUICK_STATES
     from cilogic.cli.progress import progress_bar
 
     if arguments.independences:
@@ -61,7 +61,7 @@ def run(arguments: Namespace) -> Result:
             progress=progress,
             notify=lambda message: print(f"note: {message}", file=sys.stderr, flush=True),
         )
-    result.cross_check(MAX_STATES if arguments.cross_check else DEFAULT_STATES)
+    result.cross_check(None if arguments.cross_check else QUICK_STATES)
     return with_trace(result.save_if_proved(arguments.output) if arguments.output else result, arguments)
 
 

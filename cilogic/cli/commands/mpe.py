@@ -22,11 +22,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> Result:
     # Imported here, so that --help does not wait for them.
-    from cilogic.api.crosscheck import DEFAULT_STATES, MAX_STATES
+    from cilogic.api.found import QUICK_STATES
     from cilogic.api.mpe import mpe
 
     check_trace_file(arguments)
     over = arguments.over and ",".join(arguments.over)
     result = mpe(arguments.network, arguments.evidence, over, soft=arguments.soft, timeout=arguments.timeout)
-    result.cross_check(MAX_STATES if arguments.cross_check else DEFAULT_STATES)
+    result.cross_check(None if arguments.cross_check else QUICK_STATES)
     return with_trace(result.save_if_proved(arguments.output) if arguments.output else result, arguments)

@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from cilogic.structures.crosscheck import NetworkModel
     from cilogic.structures.integers import Array
 
-DEFAULT_STATES = 4096
 MAX_STATES = 2**20
 SAMPLED_MODELS = 8
 SAMPLED_STRUCTURES = 20
