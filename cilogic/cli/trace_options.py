@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from cilogic.errors import InputError, Place
 
 if TYPE_CHECKING:
+    from cilogic.api.found import Found
     from cilogic.api.result import Result
 
 
@@ -45,3 +46,8 @@ def with_trace(result: Result, arguments: Namespace) -> Result:
     if arguments.trace:
         traced.save(arguments.trace)
     return traced
+
+
+def saved_and_traced(result: Found, arguments: Namespace) -> Result:
+    """As `-o` and `--trace` ask."""
+    return with_trace(result.save_if_proved(arguments.output) if arguments.output else result, arguments)

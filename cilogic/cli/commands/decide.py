@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from cilogic.api.result import Result
-from cilogic.cli.trace_options import add_trace, check_trace_file, with_trace
+from cilogic.cli.trace_options import add_trace, check_trace_file, saved_and_traced
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -26,4 +26,4 @@ def run(arguments: Namespace) -> Result:
     check_trace_file(arguments)
     given, knowing = (each and ", ".join(each) for each in (arguments.given, arguments.knowing))
     result = decide(arguments.diagram, given, soft=arguments.soft, knowing=knowing, timeout=arguments.timeout)
-    return with_trace(result.save_if_proved(arguments.output) if arguments.output else result, arguments)
+    return saved_and_traced(result, arguments)

@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from cilogic.api.result import Result
-from cilogic.cli.trace_options import add_trace, check_trace_file, with_trace
+from cilogic.cli.trace_options import add_trace, check_trace_file, saved_and_traced
 from cilogic.errors import InputError
 
 
@@ -62,7 +62,7 @@ def run(arguments: Namespace) -> Result:
             notify=lambda message: print(f"note: {message}", file=sys.stderr, flush=True),
         )
     result.cross_check(None if arguments.cross_check else QUICK_STATES)
-    return with_trace(result.save_if_proved(arguments.output) if arguments.output else result, arguments)
+    return saved_and_traced(result, arguments)
 
 
 def _list_independences(arguments: Namespace) -> Result:
@@ -72,4 +72,4 @@ def _list_independences(arguments: Namespace) -> Result:
         raise InputError("usage", "--independences takes no query, no evidence and no system")
     check_trace_file(arguments)
     result = independences(arguments.network, expand=arguments.expand)
-    return with_trace(result.save_if_proved(arguments.output) if arguments.output else result, arguments)
+    return saved_and_traced(result, arguments)

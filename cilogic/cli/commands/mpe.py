@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from cilogic.api.result import Result
-from cilogic.cli.trace_options import add_trace, check_trace_file, with_trace
+from cilogic.cli.trace_options import add_trace, check_trace_file, saved_and_traced
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -29,4 +29,4 @@ def run(arguments: Namespace) -> Result:
     over = arguments.over and ",".join(arguments.over)
     result = mpe(arguments.network, arguments.evidence, over, soft=arguments.soft, timeout=arguments.timeout)
     result.cross_check(None if arguments.cross_check else QUICK_STATES)
-    return with_trace(result.save_if_proved(arguments.output) if arguments.output else result, arguments)
+    return saved_and_traced(result, arguments)
