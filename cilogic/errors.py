@@ -58,6 +58,15 @@ class InternalError(CilogicError):
     exit_status = 4
 
 
+def as_cilogic_error(error: Exception, fault_hint: str) -> CilogicError:
+    """What a front end reports of any exception. The hint goes with one that was not raised on purpose."""
+    if isinstance(error, CilogicError):
+        return error
+    if isinstance(error, MemoryError):
+        return LimitError("out-of-memory", "the work ran out of memory")
+    return InternalError("internal", f"{type(error).__name__}: {error}", hint=fault_hint)
+
+
 def nearest(name: str, known: Iterable[str]) -> str | None:
     """A hint that names the known spelling closest to `name`."""
     from difflib import get_close_matches

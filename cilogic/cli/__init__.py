@@ -15,7 +15,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, NoReturn, TextIO
 
 from cilogic import __version__
-from cilogic.errors import CilogicError, InputError, InternalError, LimitError
+from cilogic.errors import CilogicError, InputError, LimitError, as_cilogic_error
 from cilogic.wording import speaking
 
 if TYPE_CHECKING:
@@ -74,18 +74,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _print(
             json.dumps(result.to_json()) if as_json else result.output(), result.messages(), result.exit_status
         )
-    except CilogicError as error:
-        return _fail(error, as_json)
-    except MemoryError:
-        return _fail(LimitError("out-of-memory", "the work ran out of memory"), as_json)
     except KeyboardInterrupt:
         _fail(LimitError("interrupted", "stopped by Ctrl-C"), as_json)
         return _INTERRUPTED
     except Exception as error:
-        if os.environ.get("CILOGIC_TRACEBACK"):
+        reported = as_cilogic_error(error, "this is a fault in cilogic; set CILOGIC_TRACEBACK=1 to see where")
+        if reported.code == "internal" and os.environ.get("CILOGIC_TRACEBACK"):
             raise
-        hint = "this is a fault in cilogic; set CILOGIC_TRACEBACK=1 to see where"
-        return _fail(InternalError("internal", f"{type(error).__name__}: {error}", hint=hint), as_json)
+        return _fail(reported, as_json)
 
 
 def _run(arguments: list[str]) -> Result:

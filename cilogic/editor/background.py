@@ -9,7 +9,7 @@ from functools import partial
 from typing import TypeVar, cast
 
 from cilogic.api.editor import loader_for, quick_review
-from cilogic.errors import CilogicError, InternalError
+from cilogic.errors import CilogicError, as_cilogic_error
 from cilogic.wording import speaking
 from cilogic.workers import Handler, Lane, Limits
 
@@ -54,7 +54,5 @@ def _handle(job: _Job) -> list[object]:
     try:
         with speaking("command"):
             return [function(loader=loader_for(file), file=file)]
-    except CilogicError as error:
-        return [error]
     except Exception as error:  # the process stays, for the next keystroke
-        return [InternalError("internal", f"{type(error).__name__}: {error}", hint="this is a fault in cilogic")]
+        return [as_cilogic_error(error, "this is a fault in cilogic")]

@@ -12,7 +12,7 @@ from inspect import signature
 from typing import NamedTuple, TypeAlias
 
 from cilogic.api.playground import tools, writing
-from cilogic.errors import CilogicError, InternalError, LimitError
+from cilogic.errors import LimitError, as_cilogic_error
 from cilogic.render.messages import error_json
 from cilogic.wording import speaking
 
@@ -60,18 +60,14 @@ def run_job(name: str, fields: Mapping[str, str], seconds: float) -> PageData:
 
 
 def failure(error: Exception) -> PageData:
-    if isinstance(error, MemoryError):
-        error = LimitError("out-of-memory", "the work ran out of memory")
     if isinstance(error, ModuleNotFoundError):
         hint = "a full installation of cilogic has it"
         error = LimitError("missing-library", f"this needs the library {error.name}, which is absent here", hint=hint)
-    if not isinstance(error, CilogicError):
-        if os.environ.get("CILOGIC_TRACEBACK"):
-            traceback.print_exception(error)
-        hint = "this is a fault in cilogic, and says nothing about your work"
-        error = InternalError("internal", f"{type(error).__name__}: {error}", hint=hint)
-    verdict = "unknown" if isinstance(error, LimitError) else "error"
-    return {"verdict": verdict, "failed": True, "errors": [{**error_json(error), "text": error.place.text}]}
+    reported = as_cilogic_error(error, "this is a fault in cilogic, and says nothing about your work")
+    if reported.code == "internal" and os.environ.get("CILOGIC_TRACEBACK"):
+        traceback.print_exception(error)
+    verdict = "unknown" if isinstance(reported, LimitError) else "error"
+    return {"verdict": verdict, "failed": True, "errors": [{**error_json(reported), "text": reported.place.text}]}
 
 
 def warmed_up(lane: str) -> Callable[[Order], list[PageData]]:
