@@ -86,20 +86,20 @@ def _explanation(mark: Mark) -> list[str]:
     return [*([one_line(mark.note)] if mark.note else []), *_reason_lines(mark.reasons), *advice]
 
 
-def _out_of(marked: Mark | Report) -> str:
+def out_of(marked: Mark | Report) -> str:
     return f"{points_text(marked.score)} of {points_text(marked.max_score)}"
 
 
 def marks_text(report: Report) -> str:
     """Each question's points, without the reasons."""
-    lines = [f"{mark.name}: {_out_of(mark)}" + (f" ({mark.note})" if mark.note else "") for mark in report.marks]
-    return "\n".join(_section(f"points: {_out_of(report)}", list(map(one_line, lines))))
+    lines = [f"{mark.name}: {out_of(mark)}" + (f" ({mark.note})" if mark.note else "") for mark in report.marks]
+    return "\n".join(_section(f"points: {out_of(report)}", list(map(one_line, lines))))
 
 
 def feedback_text(report: Report) -> str:
-    lines = [one_line(f"{report.student}: {_out_of(report)} points")]
+    lines = [one_line(f"{report.student}: {out_of(report)} points")]
     for mark in report.marks:
-        lines += ["", *_section(f"{mark.name}: {_out_of(mark)}", _explanation(mark))]
+        lines += ["", *_section(f"{mark.name}: {out_of(mark)}", _explanation(mark))]
     return "\n".join(
         [*lines, *(["", *_section(_OUTSIDE, _reason_lines(report.remarks))] if report.remarks else []), ""]
     )
@@ -155,7 +155,7 @@ def gradescope_json(report: Report) -> dict[str, object]:
         }
         for mark in report.marks
     ]
-    summary = f"{one_line(report.file)}: {points_text(report.score)} of {points_text(report.max_score)} points"
+    summary = f"{one_line(report.file)}: {out_of(report)} points"
     remarks = _section(_OUTSIDE, _reason_lines(report.remarks)) if report.remarks else []
     output = "\n".join([summary, *remarks])
     return {"score": points_json(report.score), "output": output, "output_format": "text", "tests": tests}

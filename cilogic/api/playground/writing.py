@@ -12,8 +12,7 @@ from cilogic.api.playground.published import NOT_AN_EXERCISE, page_loader, sheet
 from cilogic.errors import InputError
 from cilogic.files import read_bytes
 from cilogic.formats import decode_file
-from cilogic.grading.report_formats import points_text
-from cilogic.grading.reports import Mark, Report
+from cilogic.grading.report_formats import out_of
 from cilogic.render.document import Json
 
 MAX_OPENED_BYTES = 3 * 2**20  # the browser has to keep the text, and a request has to hold it
@@ -38,11 +37,11 @@ def grade(text: str, sheet: str) -> Json:
     if report is None:
         return {}
     losses = [
-        {"name": mark.name, "points": _points(mark), "reason": mark.reasons[0].message}
+        {"name": mark.name, "points": out_of(mark), "reason": mark.reasons[0].message}
         for mark in report.marks
         if not mark.is_full
     ]
-    return {"points": _points(report), "losses": losses}
+    return {"points": out_of(report), "losses": losses}
 
 
 def complete(text: str, sheet: str, line: str, column: str) -> Json:
@@ -69,10 +68,6 @@ def whole_number(text: str, what: str) -> int:
     if not re.fullmatch("[1-9][0-9]{0,8}", text.strip()):
         raise InputError("bad-request", f"{what} is a whole number from 1, such as 9")
     return int(text)
-
-
-def _points(marks: Mark | Report) -> str:
-    return f"{points_text(marks.score)} of {points_text(marks.max_score)}"
 
 
 def _position(line: str, column: str) -> tuple[int, int]:

@@ -11,7 +11,7 @@ from fractions import Fraction
 from unicodedata import normalize
 
 from cilogic.grading.lms.roster import Roster
-from cilogic.grading.report_formats import losses, one_line, points_text
+from cilogic.grading.report_formats import losses, one_line, out_of, points_text
 from cilogic.grading.reports import Report
 from cilogic.render.messages import terminal_safe
 
@@ -67,7 +67,7 @@ def _moodle(reports: Sequence[Report], roster: Roster) -> Iterator[list[str]]:
             if re.fullmatch(r"[0-9]{1,9}([.,][0-9]{1,9})?", most) and report.max_score:
                 grade = round(grade / report.max_score * Fraction(most.replace(",", ".")), 2)
             cells["grade"] = points_text(grade).replace(".", "," if "," in most else ".")
-            lines = [f"{points_text(report.score)} of {points_text(report.max_score)} points", *losses(report)]
+            lines = [f"{out_of(report)} points", *losses(report)]
             cells["feedbackcomments"] = "<br>".join(map(_html, lines))
         yield [cells.get(key, "") for key in columns]
 
