@@ -13,7 +13,7 @@ from cilogic.kernel import RULES
 from cilogic.logic.formulas import ONE, ZERO, Comparison, Formula, Number
 from cilogic.logic.scopes import Scope
 from cilogic.logic.traversal import walk
-from cilogic.script.allowance import Allowance, read_allowance
+from cilogic.script.allowance import TABLE_STEPS, Allowance, read_allowance, usable_rules
 from cilogic.script.checker import check_theorem
 from cilogic.script.document import Find, Line, Link, Premise, Script, Theorem
 from cilogic.script.lemmas import Budget, is_self_contained
@@ -69,11 +69,7 @@ class ProofState:
         self.is_literal = strict or theorem.literal or script.literal
         self.withholds = script.withholds_values(theorem)
         allowance = read_allowance(theorem.allowed, script, lemmas, ())
-        self.rules = [
-            name
-            for name, rule in RULES.items()
-            if allowance.permits(name) and rule.needs <= script.system.rules and not (rule.tables or rule.makes_table)
-        ]
+        self.rules = [name for name in usable_rules(allowance, script) if name not in TABLE_STEPS]
         self.lemmas = {name: lemma for name, lemma in lemmas.items() if lemma.proof and is_offered(name, allowance)}
         self.unproved = [name for name in theorem.allowed or () if name in lemmas and not lemmas[name].proof]
         self.renames = not self.is_literal and {"Prop", "QUGen"} <= set(self.rules)  # `A & B` to `B & A`, unsaid

@@ -10,11 +10,10 @@ from typing import Literal, TypedDict
 
 from cilogic.errors import InputError
 from cilogic.feedback.proof_state import is_offered, lemmas_before
-from cilogic.kernel import RULES
 from cilogic.logic.formulas import Formula
 from cilogic.logic.scopes import Scope
 from cilogic.render.notation import abridged
-from cilogic.script.allowance import read_allowance
+from cilogic.script.allowance import read_allowance, usable_rules
 from cilogic.script.document import Line, Script, Theorem
 from cilogic.script.loading import library
 from cilogic.script.resolver import rule_named
@@ -131,8 +130,9 @@ class Cursor:
         lemmas = lemmas_before(self.script, self.theorem)
         with suppress(InputError):
             allowance = read_allowance(allowed, self.script, lemmas, ())
+            usable = usable_rules(allowance, self.script)
             for name, rule in rule_descriptions().items():
-                if allowance.permits(name) and RULES[name].needs <= self.script.system.rules:
+                if name in usable:
                     yield {"label": name, "kind": "rule", "detail": rule.statement}
             for name, lemma in lemmas.items():
                 if is_offered(name, allowance) and lemma.goal:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from cilogic.errors import CilogicError, InputError
 from cilogic.kernel import Rejection
-from cilogic.script.allowance import Allowance, forbidden, read_allowance, spelt_out
+from cilogic.script.allowance import Allowance, forbidden, is_exercise, read_allowance, spelt_out
 from cilogic.script.document import Line, Script, Theorem, located
 
 
@@ -89,10 +89,6 @@ def held_to_exercise(script: Script) -> Script:
         theorems.append(_held(theorem, script, lemmas, own) if theorem.lines and is_exercise(theorem) else theorem)
         lemmas[theorem.name] = theorems[-1]
     return replace(script, theorems=theorems)
-
-
-def is_exercise(theorem: Theorem) -> bool:
-    return (theorem.allowed, theorem.points, theorem.most_lines) != (None, None, None)
 
 
 def _held(theorem: Theorem, script: Script, lemmas: Mapping[str, Theorem], own: set[Theorem]) -> Theorem:

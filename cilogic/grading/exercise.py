@@ -9,11 +9,10 @@ from pathlib import Path
 
 from cilogic.errors import CilogicError, InputError, LimitError, Place
 from cilogic.files import read_text
-from cilogic.grading.demands import is_exercise
 from cilogic.grading.handout import variant_text
 from cilogic.kernel import Context, Proof
 from cilogic.logic.formulas import Formula
-from cilogic.script.allowance import Allowance, read_allowance
+from cilogic.script.allowance import Allowance, is_exercise, read_allowance
 from cilogic.script.checker import check_theorem
 from cilogic.script.document import Find, Range, Refute, Script, Theorem
 from cilogic.script.lemmas import Budget

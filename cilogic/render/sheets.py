@@ -13,6 +13,7 @@ from cilogic.render.document import Grid, Remark
 from cilogic.render.grids import table_grid
 from cilogic.render.notation import abridged
 from cilogic.render.phrases import counted, joined
+from cilogic.script.allowance import is_exercise
 from cilogic.script.document import Find, Refute, Script, Theorem
 from cilogic.script.graph_statement import BareGraph
 from cilogic.syntax.names import variable_text
@@ -33,7 +34,7 @@ def is_handout(scripts: Sequence[Script]) -> bool:
     """Whether there are questions and none has been attempted. A sheet may also prove lemmas for them to use."""
     errors = [error for script in scripts for error in script.all_errors()]
     attempted = [theorem for script in scripts for theorem in script.theorems if theorem.attempted]
-    are_lemmas = all(each.proof and each.points is None and each.allowed is None for each in attempted)
+    are_lemmas = all(each.proof and not is_exercise(each) for each in attempted)
     return bool(errors) and are_lemmas and all(error.code in _BLANK for error in errors)
 
 

@@ -64,6 +64,16 @@ def read_allowance(
     return Allowance(frozenset(rules), frozenset(named), written)
 
 
+def is_exercise(theorem: Theorem) -> bool:
+    """Whether it says `allow`, `points` or `at most`."""
+    return (theorem.allowed, theorem.points, theorem.most_lines) != (None, None, None)
+
+
+def usable_rules(allowance: Allowance, script: Script) -> list[str]:
+    """Those that it permits and the script's system has."""
+    return [name for name, rule in RULES.items() if allowance.permits(name) and rule.needs <= script.system.rules]
+
+
 def stem(file: str) -> str:
     return file.replace("\\", "/").rpartition("/")[2].removesuffix(".cil")
 

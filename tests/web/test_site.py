@@ -65,6 +65,13 @@ def test_a_sheet_that_students_must_not_get_is_refused(command, sheet, text, cod
         assert list(publication([sheet], solutions=True).sheets.values()) == [text]
 
 
+@pytest.mark.parametrize("demand", ["points 2", "allow QU1", "at most 3 lines"])
+def test_a_sheet_that_imports_a_solved_exercise_is_refused(command, sheet, demand):
+    sheet.with_name("solved.cil").write_text(LEMMAS.replace("proof", f"{demand}\nproof"))
+    sheet.write_text('import "solved.cil"\ntheorem t\nshow P(B) >= 0')
+    assert command("site", "out", sheet, "--json").json["errors"][0]["code"] == "already-answered"
+
+
 def test_a_folder_that_is_not_a_site_is_left_alone(command, sheet):
     (sheet.parent / "index.html").write_text("my home page")
     before = files_in(sheet.parent)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from cilogic.errors import CilogicError, InputError, LimitError, Place
 from cilogic.files import read_bytes, read_text, shipped
+from cilogic.script.allowance import is_exercise
 from cilogic.script.document import Script
 from cilogic.script.loading import FileLoader, WatchingLoader, find_script, library
 
@@ -119,9 +120,8 @@ def _refuse_solutions(path: Path, script: Script) -> None:
         raise
     for other in script.imported():
         for theorem in other.theorems:
-            is_exercise = theorem.question or theorem.points is not None or theorem.allowed is not None
             is_asked = theorem.name in asked and theorem.goal == asked[theorem.name].theorem.goal
-            if theorem.attempted and (is_exercise or is_asked):
+            if theorem.attempted and (theorem.question or is_exercise(theorem) or is_asked):
                 message = f"{path.name} imports the solution of `{theorem.name}`"
                 raise InputError("already-answered", message, Place(other.file, theorem.source.line), _ASK)
 

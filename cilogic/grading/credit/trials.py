@@ -16,7 +16,7 @@ from cilogic.logic.formulas import Formula, Iff, Implies, Independence
 from cilogic.logic.scopes import Scope
 from cilogic.logic.traversal import variables_of
 from cilogic.logic.variables import Variable
-from cilogic.script.allowance import read_allowance
+from cilogic.script.allowance import read_allowance, usable_rules
 from cilogic.script.checker import check_theorem
 from cilogic.script.document import Line, Script, Theorem
 from cilogic.script.lemmas import Budget
@@ -51,10 +51,9 @@ class Trials:
         stated = [*context.premises, *([theorem.goal] if theorem.goal else [])]
         self.variables = {*variables_of(*stated), *(context.network.variables if context.network else ())}
         self.allowance = read_allowance(theorem.allowed, script, lemmas, ())
-        rules = [name for name, rule in RULES.items() if rule.needs <= script.system.rules]
-        rules.sort(key=lambda name: RULES[name].formulas is None)
+        rules = sorted(usable_rules(self.allowance, script), key=lambda name: RULES[name].formulas is None)
         proved = [name for name, lemma in lemmas.items() if lemma.proof and name not in RULES]
-        self.reasons = [*filter(self.allowance.permits, rules), *filter(self.allowance.names, proved)]
+        self.reasons = [*rules, *filter(self.allowance.names, proved)]
 
     def accepts(self, step: ProofStep, named: Sequence[str], cited: Sequence[ProofStep]) -> bool:
         """Whether the step's statement follows in this way, if the cited formulas are taken as they stand."""
