@@ -47,5 +47,4 @@ def joined(network: Network, inner: Measure, shared: Sequence[Variable]) -> Meas
     wanted = list(enumerate(map(assignments[inner.actual].get, variables)))
     agreeing = (world for world in weights if all(value in (None, world[place]) for place, value in wanted))
     actual = next(agreeing, tuple(value or 0 for _, value in wanted))
-    weights.setdefault(actual, Fraction(0))
-    return Measure(variables, tuple(weights), tuple(weights.values()), list(weights).index(actual), inner.parameters)
+    return Measure.of(variables, weights, actual, inner.parameters)

@@ -7,7 +7,6 @@ and every other is an affine combination of them, such as  P(~A & B) = P(A or B)
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from fractions import Fraction
 from functools import reduce
 from operator import and_, or_
 from typing import Any
@@ -137,9 +136,8 @@ class CellSpace:
         }
         agreeing = (world for world in weights if actual.items() <= dict(zip(variables, world, strict=True)).items())
         here = next(agreeing, tuple(actual.get(variable, 0) for variable in variables))
-        weights.setdefault(here, Fraction(0))
         values = {parameter.name: value for parameter, value in zip(self.parameters, parameters, strict=True)}
-        return Measure(tuple(variables), tuple(weights), tuple(weights.values()), list(weights).index(here), values)
+        return Measure.of(variables, weights, here, values)
 
 
 class Coordinates:
