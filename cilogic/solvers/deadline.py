@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from math import isfinite
+from math import inf, isfinite
 from time import monotonic
 
 from cilogic.errors import InputError, LimitError
@@ -35,6 +35,6 @@ class Deadline:
         if not self.remaining:
             raise LimitError("timeout", f"the search ran out of time after {self.seconds:g} s")
 
-    def share(self, fraction: float) -> Deadline:
+    def share(self, fraction: float = 1, most_seconds: float = inf) -> Deadline:
         """An earlier deadline, for one method among several."""
-        return Deadline(self.remaining * fraction)
+        return Deadline(min(self.remaining * fraction, most_seconds))

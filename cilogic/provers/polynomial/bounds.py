@@ -29,7 +29,6 @@ from cilogic.provers.polynomial.reals import Reals
 from cilogic.provers.polynomial.roots import values_at_roots
 from cilogic.provers.polynomial.theory import PolynomialTheory
 from cilogic.provers.problem import GaveUp, Problem
-from cilogic.solvers.deadline import Deadline
 from cilogic.solvers.rationals import approximate, combination, near, rational, simplest
 
 _PRECISION = Fraction(1, 10**6)  # to which an end is enclosed if it is not found exactly
@@ -116,7 +115,7 @@ class Bisection(Narrowing):
 
     def _guesses(self) -> list[Fraction]:
         """Climb from random points. The highest summit gives a witness and the values to try first."""
-        deadline, summits = Deadline(min(_CLIMBING_SECONDS, self._deadline.remaining / 4)), []
+        deadline, summits = self._deadline.share(0.25, _CLIMBING_SECONDS), []
         for case, actual, numerator, denominator in self._cases():
             search = Numerical(case)
             for start in search.starts(_STARTS, deadline) if case.coordinates.basis else ():
@@ -140,7 +139,7 @@ class Bisection(Narrowing):
     @cached_property
     def _is_unbounded(self) -> bool:
         """Whether models give the term arbitrarily extreme values."""
-        deadline = Deadline(min(_LIMIT_SECONDS, self._deadline.remaining / 5))
+        deadline = self._deadline.share(0.2, _LIMIT_SECONDS)
         return any(Reals(case).exceeds_all(top, bottom, deadline.share(0.5)) for case, _, top, bottom in self._cases())
 
     def _try_for_tightness(self, height: Fraction) -> None:
@@ -152,7 +151,7 @@ class Bisection(Narrowing):
         if isinstance(answer, Measure):
             self._witness(answer)
             return
-        deadline = Deadline(min(_LIMIT_SECONDS, self._deadline.remaining / 5))
+        deadline = self._deadline.share(0.2, _LIMIT_SECONDS)
         if any(
             Reals(case).approaches(combination((1, top), (-rational(height), bottom)), bottom, deadline.share(0.5))
             for case, _, top, bottom in self._cases()

@@ -97,7 +97,7 @@ def by_solver(case: Case, context: Context, deadline: Deadline) -> RealConflict 
     start = monotonic()
     if not is_absurd(kept, context.solver_seconds):
         return None
-    patience, shrinking = 0.05 + monotonic() - start, Deadline(min(_SHRINKING_SECONDS, deadline.remaining / 2))
+    patience, shrinking = 0.05 + monotonic() - start, deadline.share(0.5, _SHRINKING_SECONDS)
     for spare in sorted(kept, key=lambda each: each.relation == "!="):  # `!=` settles two cases at once
         if len(kept) > 1 and shrinking.remaining and is_absurd(rest := [k for k in kept if k is not spare], patience):
             kept = rest

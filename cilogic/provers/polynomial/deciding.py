@@ -33,7 +33,7 @@ def decide(problem: Problem, goal: Formula) -> Proof | Measure | GaveUp:
         reason = f"no small model was found, and {context.system.name} has no rule for polynomials"
         return GaveUp(Cause.INCOMPLETE, reason)
     with suppress(LimitError):  # all the premises may make it easier
-        if proof := _from_nearby(context, goal, Deadline(min(_NEARBY_SECONDS, deadline.remaining / 4))):
+        if proof := _from_nearby(context, goal, deadline.share(0.25, _NEARBY_SECONDS)):
             return proof
     try:
         outcome = PolynomialTheory(context, context.premises, goal, deadline).decide()

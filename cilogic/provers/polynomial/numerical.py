@@ -120,7 +120,7 @@ class Numerical:
         for tolerance in tolerances:
             for rounded in (range(self._dimension), free):
                 fixed: dict[int, Fraction] = {index: near(point[index], tolerance) for index in rounded}
-                found = self._reals.solve(actual, Deadline(min(deadline.remaining, 0.5)), fixed)
+                found = self._reals.solve(actual, deadline.share(most_seconds=0.5), fixed)
                 if isinstance(found, Measure):
                     return found
         return None

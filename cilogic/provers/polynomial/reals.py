@@ -79,7 +79,7 @@ class Reals:
 
     def _more_rational(self, model: z3.ModelRef, fixed: dict[int, Fraction], deadline: Deadline) -> z3.ModelRef:
         """Z3 may pick a root where a fraction would do, so try a nearby fraction for each root."""
-        deadline = Deadline(min(deadline.remaining, 1))
+        deadline = deadline.share(most_seconds=1)
         for index, coordinate in enumerate(self._point):
             value = model.eval(coordinate, True)
             if z3.is_algebraic_value(value):

@@ -122,7 +122,7 @@ class PolynomialTheory:
             return by_identity(case.comparisons, identity, deadline)
         if not case.suits_solver:
             return case
-        found = Reals(case).solve(actual, Deadline(min(effort.seconds, deadline.remaining * 0.8)))
+        found = Reals(case).solve(actual, deadline.share(0.8, effort.seconds))
         if isinstance(found, Measure):
             return found
         if found:  # there may be a model

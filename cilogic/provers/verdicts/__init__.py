@@ -19,7 +19,6 @@ from cilogic.provers.problem import Answer, Cause, GaveUp, Problem
 from cilogic.provers.schedule import Search, decide, decide_aside
 from cilogic.provers.verdicts import bare_events
 from cilogic.provers.verdicts.conditions import denial, needs_of, ruled_out, unmet
-from cilogic.solvers.deadline import Deadline
 from cilogic.syntax.printer import show
 from cilogic.wording import option
 
@@ -191,11 +190,10 @@ class Judge:
         needed: set[Formula] = set()
         minimal, deadline = True, self._problem.deadline
         patience = max(_POLISH_SECONDS, 2 * (deadline.seconds - deadline.remaining))
-        deadline = Deadline(min(deadline.remaining, _MINIMIZING_ATTEMPTS * patience))
+        deadline = deadline.share(most_seconds=_MINIMIZING_ATTEMPTS * patience)
         while candidates := [premise for premise in proof.premises_used if premise not in needed]:
             rest = self._free.with_premises(premise for premise in proof.premises_used if premise != candidates[0])
-            attempt = Deadline(min(patience, deadline.remaining / 2))
-            answer = decide_aside(replace(rest, deadline=attempt), FALSE)
+            answer = decide_aside(replace(rest, deadline=deadline.share(0.5, patience)), FALSE)
             if isinstance(answer, Proof):
                 proof = answer
             else:
@@ -281,8 +279,8 @@ class Judge:
     def _polishing(self, problem: Problem) -> Problem:
         """A side question gets as long as the main one took, or a moment if that was less."""
         deadline = self._problem.deadline
-        seconds = min(deadline.remaining, max(_POLISH_SECONDS, deadline.seconds - deadline.remaining))
-        return replace(problem, deadline=Deadline(seconds))
+        seconds = max(_POLISH_SECONDS, deadline.seconds - deadline.remaining)
+        return replace(problem, deadline=deadline.share(most_seconds=seconds))
 
 
 def _is_model(answer: Answer) -> bool:

@@ -59,7 +59,7 @@ def likely_columns(
             for key, value in column.items():
                 entries[key][index] = fraction(value)
         constraints = [Constraint(entries[key], "=", int(key == unit)) for key in rows]
-        soon = Deadline(min(deadline.remaining, _SECONDS_FOR_A_GUESS))
+        soon = deadline.share(most_seconds=_SECONDS_FOR_A_GUESS)
         with suppress(LimitError):
             weights.update(minimize(dict(enumerate(map(Fraction, costs))), constraints, soon).primal)
     return [index for weight, index in sorted(zip(weights.values(), weights, strict=True), reverse=True) if weight > 0]
