@@ -8,17 +8,18 @@ from __future__ import annotations
 from collections.abc import Sequence
 from fractions import Fraction
 
+from flint import fmpq_poly
+
 from cilogic.logic import algebra
 from cilogic.logic.formulas import Comparison, Formula, Negative, Sum, Term
 from cilogic.logic.traversal import leaves
+from cilogic.solvers.rationals import fraction, rational
 
 _MOST_DEGREE = 50
 
 
 def values_at_roots(term: Term, premises: Sequence[Formula]) -> list[Fraction]:
     """The term's values at the rational roots of the premises. There are none unless all have the same one unknown."""
-    from flint import fmpq, fmpq_poly
-
     ratio = algebra.ratio(term)
     differences = [Sum((leaf.left, Negative(leaf.right))) for leaf in leaves(*premises) if isinstance(leaf, Comparison)]
     polynomials = [ratio.numerator, ratio.denominator, *(algebra.ratio(each).numerator for each in differences)]
@@ -28,9 +29,8 @@ def values_at_roots(term: Term, premises: Sequence[Formula]) -> list[Fraction]:
 
     def in_flint(polynomial: algebra.Polynomial) -> fmpq_poly:
         by_degree = {sum(power for _, power in monomial): each for monomial, each in polynomial.items()}
-        return fmpq_poly([fmpq(*by_degree.get(degree, 0).as_integer_ratio()) for degree in range(_MOST_DEGREE + 1)])
+        return fmpq_poly([rational(by_degree.get(degree, 0)) for degree in range(_MOST_DEGREE + 1)])
 
     top, bottom, *conditions = map(in_flint, polynomials)
     roots = [root for condition in conditions if condition.degree() > 0 for root, _ in condition.roots()]
-    values = [top(root) / bottom(root) for root in roots if bottom(root)]
-    return [Fraction(int(value.p), int(value.q)) for value in values]
+    return [fraction(top(root) / bottom(root)) for root in roots if bottom(root)]

@@ -12,10 +12,8 @@ from functools import partial
 from itertools import combinations_with_replacement, islice
 from math import comb
 from operator import eq, ge, le
-from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cilogic.kernel.extensions.definition import equations
 from cilogic.logic import algebra
@@ -27,11 +25,8 @@ from cilogic.logic.variables import Assignment
 from cilogic.provers import models
 from cilogic.provers.polynomial.space import CellSpace, truth, unknowns_of
 from cilogic.solvers.deadline import Deadline
+from cilogic.solvers.minima import Floats, Integers, Truths
 from cilogic.solvers.rationals import approximate
-
-Floats: TypeAlias = NDArray[np.float64]
-Integers: TypeAlias = NDArray[np.int64]
-Truths: TypeAlias = NDArray[np.bool_]
 
 _BATCH = 4096
 _ENTRIES = 2**21  # in one batch's table of likelihoods
