@@ -20,6 +20,7 @@ from cilogic.logic.formulas import (
     Negative,
     Not,
     Or,
+    Parameter,
     Power,
     Product,
     Quotient,
@@ -83,6 +84,18 @@ def walk(*roots: Syntax) -> Iterator[Syntax]:
 def likelihoods_in(*roots: Syntax) -> list[Likelihood]:
     """Each once, at any depth, in the order in which they are written."""
     return list(dict.fromkeys(node for node in walk(*roots) if isinstance(node, Likelihood)))
+
+
+def outer_likelihoods(node: Syntax) -> list[Likelihood]:
+    """Left to right, with repeats, and not looking inside them."""
+    if isinstance(node, Likelihood):
+        return [node]
+    return [term for child in children(node) for term in outer_likelihoods(child)]
+
+
+def parameters_in(*roots: Syntax) -> list[Parameter]:
+    """Each once, in the order in which they are written."""
+    return list(dict.fromkeys(node for node in walk(*roots) if isinstance(node, Parameter)))
 
 
 def leaves(*formulas: Formula) -> list[Formula]:

@@ -21,11 +21,10 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 from cilogic.errors import InputError, LimitError
 from cilogic.logic.formulas import MIRRORED, And, Comparison, Constant, Iff, Implies, Is, Likelihood, Not, Or
 from cilogic.logic.numbers import number_text
-from cilogic.logic.traversal import Syntax
+from cilogic.logic.traversal import Syntax, outer_likelihoods
 from cilogic.structures.integers import Array
 from cilogic.structures.ratios import term_value
 from cilogic.structures.structure import State, StateSpace
-from cilogic.structures.top_down import outer_likelihoods
 from cilogic.syntax.printer import show
 
 DEFAULT_SAMPLES = 100

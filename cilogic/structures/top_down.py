@@ -32,7 +32,7 @@ from cilogic.logic.formulas import (
     Or,
     Term,
 )
-from cilogic.logic.traversal import Syntax, children
+from cilogic.logic.traversal import Syntax, children, outer_likelihoods
 from cilogic.logic.variables import Variable
 from cilogic.structures.bottom_up import BottomUp
 from cilogic.structures.implicit import MAX_LISTED_EDGES, MAX_LISTED_ROWS, SAMPLING_HINT
@@ -50,15 +50,6 @@ def modal_depth(node: Syntax) -> int:
     """How many likelihoods are nested."""
     inner = max(map(modal_depth, children(node)), default=0)
     return inner + 1 if isinstance(node, Likelihood | Independence | CommonBelief) else inner
-
-
-def outer_likelihoods(*terms: Term) -> list[Likelihood]:
-    """The outermost likelihoods of some terms."""
-    return [
-        part
-        for term in terms
-        for part in ([term] if isinstance(term, Likelihood) else outer_likelihoods(*children(term)))
-    ]
 
 
 class TopDown:
@@ -137,7 +128,7 @@ class TopDown:
 
     def _comparison(self, formula: Comparison) -> Predicate:
         left, right = self._term(formula.left), self._term(formula.right)
-        agents = {self.space.agent_name(term.agent) for term in outer_likelihoods(formula.left, formula.right)}
+        agents = {self.space.agent_name(term.agent) for term in outer_likelihoods(formula)}
 
         def holds(state: State) -> bool:
             first, second = left(state), right(state)

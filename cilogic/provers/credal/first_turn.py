@@ -8,8 +8,8 @@ from __future__ import annotations
 from dataclasses import replace
 
 from cilogic.kernel import Proof
-from cilogic.logic.formulas import Formula, Likelihood, Term, independence
-from cilogic.logic.traversal import variables_of, walk
+from cilogic.logic.formulas import Formula, Term, independence
+from cilogic.logic.traversal import likelihoods_in, variables_of
 from cilogic.provers import credal
 from cilogic.provers.bound import Bound
 from cilogic.provers.models import Model
@@ -38,8 +38,8 @@ def _suits(problem: Problem, subject: Formula | Term) -> bool:
     found = recognise(problem, variables_of(subject))
     if found is None or not all(family.bounds for family in found.families.values()):
         return False
-    for term in walk(subject):
-        if isinstance(term, Likelihood) and term.given is not None:
+    for term in likelihoods_in(subject):
+        if term.given is not None:
             event, given = variables_of(term.event), set(variables_of(term.given))
             if any(found.separation(independence(event, [each], given - {each})) for each in given):
                 return False

@@ -19,7 +19,7 @@ from flint import fmpq_mat
 from cilogic.kernel.core.inequalities import assumptions
 from cilogic.logic import algebra
 from cilogic.logic.formulas import WEAK, Comparison, Formula, Parameter
-from cilogic.logic.traversal import Syntax, variables_of, walk
+from cilogic.logic.traversal import Syntax, parameters_in, variables_of
 from cilogic.logic.variables import Variable
 from cilogic.provers.networks.recognition import Recognised
 from cilogic.provers.networks.stated_tables import Entry, ParentValues
@@ -73,12 +73,12 @@ def mixed_rows(recognised: Recognised, subject: Syntax, deadline: Deadline) -> M
         (variable, name): (entries, weights)
         for variable, family in recognised.families.items()
         for name, entries in family.bounds.items()
-        if (weights := _parameters(*[entry.bound for entry in entries]))
+        if (weights := parameters_in(*[entry.bound for entry in entries]))
     }
-    uses = Counter([*_parameters(subject), *[weight for _, weights in stated.values() for weight in weights]])
+    uses = Counter([*parameters_in(subject), *[weight for _, weights in stated.values() for weight in weights]])
     about = defaultdict(list)
     for premise in recognised.others:
-        for weight in _parameters(premise):
+        for weight in parameters_in(premise):
             about[weight].append(premise)
     found = {}
     for key, (entries, weights) in stated.items():
@@ -147,7 +147,3 @@ def _least(objective: Sequence[Exact], limits: list[Limit], deadline: Deadline) 
 def _affine(polynomial: algebra.Polynomial, weights: list[Parameter]) -> Affine | None:
     monomials = [*[monomial for weight in weights for monomial in algebra.unknown(weight)], algebra.UNIT]
     return None if polynomial.keys() - monomials else tuple(rational(polynomial.get(each, 0)) for each in monomials)
-
-
-def _parameters(*parts: Syntax) -> list[Parameter]:
-    return list(dict.fromkeys(node for node in walk(*parts) if isinstance(node, Parameter)))

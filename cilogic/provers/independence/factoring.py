@@ -8,11 +8,10 @@ first, leaves no remainder exactly when they imply it. The quotients are the mul
 from __future__ import annotations
 
 from collections.abc import Iterator
-from fractions import Fraction
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
-from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
+from flint import fmpq_mpoly, fmpq_mpoly_ctx
 
 from cilogic.elaborate.partitions import partition
 from cilogic.elaborate.premises import Justification, stated_facts
@@ -22,11 +21,12 @@ from cilogic.logic import algebra, formulas
 from cilogic.logic.algebra import Polynomial, Unknown
 from cilogic.logic.formulas import ONE, TRUE, Comparison, Formula, Independence, Likelihood, Not, Term, atom, conjuncts
 from cilogic.logic.readings import assignment_of, values_of
-from cilogic.logic.traversal import variables_of, walk
+from cilogic.logic.traversal import likelihoods_in, variables_of, walk
 from cilogic.logic.variables import Variable, set_of
 from cilogic.provers.independence.reasoner import Reasoner
 from cilogic.provers.problem import NOT_MINE, GaveUp, Problem
 from cilogic.solvers.events import cubes
+from cilogic.solvers.rationals import fraction, rational
 
 _MAX_ATOMS = 300  # of one event
 
@@ -49,7 +49,7 @@ def decide(problem: Problem, goal: Formula) -> Proof | GaveUp:
 
 def _conditions(goal: Comparison) -> Iterator[Values]:
     """What the factors may be independent given: the values in every condition of the goal, or nothing."""
-    given = [set(values_of(node.given) or ()) for node in walk(goal) if isinstance(node, Likelihood)]
+    given = [set(values_of(node.given) or ()) for node in likelihoods_in(goal)]
     if given and (common := set.intersection(*given)):
         yield dict(sorted(common, key=lambda pair: (pair[0].name, pair[1])))
     yield {}
@@ -74,7 +74,7 @@ class _Factoring:
                 event, given = values_of(term.event), values_of(term.given)
                 if event and given is not None and set(given) == set(condition.items()):
                     self._stated.setdefault(frozenset(event + given), fact)
-        self._named = {frozenset(values_of(node.event) or ()) for node in walk(goal) if isinstance(node, Likelihood)}
+        self._named = {frozenset(values_of(node.event) or ()) for node in likelihoods_in(goal)}
 
     def proof(self) -> Proof | None:
         wanted = algebra.difference(self._goal).numerator
@@ -212,18 +212,18 @@ class _Ring:
             powers = [0] * self._ring.nvars()
             for symbol, power in monomial:
                 powers[self._places[symbol]] = power
-            terms[tuple(powers)] = fmpq(coefficient.numerator, coefficient.denominator)
+            terms[tuple(powers)] = rational(coefficient)
         return self._ring.from_dict(terms)
 
     def factored(self, element: fmpq_mpoly) -> Term:
         content, factors = element.factor()
         terms = [self._term(factor) for factor, power in factors for _ in range(power)]
-        return formulas.scaled(Fraction(int(content.p), int(content.q)), *terms)
+        return formulas.scaled(fraction(content), *terms)
 
     def _term(self, element: fmpq_mpoly) -> Term:
         return formulas.total(
             formulas.scaled(
-                Fraction(int(coefficient.p), int(coefficient.q)),
+                fraction(coefficient),
                 *[symbol for symbol, power in zip(self.unknowns, powers, strict=True) for _ in range(power)],
             )
             for powers, coefficient in element.terms()

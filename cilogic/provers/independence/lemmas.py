@@ -31,7 +31,7 @@ from cilogic.logic.formulas import (
     negation,
 )
 from cilogic.logic.readings import conditional, values_of
-from cilogic.logic.traversal import CONNECTIVES, Syntax, children, variables_of, walk
+from cilogic.logic.traversal import CONNECTIVES, Syntax, children, likelihoods_in, variables_of
 from cilogic.logic.variables import VariableSet, members, set_of
 from cilogic.provers.independence.reasoner import Reasoner
 from cilogic.provers.independence.triples import unmask
@@ -89,7 +89,7 @@ class Lemmas:
                 for part, truth in self._parts
                 if truth and isinstance(part, Independence) and part not in self._facts
             ]
-        terms = [node for node in walk(*self._mentioned) if isinstance(node, Likelihood)]
+        terms = likelihoods_in(*self._mentioned)
         self.numerical = set_of(variables_of(*terms)).mask
         # A lemma that orders its conjuncts as the problem does needs no QUGen to meet it.
         self._spellings = {_unordered(term): term for term in reversed(terms)}

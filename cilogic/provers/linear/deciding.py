@@ -9,7 +9,7 @@ from cilogic.elaborate.premises import Facts
 from cilogic.errors import LimitError
 from cilogic.logic.formulas import ZERO, Comparison, Formula, Is, Likelihood, conjunction
 from cilogic.logic.measure import Measure
-from cilogic.logic.traversal import is_event, leaves, variables_of, walk
+from cilogic.logic.traversal import is_event, leaves, likelihoods_in, variables_of
 from cilogic.provers.linear.theory import Found, LinearTheory
 from cilogic.provers.problem import Problem
 from cilogic.provers.refute import CaseSearch, Refutation, Refuter
@@ -31,8 +31,7 @@ class LinearSearch(CaseSearch[Found]):
 
     def polished(self, found: Found, *extra: Formula) -> Measure:
         """A plainer model of what `find(*extra)` asked, in which conditions are possible where they can be."""
-        nodes = walk(*extra, *self.premises)
-        conditions = list(dict.fromkeys(node.given for node in nodes if isinstance(node, Likelihood) and node.given))
+        conditions = dict.fromkeys(term.given for term in likelihoods_in(*extra, *self.premises) if term.given)
         wanted = [Comparison(Likelihood(condition), ">", ZERO) for condition in conditions]
         self._limit(self.problem.deadline.share(0.5))
         try:

@@ -16,7 +16,7 @@ from cilogic.logic.formulas import (
     Likelihood,
     Parameter,
 )
-from cilogic.logic.traversal import Syntax, children, leaves, walk
+from cilogic.logic.traversal import Syntax, children, leaves, outer_likelihoods, parameters_in, walk
 
 _OPAQUE = {
     Announcement: "announcements before `C` or `I`",
@@ -35,13 +35,8 @@ def certain(event: Formula, agent: str) -> Comparison:
     return Comparison(Likelihood(event, None, agent), "=", ONE)
 
 
-def outermost(node: Syntax) -> list[Likelihood]:
-    """The likelihoods of a comparison or a term, not looking inside them."""
-    return [node] if isinstance(node, Likelihood) else [term for child in children(node) for term in outermost(child)]
-
-
 def owners(comparison: Comparison) -> set[str]:
-    return {term.agent for term in outermost(comparison)}
+    return {term.agent for term in outer_likelihoods(comparison)}
 
 
 def inner_comparisons(term: Likelihood) -> list[Comparison]:
@@ -55,16 +50,12 @@ def agents_of(*parts: Syntax) -> list[str]:
     return sorted(found, key=lambda name: (name.rstrip("0123456789"), len(name), name)) or [DEFAULT_AGENT]
 
 
-def parameters_of(*parts: Syntax) -> list[str]:
-    return list(dict.fromkeys(node.name for node in walk(*parts) if isinstance(node, Parameter)))
-
-
 def opaque_kinds(*parts: Syntax) -> list[str]:
     """In words, what the prover treats as mere letters."""
     kinds = []
     for node in walk(*parts):
         if type(node) in _OPAQUE:
             kinds.append(_OPAQUE[type(node)])
-        elif isinstance(node, Comparison) and algebra.linear(node) is None and not parameters_of(node):
+        elif isinstance(node, Comparison) and algebra.linear(node) is None and not parameters_in(node):
             kinds.append("products, ratios and comparisons of different conditionals")
     return list(dict.fromkeys(kinds))

@@ -16,9 +16,9 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from cilogic.logic.formulas import Is, Not
-from cilogic.logic.traversal import Syntax, variables_of
+from cilogic.logic.traversal import Syntax, parameters_in, variables_of
 from cilogic.logic.variables import Variable
-from cilogic.provers.modal.language import agents_of, parameters_of
+from cilogic.provers.modal.language import agents_of
 from cilogic.provers.modal.tableau import Belief, State
 from cilogic.solvers.deadline import Deadline
 from cilogic.structures.agents import Agent
@@ -50,7 +50,7 @@ class Signature(NamedTuple):
 
     @staticmethod
     def of(parts: Sequence[Syntax], introspective: bool) -> Signature:
-        parameters = dict.fromkeys(parameters_of(*parts), Fraction(0))
+        parameters = {parameter.name: Fraction(0) for parameter in parameters_in(*parts)}
         return Signature(variables_of(*parts), agents_of(*parts), parameters, introspective)
 
 

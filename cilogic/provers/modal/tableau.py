@@ -20,11 +20,12 @@ from cilogic.elaborate.premises import Facts, Justification
 from cilogic.errors import InternalError, LimitError
 from cilogic.logic import algebra
 from cilogic.logic.formulas import TRUE, ZERO, Comparison, Formula, Implies, Likelihood, Not, Or, Relation, Term, number
+from cilogic.logic.traversal import outer_likelihoods
 from cilogic.provers.linear.certificates import Farkas
 from cilogic.provers.linear.spaces import Weights
 from cilogic.provers.modal.common_belief import inductions, unfoldings
 from cilogic.provers.modal.conflicts import BeliefConflict
-from cilogic.provers.modal.language import certain, inner_comparisons, outermost, owners
+from cilogic.provers.modal.language import certain, inner_comparisons, owners
 from cilogic.provers.modal.programs import Demand, Program, linear_form, signed_terms
 from cilogic.provers.refute import Conflict, NewLemmas, Refutation, Refuter
 from cilogic.solvers.boolean import Encoding, Literals, comparisons_in
@@ -141,7 +142,7 @@ class Tableau:
             for agent in conflict.program.agents:
                 rest = tuple(each for each in conflict.comparisons if owners(each) != {agent})
                 factor, share = conflict.share(agent, rest)
-                if factor and len(rest) < len(conflict.comparisons) and set(outermost(share)).issubset(loose):
+                if factor and len(rest) < len(conflict.comparisons) and set(outer_likelihoods(share)).issubset(loose):
                     group = (tuple(conflict.program.agents), rest)
                     if (group, agent) not in self._least:
                         self._least[group, agent] = None  # solving the rest may lead back here
@@ -240,7 +241,7 @@ class _StateTheory:
 
 def _nested(literals: Literals) -> list[tuple[str, Comparison]]:
     """Each comparison directly inside a likelihood, with that likelihood's agent."""
-    terms = [term for comparison in comparisons_in(literals) for term in outermost(comparison)]
+    terms = [term for comparison in comparisons_in(literals) for term in outer_likelihoods(comparison)]
     return [(term.agent, inner) for term in terms for inner in inner_comparisons(term)]
 
 

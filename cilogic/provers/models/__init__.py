@@ -9,9 +9,9 @@ from typing import Any, TypeAlias, TypeVar
 
 from cilogic.errors import InternalError
 from cilogic.kernel import Context
-from cilogic.logic.formulas import Formula, Parameter, Term
+from cilogic.logic.formulas import Formula, Term
 from cilogic.logic.measure import Measure
-from cilogic.logic.traversal import Syntax, variables_of, walk
+from cilogic.logic.traversal import Syntax, parameters_in, variables_of
 from cilogic.logic.variables import Variable
 from cilogic.provers.models.unlisted import NetworkDistribution as NetworkDistribution
 from cilogic.structures import crosscheck
@@ -88,7 +88,7 @@ def covering(model: ModelT, *parts: Syntax) -> ModelT:
         return model
     known = set(model.variables)
     added = tuple(variable for variable in variables_of(*parts) if variable not in known)
-    numbers = {node.name: Fraction(0) for node in walk(*parts) if isinstance(node, Parameter)}
+    numbers = {parameter.name: Fraction(0) for parameter in parameters_in(*parts)}
     if not added and numbers.keys() <= model.parameters.keys():
         return model
     worlds = tuple(world + (0,) * len(added) for world in model.worlds)

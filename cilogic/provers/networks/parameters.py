@@ -33,7 +33,7 @@ from cilogic.logic.formulas import (
     conjunction,
 )
 from cilogic.logic.measure import Measure
-from cilogic.logic.traversal import Syntax, SyntaxT, children, is_event, leaves, rebuild, variables_of, walk
+from cilogic.logic.traversal import Syntax, SyntaxT, children, is_event, leaves, likelihoods_in, rebuild, variables_of
 from cilogic.provers import models
 from cilogic.provers.bound import Bound
 from cilogic.provers.networks.likelihoods import likelihoods
@@ -77,7 +77,7 @@ def bound(problem: Problem, term: Term, upper: bool, others: Prover) -> Bound | 
 def _applies(problem: Problem, subject: Syntax) -> bool:
     context = problem.context
     network, formulas = network_of(context), [*context.premises, *([subject] if isinstance(subject, Formula) else [])]
-    terms = [node for node in walk(subject, *context.premises) if isinstance(node, Likelihood)]
+    terms = likelihoods_in(subject, *context.premises)
     return (
         {"IND", "Poly"} <= context.system.rules
         and all(isinstance(leaf, Comparison) or leaf == FALSE for leaf in leaves(*formulas))

@@ -14,9 +14,9 @@ from itertools import accumulate
 from cilogic.elaborate.premises import stated_facts, transplant
 from cilogic.elaborate.tactics import Tactics
 from cilogic.kernel import Proof
-from cilogic.logic.formulas import FALSE, Formula, Parameter, Term
+from cilogic.logic.formulas import FALSE, Formula, Term
 from cilogic.logic.measure import Measure
-from cilogic.logic.traversal import Syntax, variables_of, walk
+from cilogic.logic.traversal import Syntax, parameters_in, variables_of
 from cilogic.provers import models
 from cilogic.provers.bound import Bound
 from cilogic.provers.problem import NOT_MINE, Answer, GaveUp, Problem, Prover
@@ -54,7 +54,7 @@ def bound(problem: Problem, term: Term, upper: bool, others: Prover) -> Bound | 
 
 
 def _names(node: Syntax) -> set[Hashable]:
-    return {*variables_of(node), *(part for part in walk(node) if isinstance(part, Parameter))}
+    return {*variables_of(node), *parameters_in(node)}
 
 
 def linked_groups(subject: Syntax, premises: Sequence[Formula]) -> list[list[Formula]]:
@@ -99,6 +99,4 @@ def _side_by_side(first: Measure, second: Measure) -> Measure:
         world = first.worlds[one] + second.worlds[other]
         weights[world], start = weights.get(world, 0) + end - start, end
     actual = first.worlds[first.actual] + second.worlds[second.actual]
-    weights.setdefault(actual, Fraction(0))
-    variables, parameters = first.variables + second.variables, first.parameters | second.parameters
-    return Measure(variables, tuple(weights), tuple(weights.values()), list(weights).index(actual), parameters)
+    return Measure.of(first.variables + second.variables, weights, actual, first.parameters | second.parameters)
