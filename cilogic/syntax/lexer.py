@@ -24,6 +24,9 @@ from cilogic.syntax.vocabulary import Use, Vocabulary, unknown_value
 
 MAX_SYMBOLS = 250_000
 MAX_NAME_LENGTH = 1000
+MAX_SET_WORK = (
+    1_000_000  # a set's members times its variable's values, since each member is told from every other value
+)
 
 _CLOSER = {"(": ")", "[": "]", "{": "}"}
 _NAMED = frozenset({"LETTER", "UNVALUED", "EMPTY", "SET", "VARIABLE", "MEMBER"})
@@ -358,6 +361,11 @@ class Lexer:
         while self._next_character() != "}":
             if (value := self._value(variable, self.position)) is not None:
                 values[value] = None
+            if len(values) > (most := max(1, MAX_SET_WORK // len(variable.values))):
+                message = f"`{variable.name}` has {len(variable.values):,} values, so a set may list at most {most:,}"
+                raise LimitError(
+                    "set-too-large", message, hint="merge the values that the question does not tell apart"
+                )
             if (mark := self._next_character()) not in (",", "}"):
                 self.start = self.position
                 raise _error("expected a comma or `}`", "write, say, `Dose in {low, high}`")

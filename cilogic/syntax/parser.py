@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+import os
+import sys
 from collections.abc import Callable, Iterator
-from functools import cache
+from contextlib import suppress
+from functools import cache, partial
+from importlib.util import cache_from_source
 from pathlib import Path
 from typing import Literal, TypeAlias, cast
 from unicodedata import normalize
+from zlib import crc32
 
+import lark
 from lark import Lark, UnexpectedToken
 from lark.lexer import Lexer as LarkLexer
 
@@ -193,8 +199,20 @@ class _Builder:
 
 @cache
 def _lark() -> Lark:
-    grammar = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")
-    return Lark(grammar, parser="lalr", lexer=_Tokens, start=["asked", "statement"], transformer=_Builder())
+    """Its tables take a quarter of a short command's time to work out, so they are kept beside Python's bytecode."""
+    path = Path(__file__).with_name("grammar.lark")
+    grammar = path.read_text(encoding="utf-8")
+    build = partial(Lark, grammar, parser="lalr", lexer=_Tokens, start=["asked", "statement"], transformer=_Builder())
+    kept = Path(cache_from_source(path)).with_suffix(f".{lark.__version__}-{crc32(grammar.encode()):x}.tables")
+    if os.path.isfile(kept):
+        return build(cache=str(kept))
+    if sys.dont_write_bytecode or not os.access(kept.parent, os.W_OK):
+        return build()
+    draft = kept.with_suffix(f".{os.urandom(4).hex()}.partial")  # so that no other process reads half a file
+    parser = build(cache=str(draft))
+    with suppress(OSError):
+        draft.replace(kept)
+    return parser
 
 
 def _unexpected(lexer: Lexer, token: Token[object], start: Start) -> InputError:

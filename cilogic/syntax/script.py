@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from typing import cast
 
-from cilogic.errors import InputError, nearest
-from cilogic.syntax.lexer import Lexer
+from cilogic.errors import InputError, LimitError, nearest
+from cilogic.syntax.lexer import MAX_SYMBOLS, Lexer
 from cilogic.syntax.names import NAME, QUOTED, unquote
 from cilogic.syntax.parser import parse_part, parse_tokens
 from cilogic.syntax.slips import minding_slips
@@ -118,6 +119,14 @@ class _StatementLexer(Lexer):
         if match := pattern.match(self.text, self.position):
             self.position = match.end()
 
+    def _matches(self, pattern: re.Pattern[str]) -> Iterator[tuple[re.Match[str], str]]:
+        """What stands next, and its kind, for as long as anything does. The caller moves on."""
+        while (match := pattern.match(self.text, self.position)) and (kind := match.lastgroup):
+            if len(self.tokens) > MAX_SYMBOLS:
+                message = f"the statement has more than {MAX_SYMBOLS:,} symbols"
+                raise LimitError("formula-too-long", message, self.place(self.start))
+            yield match, kind
+
     def _emit_word(self, match: re.Match[str]) -> None:
         span = Span(*match.span(match.lastgroup or 0))
         self.start, self.position = span.start, match.end()
@@ -125,7 +134,7 @@ class _StatementLexer(Lexer):
 
     def _read_arrows(self) -> None:
         self._skip(_COLON)
-        while (match := _IN_GRAPH.match(self.text, self.position)) and (kind := match.lastgroup):
+        for match, kind in self._matches(_IN_GRAPH):
             self.start, self.position = match.span(kind)
             if kind in ("word", "quoted"):
                 self._emit_word(match)
@@ -136,7 +145,7 @@ class _StatementLexer(Lexer):
 
     def _read_words(self, keyword: str) -> None:
         """Names, labels and file names, which the vocabulary does not resolve."""
-        while (match := _WORD.match(self.text, self.position)) and (kind := match.lastgroup):
+        for match, kind in self._matches(_WORD):
             if keyword == "by" and _NEXT_LINK.match(self.text, self.position):
                 return
             self.start, self.position = match.span(kind)

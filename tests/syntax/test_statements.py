@@ -7,6 +7,7 @@ import pytest
 
 import cilogic
 from cilogic.logic.variables import Variable
+from cilogic.syntax import parser
 from cilogic.syntax.layout import split_statements
 from cilogic.syntax.script import parse_statement
 from cilogic.syntax.source import Source
@@ -142,3 +143,40 @@ def test_reading_and_printing_keep_no_variable():
     del variable, names
     gc.collect()
     assert seen() is None
+
+
+@pytest.mark.parametrize("text", ["graph A -> B -> C -> D -> E", "vary p in {1, 2, 3, 4, 5}", "var A, B, C, D, E, F"])
+def test_a_statement_of_names_has_a_limit_too(text, monkeypatch):
+    parse_statement(Source(text), Vocabulary())
+    monkeypatch.setattr("cilogic.syntax.script.MAX_SYMBOLS", 8)
+    with pytest.raises(cilogic.LimitError, match="more than 8 symbols") as refusal:
+        parse_statement(Source(text), Vocabulary())
+    assert refusal.value.place.column > 10
+
+
+def test_a_large_set_of_a_large_domain_is_refused_where_it_stands():
+    def errors(members):
+        values = [f"v{number}" for number in range(4000)]
+        script = f"var X in {{{', '.join(values)}}}\nassume P(X in {{{', '.join(values[:members])}}}) = 1"
+        return [(error.code, error.place.line) for error in cilogic.check(text=script).errors]
+
+    assert ("set-too-large", 2) in errors(251)
+    assert ("set-too-large", 2) not in errors(250)
+
+
+def test_the_tables_of_the_parser_are_kept_and_a_damaged_copy_does_no_harm(tmp_path, monkeypatch):
+    def read_afresh():
+        parser._lark.cache_clear()
+        return cilogic.parse_formula("P(A | B or ~C) >= 1/2 -> I(A, B)")
+
+    expected = read_afresh()
+    monkeypatch.setattr(parser, "cache_from_source", lambda _: tmp_path / "grammar.pyc")
+    monkeypatch.setattr("sys.dont_write_bytecode", False)
+    assert read_afresh() == expected
+    (kept,) = tmp_path.iterdir()
+    kept.write_bytes(kept.read_bytes()[:1000])
+    assert read_afresh() == expected
+    monkeypatch.setattr("lark.lark.load_grammar", lambda *_: pytest.fail("the tables were worked out again"))
+    assert read_afresh() == expected
+    with pytest.raises(cilogic.InputError, match="expected a number or a likelihood"):
+        cilogic.parse_formula("P(A) >=")
