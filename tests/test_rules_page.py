@@ -34,7 +34,8 @@ LIBRARY = """\
 After `import "inequalities.cil"`, you may write `P(Disk or Fan) <= P(Disk) + P(Fan) by boole`. A lemma's letters stand
 for any events, or inside `I` for any sets of variables, and x, y and z for any numbers. Cite a line or a premise for
 each formula under "From". A name such as `bayes.odds` is another form of `bayes`, and `by bayes` cites them all.
-`additivity` and `total_probability` work for any partition, and for two or three cases that your premises make one.
+`additivity` and `total_probability` also work for any partition, and for two or three cases that your premises make
+one. `inclusion_exclusion` also works for three events, and `chain_rule` for two.
 """
 LEMMA_FILES = {
     "basics.cil": "The everyday laws, in `meas`.",
@@ -62,6 +63,8 @@ def lemma_lines(file):
     lines = [f"### {file}", "", LEMMA_FILES[file], "", "| Lemma | From | Infer |", "|---|---|---|"]
     script = library()[file].read_text(encoding="utf-8")
     for name, head, goal in re.findall(r"(?ms)^theorem (\S+)\n(.*?)^  show (.*?)^proof", script):
+        if name.endswith((".cases", ".two", ".three")):  # the introduction sums these up
+            continue
         premises = re.findall(r"assume (?:\w+: )?(.*)", head)
         lines.append(f"| `{name}` | {cell(premises)} | {cell([goal])} |")
     return [*lines, ""]
