@@ -27,6 +27,7 @@ event-unsettled: P([A or B] | [A or B or C]) by KIND
 event-unsettled: P([A or B] | [B or A]) by KIND
 event-unsettled: P([A or B or A] | [A or B]) by KIND
 event-nodes: P([A or D] | A, D) by KIND
+event-nodes: P([A or D] | A) by KIND
 event-nodes: P([A] | A, D) by KIND
 event-nodes: P([A] | A, [D]) by KIND
 ax-not-a-node: P([A or B], [A & B] | A, B) by KIND

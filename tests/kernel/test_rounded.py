@@ -48,6 +48,8 @@ table-scope: f(A, B | Z, C) by eliminate 0 2
 table-scope: f(A, C | Z) by eliminate 0 2
 table-scope: f(Z) by eliminate 0 1
 sum-fixed: P(B | Z, A=true) by KIND; f(B | Z) by eliminate 0 5
+sum-fixed: P(B | Z, A=true) by KIND; f(B | Z) by eliminate 5 0
+accepted: f(A | Z) by eliminate 0 2; P(Z) by eliminate 5 1
 not-a-likelihood: f(A, B | Z) by eliminate 0 2; P(A | Z) by sum 5
 not-a-likelihood: f(A, B | Z) by eliminate 0 2; P(A & B | Z=0) = 1/21 by entry 5
 not-a-likelihood: f(Z | A) by KIND
@@ -137,6 +139,42 @@ def test_each_operation_keeps_entries_of_any_span(bits):
         assert holds(power, [(values[0] * values[1]) ** 7] * 2 + [0]) and isinstance(power.exponent, int)
 
 
+def drawn_table(random, spread):
+    """Doubles at the ends of their spread, or with an exponent each if it is None; and their exact values."""
+    ends = [2.0 ** -(spread or 1), 0.75 * 2.0 ** (spread or 1), 0]
+    entries = np.array(random.choices(ends, random.choice([(1, 1, 1), (1, 0, 0), (0, 1, 0), (0, 0, 1)]), k=18))
+    exponents = np.array(random.choices([-1500, -3, 1, 900], k=18)).reshape(2, 3, 3)
+    numbers = Rounded(entries.reshape(2, 3, 3), random.randint(-9, 9) if spread else exponents, spread or 1, 0)
+    exactly = np.frompyfunc(lambda entry, exponent: Fraction(entry) * Fraction(2) ** exponent, 2, 1)
+    return numbers, exactly(numbers.entries, numbers.exponent)
+
+
+@pytest.mark.parametrize("spreads", [(1, 2), (400, 300), (499, 500), (700, 600), (999, 1), (None, 5), (5, None)])
+def test_each_operation_encloses_its_result_and_knows_its_spread(spreads):
+    """A spread that is too small would let a later product underflow."""
+    random, quotient = Random(0), np.frompyfunc(lambda top, bottom: top / bottom if bottom else 0, 2, 1)
+    for _ in range(6):
+        (one, first), (other, second) = (drawn_table(random, spread) for spread in spreads)
+        for found, exact in (
+            (one.part((1, slice(None), 2, ...)), first[1, :, 2]),
+            (one.arranged([1, 0, 2], (6, 3)), first.transpose(1, 0, 2).reshape(6, 3)),
+            (one.summed(1), first.sum(1)),
+            (one.times(other, [2, 3, 3]), first @ second),
+            (one.over(other), quotient(first, second)),
+        ):
+            assert found.entries.shape == exact.shape and 0 <= found.spread <= rounded.SAFE_SPREAD
+            for index in np.ndindex(exact.shape):
+                low, high = found.bounds(index)
+                assert low <= exact[index] <= high
+                assert not high or 2.0**-found.spread <= found.entries[index] <= 2.0**found.spread
+
+
+def test_a_table_of_long_numbers_keeps_its_shape():
+    numbers = Rounded.of(Exact(np.array([[1, 2], [3, 2**1500]], object), 2**1501, True))
+    low, high = numbers.bounds((1, 0))
+    assert low < Fraction(3, 2**1501) < high
+
+
 def test_each_operation_counts_its_roundings():
     """A sum of k terms may be rounded k - 1 times, in whatever order this machine happens to do better."""
     hundred = of([Fraction(1, 100)] * 100)
@@ -145,7 +183,9 @@ def test_each_operation_counts_its_roundings():
     assert product(hundred, hundred, (1, 1, 100)).roundings == 3 + 3 + 100 + 1
     assert hundred.over(hundred).roundings == 3 + 3 + 1
     assert Rounded(np.ones(()), 0, 0, 5).bounds(()) == (1 - Fraction(5, 2**52), 1 / (1 - Fraction(5, 2**52)))
-    assert code_of(Rounded, np.ones(()), 0, 0, rounded.MAX_ROUNDINGS + 1) == "too-many-roundings"
+    assert (
+        code_of(Rounded, np.ones(()), 0, 0, rounded.PRECISION) == "too-many-roundings"
+    )  # the bounds would divide by 0
 
 
 def test_a_long_sum_is_done_in_stages(monkeypatch):
@@ -161,12 +201,22 @@ def test_every_way_to_multiply_exact_tables_gives_the_same_numbers(shape, densit
 
     def drawn(*sizes):
         entries = [random.getrandbits(200) if random.random() < density else 0 for _ in range(np.prod(sizes))]
-        return np.array(entries, object).reshape(sizes)
+        return np.array([1, *entries[1:]] if density else entries, object).reshape(sizes)
 
     left, right = drawn(depth, rows, terms), drawn(depth, terms, columns)
     for kind in (int, fmpz):
         found = Exact(np.frompyfunc(kind, 1, 1)(left), 2**200, True).times(Exact(right, 2**200, True), [-1])
         assert found.entries.tolist() == (left @ right).ravel().tolist()
+
+
+def test_fractions_are_never_taken_for_whole_numbers():
+    """The quick ways to multiply and divide would cut them short."""
+    ones = Exact(np.ones((1, 30, 30), object), 1, True)
+    halves = ones.over(Exact(np.full(30, 2, object), 1, True))
+    for product in (ones.times(halves, [900]), halves.times(ones, [900])):
+        assert set(product.entries) == {15} and not product.is_whole
+    whole = ones.times(ones, [30, 30]).summed(0).arranged([0], [1, 1, 30]).part((..., slice(1)))
+    assert whole.times(whole, [1]).over(whole).is_whole
 
 
 @pytest.mark.parametrize("kind", ["load", "round"])

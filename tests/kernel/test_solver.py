@@ -65,7 +65,10 @@ def test_z3_says_canceled_at_its_time_limit_too(monkeypatch):
     assert outcome("Ineq", VALID) == "solver-unknown"
 
 
-def test_an_error_in_z3_is_a_limit():
+def test_an_error_in_z3_is_a_limit(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(z3.Solver, "check", _raising(z3.Z3Exception("out of memory")))
+        assert solver.ask(z3.Solver(), 1) == (None, "out of memory")
     with pytest.raises(LimitError, match="unknown constant"):
         solver.SmtText().is_valid("undeclared", 1)
 

@@ -102,6 +102,7 @@ accepted: P(C) by load; P(C | A, Z=1) by extend 6 5; P(C, A, Z=1) by chain 7 3
 accepted: P(A, Z | C) by extend 3 5; P(Z | C=true) by extend 5 4; P(Z) by extend 4 5
 accepted: I(Z, {A, C} | A) by Ax; P(Z | A, C) by extend 1 6; P(Z | A) by extend 1 6
 accepted: P(C) by load; P(C | A, B, Z) by extend 6 5
+accepted: P(B, A, Z) by chain 2 3; P(B, A, Z | C) by extend 6 5
 extend-independence: P(Z | A, C) by extend 1 5
 extend-independence: P(Z | B) by extend 4 5
 extend-independence: P(C) by load; P(C | D) by extend 6 5
