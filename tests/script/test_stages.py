@@ -5,7 +5,7 @@ import pytest
 import cilogic
 from cilogic.script.checker import check_script, check_theorem
 from cilogic.script.lemmas import Budget
-from cilogic.script.loading import ShippedLoader
+from cilogic.script.loading import ShippedLoader, WatchingLoader
 from tests.script.test_scripts import COMPLEMENT, theorem
 
 read = ShippedLoader().read_text
@@ -94,3 +94,74 @@ def test_a_script_that_says_less_than_it_seems_to_gets_a_notice(text, notice):
     result = cilogic.check(text=text)
     assert result.verdict == "valid"
     assert [notice in found for found in result.notices] == ([True] if notice else [])
+
+
+@pytest.mark.parametrize(
+    ("reason", "rule", "named", "cited"),
+    [
+        ("nonnegativity, normalisation, normalization, additivity", "QU1", "QU1 QU2 QU3", ""),
+        ("arithmetic, algebra, modus ponens, independence, symmetry", "Ineq", "Ineq Poly MP IND SYM", ""),
+        ("decomposition, weak union, contraction, intersection, introspection", "DEC", "DEC WU CON INT Intro", ""),
+        ("the law of Complement and the rule, theorem, inequality, line h, lines 1", "complement", "complement", "h 1"),
+        ("assume", "Premise", "Premise", ""),
+        ("assumption", "Premise", "Premise", ""),
+        ("the", "the", "the", ""),
+        ("1, h", "Prop", "", "1 h"),
+        ("Ineq nothing", "Ineq", "Ineq", "nothing"),
+        ("Ineq 1-9a", "Ineq", "Ineq", "1-9a"),
+    ],
+)
+def test_what_the_words_of_a_reason_mean(reason, rule, named, cited):
+    text = f"{COMPLEMENT}theorem t\nassume h: A\nshow A\nproof\n1. A by h\n2. A by {reason}\nqed"
+    line = read(text).theorems[-1].lines[-1]
+    assert (line.rule, line.named, line.cited) == (rule, named.split(), cited.split())
+
+
+def test_an_editor_reads_a_file_again_only_when_it_has_changed(tmp_path):
+    """Or a line would stay accepted on the strength of a table that is no longer there."""
+    loader, file = WatchingLoader(), str(tmp_path / "main.cil")
+    text = 'import "other"\nnetwork "n.bif"\n' + theorem("P(A) = 0.25", "Ax")
+
+    def write(prior, name):
+        table = f"probability (A) {{ table {prior}, {1 - prior}; }}"
+        (tmp_path / "n.bif").write_text(f"network n {{}} variable A {{ type discrete [2] {{true, false}}; }} {table}")
+        (tmp_path / "other.cil").write_text(theorem("P(B) >= 0", "QU1", name=name))
+
+    assert loader.read_text(text, file).errors
+    write(0.25, "one")
+    first, again = loader.read_text(text, file), loader.read_text(text, file)
+    assert first.network is again.network and first.imports == again.imports and not check_script(again).all_errors()
+    write(0.5, "another")
+    changed = check_script(loader.read_text(text, file))
+    assert [error.code for error in changed.all_errors()] == ["ax-value"] and "another" in changed.imported_lemmas()
+    assert len(loader.read_text('network "sprinkler"', file).network.nodes) == 4
+
+
+@pytest.mark.parametrize(
+    ("asked", "head", "line", "expected"),
+    [
+        ("", "", "P(A) >= 0", False),
+        ("P(A)", "", "P(A) >= 0", True),
+        ("P(A)", "", "P(B) >= 0", False),
+        ("P(A)", "assume P(A) = 0.5", "P(B) >= 0", True),
+        ("P(Rain)", 'network "sprinkler"', "P(Cloudy) >= 0", True),
+    ],
+)
+def test_a_value_is_withheld_if_a_question_asks_about_it(asked, head, line, expected):
+    script = read(f"{head}\n{theorem(line, 'QU1')}" + (f"question q\nfind {asked}\n" if asked else ""))
+    assert not script.errors and script.withholds_values(script.theorems[0]) is expected
+
+
+@pytest.mark.parametrize(
+    ("statements", "letters"),
+    [
+        ("theorem t\nassume A\npositive\nshow B", "A, B"),
+        ("positive\nassume A\nquestion t\nrefute B", "A, B"),
+        ("positive\nquestion t\nfind P(B)", "B"),
+        ("positive\ntheorem t\nshow A\nproof\n1. B by Prop\nqed", "A"),
+        ("theorem t\nshow A", None),
+    ],
+)
+def test_positive_is_about_the_variables_of_the_statement_alone(statements, letters):
+    premises = dict(read(statements).theorems[0].premises)
+    assert premises.get("positive") == (letters and cilogic.parse_formula(f"positive({letters})"))
