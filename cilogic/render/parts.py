@@ -25,6 +25,7 @@ from cilogic.render.products import opening
 from cilogic.render.prose import Prose
 from cilogic.render.sheets import asked, countermodel, is_handout, network_tables, points_and_limits, setting
 from cilogic.render.unfolding import Room, Unfolder, make_row, printed
+from cilogic.script.changes import ChangedNetwork
 from cilogic.script.document import Citation as WrittenCitation
 from cilogic.script.document import Line, Link, Script, Theorem
 from cilogic.script.found_theorem import found_theorem
@@ -138,7 +139,7 @@ def _theorem_part(theorem: Theorem, script: Script, prose: Prose, blank: bool, d
     part.models = countermodel(theorem)
     if blank and not theorem.attempted:
         part.status, part.summary, part.errors = "exercise", points_and_limits(theorem), []
-    if blank and own.network is not script.network and not hasattr(own.network, "changes"):
+    if blank and own.network is not script.network and not isinstance(own.network, ChangedNetwork):
         part.models = network_tables(own.network)
     return part
 

@@ -14,6 +14,7 @@ from cilogic.render.grids import table_grid
 from cilogic.render.notation import abridged
 from cilogic.render.phrases import counted, joined
 from cilogic.script.allowance import is_exercise
+from cilogic.script.changes import ChangedNetwork
 from cilogic.script.document import Find, Refute, Script, Theorem
 from cilogic.script.graph_statement import BareGraph
 from cilogic.syntax.names import variable_text
@@ -93,7 +94,7 @@ def network_tables(network: Network | None) -> list[tuple[str, Grid]]:
 def setting(script: Script) -> list[Remark]:
     """What a question may take for granted, beside its premises and the tables that are shown."""
     remarks = [Remark("", show(axiom)) for axiom in script.interval_axioms[:_MOST_AXIOMS]]
-    if script.network and (script.network.source or hasattr(script.network, "changes")):
+    if script.network and (script.network.source or isinstance(script.network, ChangedNetwork)):
         return [Remark(f"This is about {network_text(script.network)}.")]
     if len(script.interval_axioms) > len(remarks):
         remarks.append(Remark(f"and {counted(len(script.interval_axioms) - len(remarks), 'more axiom')}"))
