@@ -125,6 +125,9 @@ class Section:
     def is_faulty(self) -> bool:
         return any(row.mark for row in self.rows)
 
+    def shows_rows(self, detail: Detail) -> bool:
+        return detail > Detail.OUTLINE or not self.title or self.is_faulty
+
     @property
     def span(self) -> str:
         labels = [row.label for row in self.rows if row.label]
@@ -179,11 +182,9 @@ class Document:
     @property
     def summary(self) -> str:
         """The answer and the question as a trace opens with them: short, and without listings and tables."""
-        lines: list[str] = []
-        for block in self.answer:
-            lines += block.lines if isinstance(block, Passage) else [block]
+        lines = self._answer_lines()
         lines += ["", *self.question] if self.question else []
-        shown = [line[:_LONGEST_LINE] + "…" if len(line) > _LONGEST_LINE else line for line in lines[:_LONGEST_SUMMARY]]
+        shown = [clipped(line, _LONGEST_LINE) for line in lines[:_LONGEST_SUMMARY]]
         if len(lines) > len(shown):
             shown.append(f"and {len(lines) - len(shown):,} more lines")
         return "\n".join(shown)
@@ -191,8 +192,11 @@ class Document:
     @property
     def grounds(self) -> str:
         """The summary without its statements about single values."""
-        lines = [line for block in self.answer for line in (block.lines if isinstance(block, Passage) else [block])]
+        lines = self._answer_lines()
         return "\n".join([self.title, *lines[sum(map(len, self.bars.values())) :]])
+
+    def _answer_lines(self) -> list[str]:
+        return [line for block in self.answer for line in (block.lines if isinstance(block, Passage) else [block])]
 
     @property
     def remarks(self) -> list[str]:
@@ -209,6 +213,10 @@ class Document:
         while pending:
             yield (row := pending.pop())
             pending += row.inner
+
+
+def clipped(text: str, longest: int) -> str:
+    return text[:longest] + "…" if len(text) > longest else text
 
 
 def tone(verdict: str) -> str:

@@ -33,8 +33,7 @@ def svg(picture: Picture) -> str:
         ' font-family="system-ui, Helvetica, Arial, sans-serif" font-size="13" text-anchor="middle">'
     ]
     for edge in picture.edges:
-        faint = "unused" in (picture.boxes[edge.source].kind, picture.boxes[edge.target].kind)
-        lines.append(f'<g opacity="0.35">{_edge(edge)}</g>' if faint else _edge(edge))
+        lines.append(f'<g opacity="0.35">{_edge(edge)}</g>' if picture.is_faint(edge) else _edge(edge))
     for edge in picture.edges:
         if edge.label:
             box = edge.label_box

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from cilogic.render import template
-from cilogic.render.document import Detail, Document, Grid, Part, Remark, TraceRow, tone
+from cilogic.render.document import Detail, Document, Grid, Part, Remark, TraceRow, clipped, tone
 from cilogic.render.drawing import colour
 from cilogic.render.messages import terminal_safe
 from cilogic.render.notation import abridged, cell_text, greek, latex_of
@@ -68,7 +68,7 @@ def _part(part: Part, detail: Detail) -> Iterator[str]:
         for number, section in enumerate(part.outline, 1):
             yield rf"\outline{{{number}}}{{{section.phrase(_text, _formula)}}}{{{_text(section.span)}}}"
     for number, section in enumerate(part.sections, 1):
-        if detail > Detail.OUTLINE or not section.title or section.is_faulty:
+        if section.shows_rows(detail):
             if section.title:
                 yield rf"\subsubsection*{{({number}) {section.phrase(_text, _formula, how=False)}}}"
             yield from _rows(section.rows, detail, 0)
@@ -140,9 +140,8 @@ def _picture(picture: Picture) -> Iterator[str]:
     for edge in picture.edges:
         start, *rest = [f"({x:.1f},{y:.1f})" for x, y in edge.points]
         curves = "".join(" .. controls {} and {} .. {}".format(*rest[at : at + 3]) for at in range(0, len(rest), 3))
-        faint = "unused" in (picture.boxes[edge.source].kind, picture.boxes[edge.target].kind)
         yield rf"\definecolor{{edge}}{{HTML}}{{{colour(edge)[1:].upper()}}}"
-        shade, tip = "!35" if faint else "", ", -stealth" if edge.directed else ""
+        shade, tip = "!35" if picture.is_faint(edge) else "", ", -stealth" if edge.directed else ""
         stroke = {"open": "ultra thick", "blocked": "very thick, dashed"}.get(edge.kind, "semithick")
         yield rf"\draw[edge{shade}, {stroke}{tip}] {start}{curves};"
         if edge.label:
@@ -167,7 +166,7 @@ def _formula(text: str) -> str:
 
 
 def _text(text: str) -> str:
-    characters = terminal_safe(text[:_LONGEST_TEXT] + "…" if len(text) > _LONGEST_TEXT else text).replace("\n", " ")
+    characters = terminal_safe(clipped(text, _LONGEST_TEXT)).replace("\n", " ")
     return "".join([_IN_TEXT.get(each) or (f"${letter}$" if (letter := greek(each)) else each) for each in characters])
 
 

@@ -48,7 +48,7 @@ def _part(part: Part, detail: Detail) -> Iterator[str]:
             for number, section in enumerate(part.outline, 1)
         )
     for number, section in enumerate(part.sections, 1):
-        if section.rows and (detail > Detail.OUTLINE or not section.title or section.is_faulty):
+        if section.rows and section.shows_rows(detail):
             if section.title:
                 yield f"### {number}. {section.phrase(_text, _formula, how=False)}"
             starts = [at for at, row in enumerate(section.rows) if row.prose or not at]  # prose parts a table

@@ -8,7 +8,7 @@ from dataclasses import replace
 from html import escape
 from itertools import accumulate, islice
 
-from cilogic.render.document import Detail, Document, Section
+from cilogic.render.document import Detail, Document, Section, clipped
 from cilogic.render.drawing import html_text, svg
 from cilogic.render.html import html_figures, html_page
 from cilogic.render.pictures import Picture
@@ -82,7 +82,7 @@ def _bars_that_fit(document: Document) -> int:
 def _answer(text: str, document: Document) -> str:
     """The answer and its notes stand outside the frame, which an untrusted notebook and GitHub both remove."""
     pieces = [text, "\n".join(document.remarks)]
-    shown = "\n".join(piece[:_LONGEST_TEXT] + "…" if len(piece) > _LONGEST_TEXT else piece for piece in pieces)
+    shown = "\n".join(clipped(piece, _LONGEST_TEXT) for piece in pieces)
     return f'<pre style="white-space: pre-wrap; overflow-wrap: anywhere">{html_text(shown.strip())}</pre>'
 
 

@@ -82,6 +82,9 @@ class Picture:
         ]
         self.boxes = [box._replace(blocks=box.name in blockers) for box in self.boxes]
 
+    def is_faint(self, edge: Edge) -> bool:
+        return "unused" in (self.boxes[edge.source].kind, self.boxes[edge.target].kind)
+
     @property
     def bounds(self) -> tuple[float, float, float, float]:
         """Left, top, width and height."""

@@ -49,7 +49,7 @@ def _part(part: Part, detail: Detail) -> Iterator[str]:
                 f"  [{section.span}]" if section.rows else ""
             )
     for number, section in enumerate(part.sections, 1):
-        if detail > Detail.OUTLINE or not section.title or section.is_faulty:
+        if section.shows_rows(detail):
             yield from ("", f"({number}) {section.phrase(how=False)}") if section.title else ("",)
             yield from _rows(section.rows, detail, "  ")
 
