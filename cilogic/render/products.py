@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from cilogic.kernel import Proof, Table
 from cilogic.logic.assignments import assignments, count_assignments
-from cilogic.logic.formulas import And, Comparison, Formula, Likelihood, Number, Term, atom, conjuncts, literal
+from cilogic.logic.formulas import ZERO, And, Comparison, Formula, Likelihood, Number, Term, atom, conjuncts, literal
 from cilogic.logic.readings import assignment_of
 from cilogic.logic.traversal import is_event, variables_of, walk
 from cilogic.logic.variables import Assignment, members, set_of, union
@@ -89,13 +89,17 @@ def _entry(node: Node, case: Assignment) -> Fraction:
     return Fraction(node.entries[tuple(case[each] for each in (*node.parents, node.variable))], node.scale)
 
 
+def telling_entry(table: Table) -> Assignment:
+    """One of its first entries, to stand as an example. An entry of 0 teaches least."""
+    return max(islice(table.scope.assignments(), _ENTRIES_TRIED), key=lambda at: table.entry(at) != ZERO)
+
+
 def table_working(table: Table, cited: Sequence[Table], is_division: bool) -> list[str]:
     """How one of a table's entries comes from the tables that its step cites."""
     scope = table.scope
     if table.is_rounded or scope.is_factor:
         return []
-    first = islice(scope.assignments(), _ENTRIES_TRIED)
-    at = max(first, key=lambda case: table.entry(case) != Number(Fraction(0)))  # an entry of 0 teaches least
+    at = telling_entry(table)
     summed = members(union(each.scope.variables for each in cited) - scope.variables)
     fixed = {
         variable: each.scope.fixed[variable] for each in cited for variable in summed if variable in each.scope.fixed
@@ -103,7 +107,7 @@ def table_working(table: Table, cited: Sequence[Table], is_division: bool) -> li
     free = [variable for variable in summed if variable not in fixed]
     if not isinstance(stated := table.entry(at), Number) or count_assignments(free) > _MOST_CASES:
         return []
-    terms = [[each.entry(at | fixed | case) for each in cited] for case in assignments(free)]
+    terms = [[each.entry({**at, **fixed, **case}) for each in cited] for case in assignments(free)]
     entries = [[term.value for term in row if isinstance(term, Number)] for row in terms]
     if is_division:
         top, bottom = entries[0] if len(entries[0]) == 2 else [Fraction(0)] * 2

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import count, islice
+from itertools import count
 
 from cilogic.elaborate.strict import unfold
 from cilogic.elaborate.tables import Expander
@@ -13,7 +13,6 @@ from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import CilogicError
 from cilogic.kernel import RULES, Context, Derivation, Step
 from cilogic.logic.assignments import count_assignments
-from cilogic.logic.formulas import ZERO
 from cilogic.logic.scopes import Scope
 from cilogic.logic.variables import Assignment, members
 from cilogic.render.arithmetic import working
@@ -22,7 +21,7 @@ from cilogic.render.grids import table_grid
 from cilogic.render.narration import Move, Statement, describe, roles
 from cilogic.render.notation import abridged
 from cilogic.render.phrases import counted
-from cilogic.render.products import table_working
+from cilogic.render.products import table_working, telling_entry
 from cilogic.script.information_sums import sums_text
 from cilogic.script.listing import statement_text
 from cilogic.wording import how_to_expand
@@ -158,11 +157,9 @@ class Unfolder:
         table = self.derivation.table(index)
         free = [variable for variable in members(table.scope.variables) if variable not in table.scope.fixed]
         size = count_assignments(free)
-        first: list[Assignment] = list(islice(table.scope.assignments(), _SMALL_TABLE))
         if self.is_short and size <= _SMALL_TABLE:
-            return first, size
-        # An entry of 0 teaches least.
-        return [max(first, key=lambda at: table.entry(at) != ZERO)], size
+            return list(table.scope.assignments()), size
+        return [telling_entry(table)], size
 
     def _unfold_citations(self, row: TraceRow, step: Step, cited: list[tuple[Statement, Citation]]) -> None:
         """`Prop` or `Ineq` with citations is one instance of the axiom, and an MP for each citation."""
