@@ -15,16 +15,16 @@ from cilogic.api.question import Question
 from cilogic.errors import InputError, Place
 from cilogic.files import write_text
 from cilogic.kernel import Proof
-from cilogic.logic.formulas import Announcement, CommonBelief, Formula, Independence, Is, Likelihood, Term
+from cilogic.logic.formulas import Announcement, CommonBelief, Formula, Independence, Likelihood, Term
 from cilogic.logic.measure import Measure
 from cilogic.logic.numbers import fraction_text
-from cilogic.logic.traversal import Syntax, children, leaves
+from cilogic.logic.traversal import Syntax, children
 from cilogic.provers import models
 from cilogic.provers.bound import Bound
 from cilogic.provers.verdicts import Finding
 from cilogic.render.claims import Claim, Range
 from cilogic.render.document import Block, Detail, Document, Json, Passage
-from cilogic.render.models import World, model_json, model_passage, named_worlds
+from cilogic.render.models import World, has_bare_events, model_json, model_passage, named_worlds
 from cilogic.render.phrases import counted, exact_text, joined, readable_text
 from cilogic.structures.crosscheck import measure_structure
 from cilogic.structures.structure import Structure
@@ -45,7 +45,7 @@ class Answered(Found):
         self.notices = question.context.network.notices if question.context.network else ()
         self._question, self._vocabulary, self._notes = question, question.vocabulary, tuple(finding.notes)
         goals = [question.subject] if isinstance(question.subject, Formula) else []
-        self._has_bare_events = any(isinstance(leaf, Is) for leaf in leaves(*goals, *self.premises))
+        self._has_bare_events = has_bare_events(*goals, *self.premises)
         self._model = self._arranged(finding.model) if self.verdict in ("refuted", "satisfiable") else None
         if len(self.conflict) > 1:
             minimal = f"that each of these premises is needed {_UNCHECKED}"

@@ -16,8 +16,6 @@ from cilogic.api.observations import (
     ImpossibleEvidence,
     NoBest,
     OutOfTime,
-    named_value,
-    named_values,
     observed_values,
     read_names,
 )
@@ -33,7 +31,7 @@ from cilogic.logic.variables import Variable
 from cilogic.provers.networks.optimal import BestStrategy, best_strategy, best_value, time_limit
 from cilogic.render.document import Block, Detail, Document, Json
 from cilogic.render.optimal import Valuation, induction_grids, strategy_grids
-from cilogic.render.phrases import counted, decimal_first, joined
+from cilogic.render.phrases import counted, decimal_first, joined, named_value, named_values
 from cilogic.script.changes import unchanged
 from cilogic.script.diagram_changes import first_to_learn, with_changes, with_choices, with_knowledge
 from cilogic.syntax.names import name_text

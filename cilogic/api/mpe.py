@@ -12,7 +12,7 @@ from pathlib import Path
 from cilogic.api.evidence import Evidence, Soft, read_given
 from cilogic.api.found import CrossChecked
 from cilogic.api.networks import NetworkSource, load_script, network_in
-from cilogic.api.observations import ImpossibleEvidence, NoBest, OutOfTime, named_values, observed_values, read_names
+from cilogic.api.observations import ImpossibleEvidence, NoBest, OutOfTime, observed_values, read_names
 from cilogic.errors import InputError, LimitError
 from cilogic.kernel import Proof
 from cilogic.logic.network import Network
@@ -21,6 +21,7 @@ from cilogic.logic.variables import Assignment
 from cilogic.provers.networks.optimal import Explained, likeliest_assignments, time_limit
 from cilogic.render.document import Block, Detail, Document, Json
 from cilogic.render.optimal import Likeliest, retracing_grid
+from cilogic.render.phrases import named_values
 from cilogic.render.pictures import network_picture
 
 _GUESSES = "`guess_X` is a guess at X, made without looking: an assignment is likeliest if no guess is right more often"

@@ -15,7 +15,7 @@ from cilogic.kernel import Context, Proof
 from cilogic.logic.formulas import TRUE, Formula, Likelihood
 from cilogic.logic.network import Network
 from cilogic.logic.readings import assignment_of, values_of
-from cilogic.logic.variables import Assignment, Variable
+from cilogic.logic.variables import Variable
 from cilogic.render.claims import Claim
 from cilogic.render.document import Block, Json
 from cilogic.syntax.names import QUOTED, unquote
@@ -42,14 +42,6 @@ def read_names(names: str | Iterable[str], network: Network) -> list[Variable]:
     if not listed:
         raise InputError("usage", "the list of variables is empty", hint="write, say, `X,Y`")
     return list(dict.fromkeys(map(Vocabulary(network=network).variable, listed)))
-
-
-def named_value(variable: Variable, value: int) -> str | bool:
-    return value == 0 if variable.is_letter else variable.values[value]
-
-
-def named_values(assignment: Assignment) -> dict[str, str | bool]:
-    return {variable.name: named_value(variable, value) for variable, value in assignment.items()}
 
 
 class NoBest(CrossChecked):

@@ -16,15 +16,15 @@ from cilogic.feedback.hints import direct_route, is_good_enough, named_route, pr
 from cilogic.feedback.proof_state import Citable, ProofState
 from cilogic.feedback.repair import far_step, near_step, one_step, reworded, within_reach
 from cilogic.kernel import Proof
-from cilogic.logic.formulas import ONE, Comparison, Formula, Is, Likelihood, Not, literal
+from cilogic.logic.formulas import ONE, Comparison, Formula, Likelihood, Not, literal
 from cilogic.logic.measure import Measure
 from cilogic.logic.scopes import Scope
-from cilogic.logic.traversal import leaves, likelihoods_in
+from cilogic.logic.traversal import likelihoods_in
 from cilogic.logic.variables import Variable
 from cilogic.provers import models
 from cilogic.provers.problem import GaveUp, Problem
 from cilogic.provers.schedule import decide
-from cilogic.render.models import model_json, model_lines
+from cilogic.render.models import has_bare_events, model_json, model_lines
 from cilogic.render.phrases import readable_text
 from cilogic.script.document import Line, Refute, Script, Theorem
 from cilogic.solvers.deadline import Deadline
@@ -201,7 +201,7 @@ class _Inquiry:
             # Any model of the premises would show what a `find` asks for.
             if self.state.withholds or _answers_a_question(self.model, self.state):
                 return Advice("false", f"this line is false{also}")
-            bare = any(isinstance(leaf, Is) for leaf in leaves(self.formula, *self.state.context.premises))
+            bare = has_bare_events(self.formula, *self.state.context.premises)
             text = f"this line is false{also}: {where} in this model{_values(self.model, self.formula)}"
             if any(
                 self.formula == Comparison(Likelihood(literal(Variable(name))), "=", ONE) for name in _SAMPLE_SPACES

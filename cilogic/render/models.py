@@ -7,12 +7,14 @@ from fractions import Fraction
 from itertools import islice
 from typing import TYPE_CHECKING, NotRequired, TypedDict
 
+from cilogic.logic.formulas import Formula, Is
 from cilogic.logic.measure import Measure
 from cilogic.logic.numbers import fraction_text
+from cilogic.logic.traversal import leaves
 from cilogic.logic.variables import Variable
 from cilogic.render.document import Document, Grid, Json, Passage
 from cilogic.render.notation import folded, short_number
-from cilogic.render.phrases import exact_text, facts_at, joined, readable_text
+from cilogic.render.phrases import exact_text, facts_at, joined, named_value, readable_text
 from cilogic.render.text import grid_lines
 from cilogic.structures.structure import Structure
 from cilogic.syntax.names import name_text, value_text
@@ -39,12 +41,17 @@ class World(TypedDict):
     actual: NotRequired[bool]
 
 
+def has_bare_events(*formulas: Formula) -> bool:
+    """Whether an event stands outside every likelihood, so that it matters which world is the actual one."""
+    return any(isinstance(leaf, Is) for leaf in leaves(*formulas))
+
+
 def named_worlds(measure: Measure, mark_actual: bool) -> list[World]:
     """The worlds of positive probability, and with `mark_actual` also the one at which bare events are read."""
     worlds = []
     for place in _listed(measure, mark_actual):
         pairs = zip(measure.variables, measure.worlds[place], strict=True)
-        values = {each.name: value == 0 if each.is_letter else each.values[value] for each, value in pairs}
+        values = {each.name: named_value(each, value) for each, value in pairs}
         world = World(world=values, p=measure.weights[place])
         if mark_actual and place == measure.actual:
             world["actual"] = True

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from cilogic.logic.formulas import Is
 from cilogic.logic.numbers import fraction_text, number_text
+from cilogic.logic.variables import Assignment, Variable
 from cilogic.render.notation import LONGEST_EXACT_CELL, cut_decimal
 from cilogic.syntax.names import name_text
 from cilogic.syntax.printer import show
@@ -63,3 +64,11 @@ def facts_at(structure: Structure, state: int) -> list[str]:
         for variable, value in values.items()
         if not (variable.is_letter and value)
     ]
+
+
+def named_value(variable: Variable, value: int) -> str | bool:
+    return value == 0 if variable.is_letter else variable.values[value]
+
+
+def named_values(assignment: Assignment) -> dict[str, str | bool]:
+    return {variable.name: named_value(variable, value) for variable, value in assignment.items()}
