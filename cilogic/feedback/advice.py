@@ -14,7 +14,7 @@ from typing import Literal, TypedDict, cast
 from cilogic.errors import CilogicError, InputError, LimitError
 from cilogic.feedback.hints import direct_route, is_good_enough, named_route, prover_route
 from cilogic.feedback.proof_state import Citable, ProofState
-from cilogic.feedback.repair import far_step, near_step, one_step, reworded, within_reach
+from cilogic.feedback.repair import one_step, reworded, within_reach
 from cilogic.kernel import Proof
 from cilogic.logic.formulas import ONE, Comparison, Formula, Likelihood, Not, literal
 from cilogic.logic.measure import Measure
@@ -159,7 +159,7 @@ class _Inquiry:
         sound, every = [within_reach(state, formula, cited, doubtful) for doubtful in (False, True)]
         whole, state.deadline = state.deadline, state.deadline.share(0.6)
         with suppress(LimitError):
-            step = self._repair(sound)
+            step = one_step(state, formula, self.names, cited, sound)
             self.steps = [step] if step else direct_route(state, formula, cited, sound) if is_gap else []
         state.deadline, self.is_true = whole, bool(self.steps)
         if is_good_enough(state, self.steps):
@@ -171,7 +171,7 @@ class _Inquiry:
         self.is_true |= isinstance(answer, Proof)
         # A hint gives the next line, and not the whole reason at once.
         step = None if is_gap else reworded(state, formula, self.names, cited, sound, _MOST_GIVEN)
-        if step := step or (one_step(state, formula, self.names[0], cited, every) if every != sound else None):
+        if step := step or (one_step(state, formula, self.names[:1], cited, every) if every != sound else None):
             self.steps = [step]
         self.steps = self.steps or direct_route(state, formula, cited, sound)
         if not is_good_enough(state, self.steps):
@@ -179,14 +179,6 @@ class _Inquiry:
             self.steps = min(filter(None, [self.steps, found]), key=len, default=[])
         if is_gap and not self.steps:
             self.steps = named_route(state, formula, sound)
-
-    def _repair(self, facts: list[Citable]) -> Citable | None:
-        """The quick searches, which come before asking whether the line is true."""
-        state, formula, cited, names = self.state, self.formula, self.cited, self.names
-        near = near_step(state, formula, names[0], cited, facts) if len(names) == 1 else None
-        return (
-            near or reworded(state, formula, names, cited, facts, 0) or far_step(state, formula, names[0], cited, facts)
-        )
 
     def advice(self) -> Advice | None:
         found = self._advice()

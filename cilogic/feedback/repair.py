@@ -30,17 +30,18 @@ def within_reach(state: ProofState, formula: Formula, cited: Sequence[Citable], 
 
 
 def one_step(
-    state: ProofState, formula: Formula, rule: str, cited: Sequence[Citable], facts: list[Citable]
+    state: ProofState, formula: Formula, names: Sequence[str], cited: Sequence[Citable], facts: list[Citable]
 ) -> Citable | None:
-    """The accepted step that is closest to `by rule cited`."""
+    """The accepted step that is closest to `by names cited`. These searches are quick."""
+    near = _near_step(state, formula, names[0], cited, facts) if len(names) == 1 else None
     return (
-        near_step(state, formula, rule, cited, facts)
-        or reworded(state, formula, [rule], cited, facts, most_ideas=0)
-        or far_step(state, formula, rule, cited, facts)
+        near
+        or reworded(state, formula, names, cited, facts, most_ideas=0)
+        or _far_step(state, formula, names[0], cited, facts)
     )
 
 
-def near_step(
+def _near_step(
     state: ProofState, formula: Formula, rule: str, cited: Sequence[Citable], facts: list[Citable]
 ) -> Citable | None:
     """A single step that keeps the rule or the citations, or that needs no citation."""
@@ -53,7 +54,7 @@ def near_step(
     return recited(state, formula, rule, cited, facts) or _axiom(state, formula, others)
 
 
-def far_step(
+def _far_step(
     state: ProofState, formula: Formula, rule: str, cited: Sequence[Citable], facts: list[Citable]
 ) -> Citable | None:
     """Another rule with other citations, or a lemma."""
