@@ -15,9 +15,8 @@ from cilogic.api.networks import NetworkSource, load_script, network_in
 from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import InputError, LimitError, Place
 from cilogic.kernel import Context, Proof
-from cilogic.logic.formulas import DEFAULT_AGENT, Formula, Independence, Likelihood, conjunction, literal
+from cilogic.logic.formulas import Formula, Independence, Likelihood, conjunction, literal
 from cilogic.logic.network import Network
-from cilogic.logic.traversal import children, is_event
 from cilogic.logic.variables import Variable
 from cilogic.provers.networks.planning import Work
 from cilogic.provers.networks.separation import OpenPath, separation
@@ -73,7 +72,7 @@ def derive(
             names = f"{{{names}}}"  # without braces, letters make an event
         text = f"P({names}{'' if asked.given is None else ' | ' + show(asked.given)})"
         return job.answer(text, [_each_atom(asked.variables, asked.given)], (asked.variables,))
-    if not isinstance(asked, Likelihood) or asked.agent != DEFAULT_AGENT or not all(map(is_event, children(asked))):
+    if not isinstance(asked, Likelihood) or systems.is_nested(asked):
         hint = f"ask for `P(a | b)` or `I(A, B | C)`; {tool('prove')} takes other formulas"
         raise InputError("bad-query", "this is no likelihood of events, nor an independence", Place.at(query, 0), hint)
     return job.answer(show(asked), [[asked]])

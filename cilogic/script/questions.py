@@ -7,13 +7,13 @@ from fractions import Fraction
 
 from cilogic.errors import CilogicError, InputError, LimitError
 from cilogic.kernel import Context, Proof, Rejection
-from cilogic.logic.formulas import DEFAULT_AGENT, Likelihood, Term
+from cilogic.logic.formulas import Likelihood, Term
 from cilogic.logic.numbers import number_text
-from cilogic.logic.traversal import children, is_event, variables_of
+from cilogic.logic.traversal import variables_of
 from cilogic.script.document import Find, Range, Refute, Theorem
 from cilogic.script.reader import number_of
 from cilogic.syntax.printer import show
-from cilogic.systems import combine, system
+from cilogic.systems import combine, is_nested, system
 
 
 def check_answer(theorem: Theorem, context: Context, value: Range | None = None) -> Theorem:
@@ -73,7 +73,7 @@ def proved_value(term: Term, context: Context) -> Range:
         "undefined-value", f"`{show(term)}` has no value: the premises clash or rule out its condition"
     )
     is_plain_network = context.network and not context.network.parameters and not context.premises
-    if is_plain_network and isinstance(term, Likelihood) and _is_query(term):
+    if is_plain_network and isinstance(term, Likelihood) and not is_nested(term):
         value = _in_network(term, context)
         if value is None:
             raise undefined
@@ -91,10 +91,6 @@ def proved_value(term: Term, context: Context) -> Range:
     if lower.value is None or upper.value is None or not (lower.tight and upper.tight):
         raise LimitError("value-unknown", f"no rational value or tight range was proved for `{show(term)}`")
     return Range(lower.value, upper.value)
-
-
-def _is_query(term: Likelihood) -> bool:
-    return term.agent == DEFAULT_AGENT and all(map(is_event, children(term)))
 
 
 def _in_network(term: Likelihood, context: Context) -> Fraction | None:
