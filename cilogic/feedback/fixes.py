@@ -15,11 +15,12 @@ from cilogic.feedback.proof_state import labels_in_use, unused_labels
 from cilogic.logic.formulas import TRUE
 from cilogic.script.document import Line, Script, Theorem
 from cilogic.syntax.layout import split_statements
+from cilogic.syntax.names import QUOTED_OR_COMMENT
 from cilogic.syntax.printer import show
 from cilogic.syntax.slips import Misspelt
 from cilogic.syntax.source import Source, Span
 
-_NAME_OR_COMMENT = re.compile(r'"[^"\n]*"|(?P<comment>[ \t]*#.*)')
+_NAME_OR_COMMENT = re.compile(rf"[ \t]*(?:{QUOTED_OR_COMMENT})")
 _PLAIN_GOAL = re.compile(r"""\s*show\b:?([^#:"'“‘\n]+)(?:#.*)?""")
 _BEFORE_THE_PROOF = ("assume", "show", "allow", "points", "at", "literal", "change", "graph", "positive", "proof")
 
@@ -166,7 +167,7 @@ def _reason_span(line: Line, link: int) -> Span:
 def _with_reason(text: str, old: Span, reason: str) -> str:
     """Comments among the old words are kept."""
     replaced = text[old.start : old.end]
-    comments = [match["comment"] for match in _NAME_OR_COMMENT.finditer(replaced) if match["comment"]]
+    comments = [match[0] for match in _NAME_OR_COMMENT.finditer(replaced) if match["comment"]]
     if not replaced:  # the last link of a chain had no `by`
         reason = f"  by {reason}"
     elif text[: old.start].rstrip().endswith("("):

@@ -18,7 +18,7 @@ from cilogic.logic.readings import values_of
 from cilogic.logic.traversal import Syntax, likelihoods_in, variables_of
 from cilogic.logic.variables import Variable
 from cilogic.script.document import Script
-from cilogic.syntax.names import CHANGE, QUOTED, change_name, unquote
+from cilogic.syntax.names import CHANGE, QUOTED, QUOTED_OR_COMMENT, change_name, unquote
 from cilogic.syntax.parser import parse_event, parse_term
 from cilogic.syntax.printer import show
 from cilogic.syntax.source import Source, Span
@@ -26,7 +26,7 @@ from cilogic.syntax.vocabulary import Vocabulary
 
 MAX_CHANGES = 1000
 
-_CHANGE_OR_NOT = re.compile(rf'"[^"]*"|#.*|(?P<change>\b{CHANGE.pattern})')
+_CHANGE_OR_NOT = re.compile(rf"{QUOTED_OR_COMMENT}|(?P<change>\b{CHANGE.pattern})")
 _LIKELIHOODS = re.compile(rf"(?:(?P<quoted>{QUOTED})|(?P<bare>[^=]+))=(?P<numbers>.+)")
 _FORMS = "write, say, `do(Heat)`, `do(CO=LOW)` or `soft(BP=0.8,0.15,0.05)`"
 
@@ -73,7 +73,7 @@ def change_network(script: Script, statement: Source) -> None:
     """The statement `change do(Heat)`."""
     if script.network is None:
         raise InputError("no-network", "`change` belongs below a network with exact tables")
-    rest = _CHANGE_OR_NOT.sub(lambda match: match[0] if match[0][0] == '"' else "", statement.text)
+    rest = _CHANGE_OR_NOT.sub(lambda match: "" if match["change"] or match["comment"] else match[0], statement.text)
     if rest.replace(",", " ").lower().split() != ["change"]:
         raise InputError("syntax", "`change` takes interventions and soft evidence", hint=_FORMS)
     script.network = changed(script.network, [statement])

@@ -11,6 +11,8 @@ NAME_CHARACTER = r"(?:(?!ᶜ)[\w\u0300-\u1fff\u3099\u309a])"
 NAME = rf"(?!\d){NAME_CHARACTER}+"
 _CONTROL = r"\x00-\x1f\x7f-\x9f"
 QUOTED = rf"""(?:"(?:[^"{_CONTROL}]|"")+"|“[^”{_CONTROL}]+”|'[^'{_CONTROL}]+'|‘[^’{_CONTROL}]+’)"""
+# What a search of a statement's text must pass over. Single quotes are not here, since they may be primes.
+QUOTED_OR_COMMENT = r'"[^"\n]*"|“[^”\n]*”|(?P<comment>#.*)'
 RESERVED = frozenset({"not", "and", "or", "true", "false"})
 CONSTANTS = {"Ω": "⊤", "Ø": "∅"}  # letters that are symbols, unless a variable has that name
 

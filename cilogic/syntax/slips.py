@@ -10,7 +10,7 @@ from itertools import chain, combinations, islice, pairwise, product
 from typing import NamedTuple, TypeVar
 
 from cilogic.errors import CilogicError, InputError
-from cilogic.syntax.names import NAME
+from cilogic.syntax.names import NAME, QUOTED_OR_COMMENT
 from cilogic.syntax.source import Source, Span
 from cilogic.syntax.vocabulary import Vocabulary
 
@@ -137,7 +137,7 @@ def _misspelt(source: Source, first: _Edit, corrected: str) -> Misspelt:
 
 def _ways(source: Source) -> Iterator[list[_Edit]]:
     """Sets of edits that do not overlap, those for the fewest kinds of slip first. Quotes and comments stay."""
-    bare = re.sub(r'"[^"\n]*"|“[^”\n]*”|#.*', lambda match: "\0" * len(match[0]), source.text)
+    bare = re.sub(QUOTED_OR_COMMENT, lambda match: "\0" * len(match[0]), source.text)
     kinds: list[list[list[_Edit]]] = []
     for pattern, slip in _compiled():
         edits = [_edit(match, slip) for match in pattern.finditer(bare)]

@@ -138,6 +138,12 @@ def test_a_change_is_not_read_into_an_unchanged_network():
         cilogic.bounds("P(lung | do(smoke))", source="asia")
 
 
+@pytest.mark.parametrize("name", ['"a#b"', "“a#b”"])
+def test_a_quoted_name_hides_no_change(name):
+    network = cilogic.build_network({"Cause": 0.5, "a#b": {True: 0.25, False: 0.5}}, {"a#b": "Cause"})
+    assert cilogic.derive(network, f"P({name} | do(Cause))").value == Fraction(1, 4)
+
+
 def test_a_change_inside_a_question_is_its_own():
     doing = "question doing\nchange do(Heat)\nfind P(Crack | do(Heat))\nanswer 0.18\n"
     assert cilogic.check(text=KILN + doing + "question seeing\nfind P(Crack | Heat)\nanswer 0.25\n")
