@@ -61,6 +61,18 @@ def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
     return decode(read_bytes(path, limit), str(path))
 
 
+def absolute(path: Path) -> Path:
+    """Links are not followed, since a script finds its files from where it was named."""
+    return Path(os.path.abspath(path))
+
+
+def relative_names(paths: Iterable[Path]) -> dict[Path, str]:
+    """For each file's absolute path, its path from the folder that holds them all. On two drives, a ValueError."""
+    whole = list(map(absolute, paths))
+    root = os.path.commonpath([path.parent for path in whole]) if whole else ""
+    return {path: path.relative_to(root).as_posix() for path in whole}
+
+
 def write_text(path: Path, text: str, inputs: Iterable[Path] = ()) -> None:
     """Write the whole file or nothing, and never over one of the `inputs`."""
     place = Place(str(path))

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
 
 from cilogic.errors import InputError, Place
+from cilogic.files import relative_names
 from cilogic.grading.exercise import Exercise
 from cilogic.grading.output_folder import fill
 from cilogic.script.document import Range
@@ -24,10 +24,8 @@ class Bundle:
 
 
 def bundle(exercise: Exercise) -> Bundle:
-    paths = [Path(os.path.abspath(path)) for path in exercise.script.inputs]
     try:
-        root = os.path.commonpath([path.parent for path in paths])
-        files = {path.relative_to(root).as_posix(): path.read_bytes() for path in paths}
+        files = {name: path.read_bytes() for path, name in relative_names(exercise.script.inputs).items()}
     except (OSError, ValueError) as error:
         message = f"the exercise's files cannot be gathered: {error}"
         raise InputError("unreadable-file", message, Place(exercise.script.file)) from None

@@ -10,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from cilogic.errors import InputError, Place
+from cilogic.files import absolute
 
 _UNSAFE = re.compile(
     r'[\x00-\x1f\x7f\ud800-\udfff/\\:*?"<>|]|^\.|^(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))', re.IGNORECASE
@@ -34,7 +35,7 @@ def built_aside(target: Path) -> Iterator[Path]:
     """A path at which to build, which becomes the target if all goes well."""
     try:
         require_new(target)
-        whole = Path(os.path.abspath(target))
+        whole = absolute(target)
         whole.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=whole.parent, prefix=".cilogic-") as scratch:
             yield (built := Path(scratch, whole.name))

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cilogic.errors import CilogicError, InputError, LimitError, Place
-from cilogic.files import read_bytes, read_text, shipped
+from cilogic.files import absolute, read_bytes, read_text, relative_names, shipped
 from cilogic.script.allowance import is_exercise
 from cilogic.script.document import Script
 from cilogic.script.loading import FileLoader, WatchingLoader, find_script, library
@@ -30,19 +30,19 @@ class Publication(NamedTuple):
 
 def publication(paths: Sequence[Path], solutions: bool) -> Publication:
     """The sheets with their imports and networks, laid out as they are now, so that each finds the others."""
-    scripts = [_read(path, solutions) for path in dict.fromkeys(_absolute(find_script(path)) for path in paths)]
-    inputs = list(dict.fromkeys(_absolute(path) for script in scripts for path in script.inputs))
+    scripts = [_read(path, solutions) for path in dict.fromkeys(absolute(find_script(path)) for path in paths)]
+    inputs = list(dict.fromkeys(absolute(path) for script in scripts for path in script.inputs))
     if sum(path.stat().st_size for path in inputs) > MAX_PUBLISHED_BYTES:
         message = f"the sheets and the files that they read hold more than {MAX_PUBLISHED_BYTES >> 20} MiB"
         raise LimitError("file-too-large", message)
     try:
-        root = Path(os.path.commonpath([path.parent for path in inputs] or [Path.cwd()]))
+        names = relative_names(inputs)
     except ValueError:
         raise InputError("usage", "the sheets must be on one drive") from None
-    places = {path: f"published/files/{path.relative_to(root).as_posix()}" for path in inputs}
-    sheets = [_absolute(script.inputs[0]) for script in scripts]
+    places = {path: f"published/files/{name}" for path, name in names.items()}
+    sheets = [absolute(script.inputs[0]) for script in scripts]
     distinct = len({path.name for path in sheets}) == len(sheets)
-    named = {f"sheets/{path.name if distinct else path.relative_to(root).as_posix()}": path for path in sheets}
+    named = {f"sheets/{path.name if distinct else names[path]}": path for path in sheets}
     files = {place: path.read_bytes() for path, place in places.items()}
     files[_INDEX] = json.dumps({name: places[path] for name, path in named.items()}).encode()
     return Publication({name: read_text(path) for name, path in named.items()}, files, inputs)
@@ -84,7 +84,7 @@ class _PublishedLoader(WatchingLoader):
 
     def local(self, name: str, script: Script) -> Path | None:
         for folder in [Path(script.file).parent] if script.file else self._folders:
-            path = _absolute(folder / name)
+            path = absolute(folder / name)
             if self._folders and path.is_relative_to(shipped("published")) and os.path.isfile(path):
                 return path
         return None
@@ -124,8 +124,3 @@ def _refuse_solutions(path: Path, script: Script) -> None:
             if theorem.attempted and (theorem.question or is_exercise(theorem) or is_asked):
                 message = f"{path.name} imports the solution of `{theorem.name}`"
                 raise InputError("already-answered", message, Place(other.file, theorem.source.line), _ASK)
-
-
-def _absolute(path: Path) -> Path:
-    """Links are not followed, since a script finds its files from where it was named."""
-    return Path(os.path.abspath(path))
