@@ -1,4 +1,4 @@
-"""Files held by their relative paths: reading them, packing them, and naming them after their content."""
+"""Files held by their relative paths: reading and writing them, packing them, and naming them after their content."""
 
 from __future__ import annotations
 
@@ -14,6 +14,12 @@ DIGEST_LENGTH = 12
 def files_in(folder: Path) -> dict[str, bytes]:
     paths = [path for path in sorted(folder.rglob("*")) if path.is_file() and path.parent.name != "__pycache__"]
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
 
 
 def archive(files: Mapping[str, bytes]) -> bytes:

@@ -14,7 +14,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from cilogic.errors import InputError, Place
-from cilogic.web.site.archives import DIGEST_LENGTH, digest
+from cilogic.web.site.archives import DIGEST_LENGTH, digest, write_files
 
 INDEX = "index.html"
 OFFLINE = "cilogic-offline.js"  # a service worker's reach is its own folder, so it stands beside the index
@@ -50,9 +50,7 @@ def install(folder: Path, files: Mapping[str, bytes]) -> None:
     entries = sorted({name.partition("/")[0] for name in files}, key=lambda name: (name == INDEX, name == OFFLINE))
     try:
         with TemporaryDirectory(prefix=_UNFINISHED, dir=folder) as scratch:
-            for name, content in files.items():
-                Path(scratch, name).parent.mkdir(exist_ok=True)
-                Path(scratch, name).write_bytes(content)
+            write_files(Path(scratch), files)
             for entry in entries:
                 # A part that is there already is the same one, unless it has been damaged.
                 is_there = (folder / entry).is_dir()

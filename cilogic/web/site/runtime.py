@@ -17,7 +17,7 @@ from zipfile import ZipFile
 from platformdirs import user_cache_path
 
 from cilogic.errors import InputError
-from cilogic.web.site.archives import archive, digest, files_in
+from cilogic.web.site.archives import archive, digest, files_in, write_files
 
 # The versions that are tested together. Pyodide's decides the two lines below it.
 PYODIDE = "pyodide@314.0.8"
@@ -71,9 +71,7 @@ class Runtime:
     def compiled(self, files: dict[str, bytes]) -> dict[str, bytes]:
         """The files, with each module as the bytecode of the browser's Python."""
         with TemporaryDirectory() as scratch:
-            for name, content in files.items():
-                Path(scratch, name).parent.mkdir(parents=True, exist_ok=True)
-                Path(scratch, name).write_bytes(content)
+            write_files(Path(scratch), files)
             self._compile(self._folder / "package", [Path(scratch)])
             return files_in(Path(scratch))
 
