@@ -18,13 +18,13 @@ _REASONS = {
 }
 
 
-class Doubt(NamedTuple):
+class Inadmissible(NamedTuple):
     verdict: str
     reason: str
     proof: Proof | None  # of `false`, or that the evidence is impossible
 
 
-def doubt_about(network: Network, evidence: Formula | None = None) -> Doubt | None:
+def doubt_about(network: Network, evidence: Formula | None = None) -> Inadmissible | None:
     """None unless the parameters may have no admissible value, or none at which the evidence is possible."""
     if not network.parameters:
         return None
@@ -36,4 +36,4 @@ def doubt_about(network: Network, evidence: Formula | None = None) -> Doubt | No
 
     found = prove(Comparison(Likelihood(evidence or TRUE), "=", ZERO), source=network, timeout=_SECONDS)
     verdict = "undefined" if found.verdict == "proved" else found.verdict
-    return Doubt(verdict, _REASONS[verdict], found.proof) if verdict in _REASONS else None
+    return Inadmissible(verdict, _REASONS[verdict], found.proof) if verdict in _REASONS else None

@@ -22,7 +22,7 @@ from cilogic.logic.traversal import Syntax, children
 from cilogic.provers import models
 from cilogic.provers.bound import Bound
 from cilogic.provers.verdicts import Finding
-from cilogic.render.claims import Claim, Range
+from cilogic.render.claims import Claim, TermRange
 from cilogic.render.document import Block, Detail, Document, Json, Passage
 from cilogic.render.models import World, has_bare_events, model_json, model_passage, named_worlds
 from cilogic.render.phrases import counted, exact_text, joined, readable_text
@@ -269,7 +269,7 @@ class Bounded(Answered):
         blocks: list[Block] = []
         is_attained = self.lower_attained and self.upper_attained
         if self.proofs:
-            blocks += Range(*self.proofs.values(), axioms=self._question.intervals).lines()
+            blocks += TermRange(*self.proofs.values(), axioms=self._question.intervals).lines()
             if is_attained:
                 blocks.append("tight: a model attains each end")
             elif not self.tight:

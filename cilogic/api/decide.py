@@ -52,7 +52,7 @@ class Information(NamedTuple):
     worth: Fraction | None  # None if it would take too long to compute
 
 
-class Decided(Found):
+class SolvedDiagram(Found):
     verdict = "proved"
 
     def __init__(self, source: Loaded, evidence: Values, solution: BestStrategy, notes: list[str]) -> None:
@@ -161,7 +161,7 @@ def decide(
     knowing: str | Iterable[str] | None = None,
     text: str | None = None,
     timeout: float | None = None,
-) -> Decided | NoBest:
+) -> SolvedDiagram | NoBest:
     """Prove which strategy has the best expected utility. The diagram may also be a script's `text`.
 
     `given` is what is known or decided already. It may have `do(...)`, and `soft` is as for `derive`. Each variable of
@@ -185,7 +185,7 @@ def decide(
     try:
         with time_limit(timeout):
             if observed is not None and (solution := best_strategy(changed, evidence := tuple(observed.items()))):
-                return Decided(Loaded(changed, inputs, notices), evidence, solution, notes)
+                return SolvedDiagram(Loaded(changed, inputs, notices), evidence, solution, notes)
     except LimitError as error:
         if error.code != "timeout":
             raise

@@ -22,7 +22,7 @@ from cilogic.provers import models
 from cilogic.provers.independence import separators, small_models
 from cilogic.provers.independence.dependence import contrast
 from cilogic.provers.networks.separation import OpenPath, separation
-from cilogic.render.claims import Claim, Values
+from cilogic.render.claims import Claim, Conjuncts
 from cilogic.render.document import Block, Detail, Document, Json
 from cilogic.render.models import World, model_json, model_passage, named_worlds
 from cilogic.render.phrases import readable_text
@@ -74,7 +74,7 @@ class Implied(FromGraph):
         return [] if self.proof else ["the graph implies no independence: an arrow joins every two of its nodes"]
 
     def _claim_lines(self, proof: Proof) -> list[str]:
-        return Values(proof, len(conjuncts(proof.goal)), axioms=proof.context.premises).lines()
+        return Conjuncts(proof, len(conjuncts(proof.goal)), axioms=proof.context.premises).lines()
 
     def _findings_json(self) -> Json:
         return {"independences": self.independences}

@@ -27,7 +27,7 @@ from cilogic.render.pictures import network_picture
 _GUESSES = "`guess_X` is a guess at X, made without looking: an assignment is likeliest if no guess is right more often"
 
 
-class Explanation(CrossChecked):
+class LikeliestAssignment(CrossChecked):
     """What `mpe` gives."""
 
     verdict = "proved"
@@ -100,7 +100,7 @@ def mpe(
     *,
     soft: Soft = None,
     timeout: float | None = None,
-) -> Explanation | NoBest:
+) -> LikeliestAssignment | NoBest:
     """Prove which assignment to the unobserved variables is likeliest; or to those of `over`, summing out the rest.
 
     The evidence may have `do(...)`, and `soft` is as for `derive`. After `timeout` seconds the verdict is `unknown`.
@@ -119,7 +119,7 @@ def mpe(
     try:
         with time_limit(timeout):
             if observed is not None and (found := likeliest_assignments(loaded, tuple(observed.items()), explained)):
-                return Explanation(found, script.inputs, loaded, observed)
+                return LikeliestAssignment(found, script.inputs, loaded, observed)
     except LimitError as error:
         if error.code != "timeout":
             raise

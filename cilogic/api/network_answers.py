@@ -16,7 +16,7 @@ from cilogic.logic.network import Network
 from cilogic.logic.numbers import decimal_text, fraction_text
 from cilogic.logic.variables import Variable
 from cilogic.provers.networks.separation import OpenPath
-from cilogic.render.claims import Claim, Values
+from cilogic.render.claims import Claim, Conjuncts
 from cilogic.render.document import Block, Detail, Document, Json
 from cilogic.render.enclosures import Enclosures, enclosures_in
 from cilogic.syntax.printer import show
@@ -180,7 +180,7 @@ class Likelihoods(Derived):
         return self._right_sides
 
     def _claim_lines(self, proof: Proof) -> list[str]:
-        lines, conditions = Values(proof, len(self._right_sides)).lines(), self.conditions
+        lines, conditions = Conjuncts(proof, len(self._right_sides)).lines(), self.conditions
         if conditions:
             lines.insert(len(self._right_sides), "where " + ", ".join(conditions))
         return lines
@@ -249,7 +249,7 @@ class Dependence(Derived):
         return lines
 
     def _claim_lines(self, proof: Proof) -> list[str]:
-        return Values(proof, 2).lines()
+        return Conjuncts(proof, 2).lines()
 
     def _findings_json(self) -> Json:
         return {"path": [variable.name for variable in self.path.nodes]}

@@ -35,11 +35,11 @@ class BayesianNetwork(Network):
 
         return BayesianNetwork(replaced(self, entry, value), self.inputs)
 
-    def widen(self, margin: object, only: str | Iterable[str] | None = None) -> IntervalNetwork:
+    def widen(self, margin: object, only: str | Iterable[str] | None = None) -> WidenedNetwork:
         """With each entry anywhere within `margin` of its value: in every table, or `only` in those named."""
         from cilogic.script.network_edits import widened
 
-        script = IntervalNetwork(None, Vocabulary(self.variables), inputs=[*self.inputs], cautions=[*self.notices])
+        script = WidenedNetwork(None, Vocabulary(self.variables), inputs=[*self.inputs], cautions=[*self.notices])
         widened(self, margin, only, script)
         return script
 
@@ -59,7 +59,7 @@ class BayesianNetwork(Network):
         return _html(self, repr(self), self.notices)
 
 
-class IntervalNetwork(Script):
+class WidenedNetwork(Script):
     """A script with just an interval network. `bounds`, `prove` and `sat` take it as their `source`."""
 
     def save(self, path: str | PathLike[str]) -> None:

@@ -178,7 +178,7 @@ class Claim:
         return f"{name}: {show(premise)}" if spelt_out else name
 
 
-class Values(Claim):
+class Conjuncts(Claim):
     """The first `count` conjuncts of a goal, one a line, with each number as a decimal first."""
 
     def __init__(self, proof: Proof, count: int, axioms: Collection[Formula] = ()) -> None:
@@ -189,7 +189,7 @@ class Values(Claim):
         return list(map(_value_text, self._conjuncts))
 
 
-class Range(Claim):
+class TermRange(Claim):
     """A lower and an upper bound on one term as a chain, such as `0.3 < P(A) <= 1`. Either may be missing."""
 
     def statements(self) -> list[str]:

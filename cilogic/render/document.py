@@ -28,7 +28,7 @@ class Detail(IntEnum):
     RULES = 3
 
 
-class Citation(NamedTuple):
+class Reference(NamedTuple):
     label: str
     key: str  # of the row that it points to, or empty
 
@@ -77,7 +77,7 @@ class TraceRow:
     label: str
     statement: str
     rule: str = ""
-    cited: list[Citation] = field(default_factory=list)
+    cited: list[Reference] = field(default_factory=list)
     words: str = ""
     prose: Sequence[str] = ()  # its author's comments, which stand above it
     working: Sequence[str] = ()  # formulas that show its arithmetic

@@ -14,8 +14,8 @@ from cilogic.logic.scopes import Scope
 from cilogic.logic.traversal import variables_of
 from cilogic.logic.variables import Assignment, members, set_of, union
 from cilogic.render.arithmetic import numeral
-from cilogic.render.claims import Claim, Range, theorem_claim
-from cilogic.render.document import UNFINISHED, Citation, Detail, Document, Part, Section, TraceRow
+from cilogic.render.claims import Claim, TermRange, theorem_claim
+from cilogic.render.document import UNFINISHED, Detail, Document, Part, Reference, Section, TraceRow
 from cilogic.render.narration import Move, Statement, describe, roles, runs, title
 from cilogic.render.notation import abridged
 from cilogic.render.paths import with_paths
@@ -26,8 +26,7 @@ from cilogic.render.prose import Prose
 from cilogic.render.sheets import asked, countermodel, is_handout, network_tables, points_and_limits, setting
 from cilogic.render.unfolding import Room, Unfolder, make_row, printed
 from cilogic.script.changes import ChangedNetwork
-from cilogic.script.document import Citation as WrittenCitation
-from cilogic.script.document import Line, Link, Script, Theorem
+from cilogic.script.document import Citation, Line, Link, Script, Theorem
 from cilogic.script.found_theorem import found_theorem
 from cilogic.script.listing import Listing
 from cilogic.script.questions import question_text
@@ -66,7 +65,7 @@ def _heading(document: Document, proofs: list[Proof]) -> str:
     if document.verdict != "proved" or not about:
         return document.subject
     if set(about) == {proof.goal for proof in proofs} and all(fact.relation != "=" for fact in about):
-        return Range(*proofs).chain(numeral)
+        return TermRange(*proofs).chain(numeral)
     if len(about) == 1 and isinstance(value := about[0].right, Number):
         return f"{document.subject} {about[0].relation} {numeral(value.value)}"
     return " & ".join(map(show, about))
@@ -112,7 +111,7 @@ def _proof_part(name: str, proof: Proof, detail: Detail, room: Room) -> Part:
     steps, listing = proof.steps, Listing(proof)
     premises = {label: _premise_row(label, formula, room) for formula, label in listing.premises.items()}
     names = {
-        index: Citation(label, premises[label].key if label in premises else next(room.keys))
+        index: Reference(label, premises[label].key if label in premises else next(room.keys))
         for index, label in enumerate(listing.labels)
     }
     lines = listing.lines
@@ -209,7 +208,7 @@ class _Lines:
         self.lines, self.prose, self.room, self.detail = theorem.lines or (), prose, room, detail
         self.steps: Sequence[Step] = theorem.steps
         self.unfolder = Unfolder(context, self.steps, detail, room)
-        self.names: dict[int, Citation] = {}  # for each kernel step
+        self.names: dict[int, Reference] = {}  # for each kernel step
         self.filled: dict[int, TraceRow] = {}
         self.labels: dict[str, tuple[str, Statement | None]] = {}  # the key and the statement of each line or premise
 
@@ -219,10 +218,10 @@ class _Lines:
         stating = {line.steps[-1] for line in self.lines if line.steps and line.written}
         for index, step in enumerate(self.steps):
             if step.rule == "Premise" and index not in stating and (row := by_formula.get(step.statement)):
-                self.names[index] = Citation(row.label or "premise", row.key)
+                self.names[index] = Reference(row.label or "premise", row.key)
         rows, moves = [], []
         for position, line in enumerate(self.lines):
-            name = Citation(line.written.label if line.written else line.source.label or "", next(self.room.keys))
+            name = Reference(line.written.label if line.written else line.source.label or "", next(self.room.keys))
             if _is_shown(position, len(self.lines)) or line.status != "accepted":
                 own, move = self._rows(line, name)
                 own[0].prose = self.prose.at(line.source.line)
@@ -237,7 +236,7 @@ class _Lines:
             self.unfolder.unfold_inner_rows()
         return _sections(rows, moves, len(self.lines))
 
-    def _rows(self, line: Line, name: Citation) -> tuple[list[TraceRow], Move]:
+    def _rows(self, line: Line, name: Reference) -> tuple[list[TraceRow], Move]:
         """One row for each reason: a chain goes on below its first, as on paper."""
         written, error = line.written, line.error.message if line.error else ""
         error += f"\nhint: {line.error.hint}" if line.error and line.error.hint else ""
@@ -248,7 +247,7 @@ class _Lines:
         first, *others = line.links or [Link(written.statement, (), line.citations, written.rule.span)]
         rows = [self._link_row(line, first, rule, name)]
         for link in others:
-            rows.append(self._link_row(line, link, next(iter(link.named), "Ineq"), Citation("", next(self.room.keys))))
+            rows.append(self._link_row(line, link, next(iter(link.named), "Ineq"), Reference("", next(self.room.keys))))
             if isinstance(link.statement, Formula) and isinstance(start := conjuncts(link.statement)[0], Comparison):
                 rows[-1].statement = rows[-1].statement.removeprefix(f"{show(start.left)} ")
         row = rows[-1]
@@ -263,12 +262,12 @@ class _Lines:
             self._unfold(row, line, name)
         return rows, Move(written.statement, rule, self._cited(line.citations))
 
-    def _link_row(self, line: Line, link: Link, rule: str, name: Citation) -> TraceRow:
+    def _link_row(self, line: Line, link: Link, rule: str, name: Reference) -> TraceRow:
         cited = []
         for citation in link.citations:
             keys = [self.labels[label][0] for label in citation.labels if label in self.labels]
-            cited.append(Citation(citation.text, " ".join(keys)))
-        cited += [Citation(each, "") for each in link.named if each != rule]
+            cited.append(Reference(citation.text, " ".join(keys)))
+        cited += [Reference(each, "") for each in link.named if each != rule]
         step, statements = Step(link.statement, rule), self._cited(link.citations)
         row = make_row(name.key, name.label, step, cited, statements)
         row.statement = (chained := _as_chain(link.statement)) or row.statement
@@ -282,10 +281,10 @@ class _Lines:
             self.room.show_working(row, step, statements)
         return row
 
-    def _cited(self, citations: Sequence[WrittenCitation]) -> list[Statement | None]:
+    def _cited(self, citations: Sequence[Citation]) -> list[Statement | None]:
         return [self.labels[label][1] for citation in citations for label in citation.labels if label in self.labels]
 
-    def _unfold(self, row: TraceRow, line: Line, name: Citation) -> None:
+    def _unfold(self, row: TraceRow, line: Line, name: Reference) -> None:
         """A line that is one step of the kernel's unfolds as that step does, and any other to its steps."""
         own = [index for index in line.steps if self.steps[index].rule != "Premise"]
         if line.rule in RULES and not line.lemma and len(own) <= 1:
@@ -298,7 +297,7 @@ class _Lines:
             inner = self.unfolder.unfold_lemma(whole, line.steps, self.names)
             row.inner, row.inner_note = whole.inner, whole.inner_note
             self.filled |= inner
-            self.names |= {index: Citation(each.label, each.key) for index, each in inner.items()}
+            self.names |= {index: Reference(each.label, each.key) for index, each in inner.items()}
             self.names[line.steps[-1]] = name
 
 

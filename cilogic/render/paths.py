@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _MOST_PATHS = 6
 _MOST_TRIES = 5000
 
-Path = tuple[Variable, ...]
+Trail = tuple[Variable, ...]
 
 
 def with_graph(document: Document, graph: Network, subject: object) -> Document:
@@ -64,7 +64,7 @@ class _Paths:
         self.opened = set(network.ancestral(members(self.given)))  # arrows may meet at these
         self.is_complete = False  # whether `shortest` has given every path
 
-    def shortest(self) -> Iterator[Path]:
+    def shortest(self) -> Iterator[Trail]:
         """The paths between the two sides, whichever way their arrows point, shortest first."""
         distance, pending = dict.fromkeys(members(self.ends), 0), deque(members(self.ends))
         while pending:
@@ -73,7 +73,7 @@ class _Paths:
                     distance[other] = distance[node] + 1
                     pending.append(other)
         order = count()
-        heap: list[tuple[int, int, Path]] = []
+        heap: list[tuple[int, int, Trail]] = []
         for start in filter(distance.__contains__, members(self.starts)):
             heappush(heap, (distance[start], next(order), (start,)))
         for _ in range(_MOST_TRIES):
@@ -88,7 +88,7 @@ class _Paths:
                 if other not in path and other not in self.starts:
                     heappush(heap, (len(path) + distance[other], next(order), (*path, other)))
 
-    def blocker(self, path: Path) -> Variable:
+    def blocker(self, path: Trail) -> Variable:
         meetings = self._meetings(path)
         return next(
             node for node in path[1:-1] if (node not in self.opened if node in meetings else node in self.given)
@@ -100,13 +100,13 @@ class _Paths:
             return Remark(f"No path leads from {sides}.")
         return Remark(f"Every path from {sides} is blocked.{'' if self.is_complete else ' These are the shortest.'}")
 
-    def why_blocked(self, path: Path, node: Variable) -> Remark:
+    def why_blocked(self, path: Trail, node: Variable) -> Remark:
         cause = "which is given"
         if node in self._meetings(path):
             cause = "where two arrows meet, and neither it nor any of its descendants is given"
         return Remark(f"Blocked at {variable_text(node.name)}, {cause}:", self._text(path))
 
-    def why_open(self, path: Path) -> Remark:
+    def why_open(self, path: Trail) -> Remark:
         causes = [
             f"arrows meet at {variable_text(node.name)}, "
             + ("which is given" if node in self.given else "which has a descendant that is given")
@@ -115,14 +115,14 @@ class _Paths:
         causes.append(f"no {'other ' if causes else ''}node on it is given")
         return Remark(f"This path is open, because {'; '.join(causes)}:", self._text(path))
 
-    def _meetings(self, path: Path) -> list[Variable]:
+    def _meetings(self, path: Trail) -> list[Variable]:
         triples = zip(path, path[1:], path[2:], strict=False)
         return [node for before, node, after in triples if {before, after} <= {*self.network.nodes[node].parents}]
 
     def _neighbours(self, node: Variable) -> Sequence[Variable]:
         return (*self.network.nodes[node].parents, *self.network.children[node])
 
-    def _text(self, path: Path) -> str:
+    def _text(self, path: Trail) -> str:
         hops = [
             f" {'->' if before in self.network.nodes[node].parents else '<-'} {variable_text(node.name)}"
             for before, node in pairwise(path)

@@ -16,7 +16,7 @@ from cilogic.logic.assignments import count_assignments
 from cilogic.logic.scopes import Scope
 from cilogic.logic.variables import Assignment, members
 from cilogic.render.arithmetic import working
-from cilogic.render.document import Citation, Detail, TraceRow
+from cilogic.render.document import Detail, Reference, TraceRow
 from cilogic.render.grids import table_grid
 from cilogic.render.narration import Move, Statement, describe, roles
 from cilogic.render.notation import abridged
@@ -58,7 +58,7 @@ class Room:
 
 
 def make_row(
-    key: str, label: str, step: Step, cited: list[Citation], statements: Sequence[Statement | None]
+    key: str, label: str, step: Step, cited: list[Reference], statements: Sequence[Statement | None]
 ) -> TraceRow:
     move = Move(step.statement, step.rule, statements, step.note)
     row = TraceRow(key, label, printed(statement_text(step)), step.rule, cited, describe(move), roles=roles(move))
@@ -80,7 +80,9 @@ class Unfolder:
         self.is_short = len(steps) <= _SHORT_PROOF
         self._later: list[Callable[[], None]] = []
 
-    def replay(self, rows: Mapping[int, TraceRow], names: Mapping[int, Citation], checked: Container[int] = ()) -> None:
+    def replay(
+        self, rows: Mapping[int, TraceRow], names: Mapping[int, Reference], checked: Container[int] = ()
+    ) -> None:
         """Fill in the rows of these steps. The formulas of `checked` steps have just been through the kernel."""
         last_use = {line: index for index, step in enumerate(self.steps) for line in step.cited}
         for index, step in enumerate(self.steps):
@@ -99,7 +101,7 @@ class Unfolder:
         for fill in self._later:
             fill()
 
-    def _fill(self, row: TraceRow, index: int, names: Mapping[int, Citation]) -> None:
+    def _fill(self, row: TraceRow, index: int, names: Mapping[int, Reference]) -> None:
         step = self.steps[index]
         if row.is_table and self.context.network and self.detail >= Detail.TABLES:
             row.grid = table_grid(self.derivation.table(index), 16 if self.is_short else 8)
@@ -113,7 +115,7 @@ class Unfolder:
         else:
             self._unfold_citations(row, step, [(self.steps[line].statement, names[line]) for line in step.cited])
 
-    def _unfold_table(self, row: TraceRow, index: int, names: Mapping[int, Citation]) -> None:
+    def _unfold_table(self, row: TraceRow, index: int, names: Mapping[int, Reference]) -> None:
         step = self.steps[index]
         move = Move(step.statement, step.rule, [self.steps[line].statement for line in step.cited])
         summands = count_assignments(move.summed)
@@ -133,7 +135,7 @@ class Unfolder:
         expander = Expander(self.derivation)
         ends = expander.expand(step, index, entries)
         steps = [expander.tactics.step(line) for line in range(len(expander.tactics))]
-        known: dict[int, Citation] = {}
+        known: dict[int, Reference] = {}
         for line, source in expander.sources.items():
             if isinstance(self.steps[source].statement, Scope):  # the cited entry gets a line, to show its number
                 steps[line] = Step(steps[line].statement, "entry", (len(steps),))
@@ -161,7 +163,7 @@ class Unfolder:
             return list(table.scope.assignments()), size
         return [telling_entry(table)], size
 
-    def _unfold_citations(self, row: TraceRow, step: Step, cited: list[tuple[Statement, Citation]]) -> None:
+    def _unfold_citations(self, row: TraceRow, step: Step, cited: list[tuple[Statement, Reference]]) -> None:
         """`Prop` or `Ineq` with citations is one instance of the axiom, and an MP for each citation."""
         if (
             isinstance(step.statement, Scope)
@@ -183,7 +185,7 @@ class Unfolder:
         self._inner_rows(row, [derivation.step(line) for line in range(len(derivation))], known)
         row.inner_note = summary
 
-    def unfold_lemma(self, row: TraceRow, lines: range, names: Mapping[int, Citation]) -> dict[int, TraceRow]:
+    def unfold_lemma(self, row: TraceRow, lines: range, names: Mapping[int, Reference]) -> dict[int, TraceRow]:
         """Show the steps that one line of a script became, other than those that have names already."""
         own = [line for line in lines if line not in names]
         if self.room.left < 0 or len(own) > _MOST_INNER_STEPS:
@@ -196,19 +198,19 @@ class Unfolder:
         self,
         parent: TraceRow,
         steps: Sequence[Step],
-        known: Mapping[int, Citation],
+        known: Mapping[int, Reference],
         lines: Sequence[int] | None = None,
         nested: bool = False,
     ) -> dict[int, TraceRow]:
         rows: dict[int, TraceRow] = {}
-        names: dict[int, Citation] = {}
+        names: dict[int, Reference] = {}
         for line in [line for line in range(len(steps)) if line not in known] if lines is None else lines:
             step = steps[line]
             cited = [(steps[other].statement, names.get(other) or known[other]) for other in step.cited]
             label = f"{parent.label}.{len(rows) + 1}"
             row = make_row(next(self.room.keys), label, step, [name for _, name in cited], [fact for fact, _ in cited])
             self.room.show_working(row, step, [fact for fact, _ in cited])
-            rows[line], names[line] = row, Citation(label, row.key)
+            rows[line], names[line] = row, Reference(label, row.key)
             self.room.left -= len(row.statement) + 100
             if nested and len(self.steps) <= _LONG_PROOF:
                 self._later.append(partial(self._unfold_citations, row, step, cited))

@@ -45,7 +45,7 @@ MAX_WORLDS = 4096
 MAX_DISTRIBUTIONS = 64  # of one agent
 _ROW = "write one line for each world, as in `P(A & ~B) = 1/4`"
 
-Distribution: TypeAlias = dict[int, Fraction]  # over the worlds, by their numbers
+Weights: TypeAlias = dict[int, Fraction]  # over the worlds, by their numbers
 
 
 class _Row(NamedTuple):
@@ -109,7 +109,7 @@ def _structure(rows: Sequence[_Row], formulas: Sequence[Formula], context: Conte
     # Only the question's agents may be given: another would change what common belief means.
     nodes = [node for node in walk(*formulas) if isinstance(node, Likelihood | Independence)]
     agents = [node.agent if isinstance(node, Likelihood) else DEFAULT_AGENT for node in nodes]
-    distributions: dict[str, dict[Formula, Distribution]] = {agent: {} for agent in agents or [rows[0].agent]}
+    distributions: dict[str, dict[Formula, Weights]] = {agent: {} for agent in agents or [rows[0].agent]}
     worlds: dict[tuple[int, ...], int] = {}
     for row in rows:
         place = row.source.place()
@@ -131,7 +131,7 @@ def _structure(rows: Sequence[_Row], formulas: Sequence[Formula], context: Conte
 
 
 def _beliefs(
-    agent: str, given: dict[Formula, Distribution], worlds: Sequence[dict[Variable, int]], introspects: bool
+    agent: str, given: dict[Formula, Weights], worlds: Sequence[dict[Variable, int]], introspects: bool
 ) -> Beliefs:
     name = agent_text(agent)
     if len(given) > MAX_DISTRIBUTIONS:

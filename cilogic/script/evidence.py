@@ -10,7 +10,7 @@ from cilogic.syntax.printer import members_text, scope_head, show
 _LONGEST_REPEATED = 24
 
 
-class Evidence:
+class LongEvidence:
     def __init__(self, fixed: Assignment, values: Assignment) -> None:
         import numpy as np
 
@@ -38,11 +38,11 @@ class Evidence:
         return ", ".join(filter(None, [members_text(scope, variables - observed), *texts]))
 
 
-def long_evidence(proof: Proof) -> Evidence | None:
+def long_evidence(proof: Proof) -> LongEvidence | None:
     loaded = [step.statement for step in proof.steps if not step.cited and isinstance(step.statement, Scope)]
     last = next((step.statement for step in reversed(proof.steps) if isinstance(step.statement, Scope)), None)
     if last is None or len(last.fixed) <= _LONGEST_REPEATED:
         return None
     order = [variable for scope in loaded for variable in members(scope.event) if variable in last.fixed]
     values = {variable: last.fixed[variable] for variable in (*order, *last.fixed) if not variable.event}
-    return Evidence(last.fixed, values) if len(values) > _LONGEST_REPEATED else None
+    return LongEvidence(last.fixed, values) if len(values) > _LONGEST_REPEATED else None

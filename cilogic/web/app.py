@@ -9,7 +9,7 @@ from flask import Flask, Response, abort, g, jsonify, request
 from werkzeug.exceptions import HTTPException
 
 from cilogic.api.playground.catalogue import catalogue
-from cilogic.api.playground.jobs import JOBS, Order, PageData, failure
+from cilogic.api.playground.jobs import JOBS, JobCall, PageData, failure
 from cilogic.errors import CilogicError, InputError, LimitError
 from cilogic.web.page import MEDIA_TYPES, NOTHING, assets, page
 from cilogic.workers import Lane
@@ -22,7 +22,7 @@ _HINTS = {
 }
 
 
-def create_app(lanes: Mapping[str, Lane[Order, PageData]]) -> Flask:
+def create_app(lanes: Mapping[str, Lane[JobCall, PageData]]) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
     app.before_request(_admit)

@@ -14,7 +14,7 @@ from cilogic.errors import InternalError
 from cilogic.kernel import check
 from cilogic.logic.formulas import conjuncts
 from cilogic.render import claims
-from cilogic.render.claims import Range
+from cilogic.render.claims import TermRange
 from cilogic.syntax.parser import parse_formula
 from cilogic.syntax.vocabulary import Vocabulary
 
@@ -139,7 +139,7 @@ def test_an_end_that_a_prover_calls_approached_is_not_printed_as_strict():
 
 
 def test_the_audit_finds_a_statement_that_is_not_a_goal(monkeypatch):
-    monkeypatch.setattr(claims.Range, "statements", lambda self: ["0 <= P(A) < 1/2"])
+    monkeypatch.setattr(claims.TermRange, "statements", lambda self: ["0 <= P(A) < 1/2"])
     with pytest.raises(AssertionError, match=r"text says that P\(A\) < 1/2 is proved"):
         audit(cilogic.bounds("P(A)", ["P(A) <= 1/2"]))
 
@@ -161,4 +161,4 @@ def test_a_range_names_the_system_that_both_ends_need():
 def test_proofs_from_different_premises_are_never_one_claim():
     proofs = [cilogic.prove("P(A) >= 0").proof, cilogic.prove("P(A) <= 1/2", ["P(A) = 1/2"]).proof]
     with pytest.raises(cilogic.InternalError, match="different premises"):
-        Range(*proofs)
+        TermRange(*proofs)

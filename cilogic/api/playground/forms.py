@@ -21,7 +21,7 @@ class Field(NamedTuple):
     tasks: tuple[str, ...] = ()  # if any, it is shown only while the form's field `task` has one of them
 
 
-class Source(NamedTuple):
+class Menu(NamedTuple):
     """What a form asks about: a text from a menu of examples and the user's own."""
 
     name: str
@@ -33,7 +33,7 @@ class Form(NamedTuple):
     verb: str
     fields: tuple[Field, ...]
     notation: Mapping[str, str]  # what to type, and what it means
-    source: Source | None = None
+    source: Menu | None = None
 
 
 def forms() -> list[Form]:
@@ -72,7 +72,7 @@ def forms() -> list[Form]:
             "graph A -> B -> C": "As a new network's text: arrows with no numbers, for questions of independence",
             "9": "Under Digits: prove two bounds that agree to nine digits, which is quicker on a large network",
         },
-        Source("network", "BIF, XMLBIF, NET, XDSL, UAI or a script"),
+        Menu("network", "BIF, XMLBIF, NET, XDSL, UAI or a script"),
     )
     prove = Form(
         "prove", "Prove", (premises, goal, system, script, positive, any_domain), about_premises | about_domains
@@ -88,7 +88,7 @@ def forms() -> list[Form]:
             "Sky=sun & Wind": "Under Given: what is known, or decided, already",
             "Rain": "Under Also knowing: a variable to observe as early as can be, to see what that is worth",
         },
-        Source("diagram", "a script, XDSL, NET or BIFXML"),
+        Menu("diagram", "a script, XDSL, NET or BIFXML"),
     )
     evaluate = Form(
         "eval",
@@ -103,6 +103,6 @@ def forms() -> list[Form]:
             "C[0.9](a)": "Everyone gives a at least 0.9, and gives that at least 0.9, and so on. `C(a)` is `C[1](a)`",
             "[a] b": "If a is true, then b holds once a has been announced to everyone",
         },
-        Source("structure", "TOML"),
+        Menu("structure", "TOML"),
     )
     return [derive, prove, bounds, decide, evaluate]

@@ -17,7 +17,7 @@ from cilogic.render.messages import error_json
 from cilogic.wording import speaking
 
 PageData: TypeAlias = Mapping[str, object]
-Order: TypeAlias = tuple[str, Mapping[str, str], float]  # the arguments of `run_job`
+JobCall: TypeAlias = tuple[str, Mapping[str, str], float]  # the arguments of `run_job`
 
 
 class Job(NamedTuple):
@@ -70,7 +70,7 @@ def failure(error: Exception) -> PageData:
     return {"verdict": verdict, "failed": True, "errors": [{**error_json(reported), "text": reported.place.text}]}
 
 
-def warmed_up(lane: str) -> Callable[[Order], list[PageData]]:
+def warmed_up(lane: str) -> Callable[[JobCall], list[PageData]]:
     """A worker's handler, with the libraries loaded that the lane's first job would otherwise wait for."""
     text = "theorem warm\nshow P(A) <= 1\nproof\n1. P(A) <= 1 by Ineq\n2. P(A) <= 0 by Ineq\nqed"
     run_job("marks", {"text": text}, 1)  # if it fails, a real job will report that
