@@ -44,6 +44,11 @@ class Limits(NamedTuple):
         return self
 
 
+def never() -> bool:
+    """For work that nobody can cancel."""
+    return False
+
+
 class Worker(Generic[Request, Reply]):
     """`prepare` is pickled, and called once in each new process, to give the handler of its requests.
 

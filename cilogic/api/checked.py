@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from cilogic.api.admissibility import doubt_about
 from cilogic.api.result import Result
-from cilogic.errors import CilogicError, InputError, Place
-from cilogic.kernel import Proof
+from cilogic.errors import CilogicError, InputError, LimitError, Place
+from cilogic.kernel import Proof, Rejection
 from cilogic.render.claims import Claim, tally, theorem_claim
 from cilogic.render.document import Block, Detail, Document, Json
 from cilogic.render.messages import error_json, error_text
@@ -43,7 +43,7 @@ class Checked(Result):
         proved = scripts and all(each.proof or each.confirmed for script in scripts for each in script.theorems)
         if InputError.exit_status in statuses:
             self.verdict = "error"
-        elif statuses == {3}:
+        elif statuses == {LimitError.exit_status}:
             self.verdict = "unknown"
         else:
             self.verdict = "valid" if proved and not statuses else "invalid"
@@ -78,7 +78,7 @@ class Checked(Result):
 
     def advise(self, hints: bool = False, strict: bool = False) -> None:
         """Say of each bad line whether it is false, wrongly justified or wrongly cited, within one time limit."""
-        if any(error.exit_status == 1 and (hints or error.code != "gap") for error in self.errors):
+        if any(isinstance(error, Rejection) and (hints or error.code != "gap") for error in self.errors):
             from cilogic.feedback.advice import DEFAULT_SECONDS, advise
 
             end = monotonic() + DEFAULT_SECONDS

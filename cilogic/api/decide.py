@@ -94,7 +94,7 @@ class SolvedDiagram(Found):
                     value, entries = best_value(informed, self._evidence, room)
                     room -= entries
                 found.append(Information(variable.name, decision.name, None if value is None else value - self.value))
-        return sorted(found, key=lambda each: 1 if each.worth is None else -each.worth)
+        return sorted(found, key=lambda each: (each.worth is None, -(each.worth or 0)))
 
     def __float__(self) -> float:
         return float(self.value)

@@ -33,9 +33,7 @@ class Rewritten(Result):
         self.verdict = checked.verdict if checked is not None else "renumbered"
 
     def output(self) -> str:
-        return (
-            super().output() if self.path else "\n".join(map(terminal_safe, self.text.removesuffix("\n").split("\n")))
-        )
+        return super().output() if self.path else terminal_safe(self.text.removesuffix("\n"))
 
     def messages(self) -> str:
         return "" if self.path else super().output()

@@ -15,7 +15,7 @@ from cilogic.errors import CilogicError, InputError, LimitError
 from cilogic.feedback.hints import direct_route, is_good_enough, named_route, prover_route
 from cilogic.feedback.proof_state import Citable, ProofState
 from cilogic.feedback.repair import one_step, reworded, within_reach
-from cilogic.kernel import Proof
+from cilogic.kernel import Proof, Rejection
 from cilogic.logic.formulas import ONE, Comparison, Formula, Likelihood, Not, literal
 from cilogic.logic.measure import Measure
 from cilogic.logic.scopes import Scope
@@ -102,7 +102,7 @@ def _wants_advice(line: Line, hints: bool) -> bool:
         return False
     if line.status == "gap":
         return hints
-    return line.error.exit_status == 1 and line.error.code not in _NO_ADVICE
+    return isinstance(line.error, Rejection) and line.error.code not in _NO_ADVICE
 
 
 def _refused_link(line: Line) -> int | None:

@@ -20,7 +20,7 @@ from cilogic.grading.reports import Reason, Report
 from cilogic.grading.solvability import unanswerable
 from cilogic.grading.variants import Variants
 from cilogic.render.phrases import counted
-from cilogic.workers import Limits
+from cilogic.workers import Limits, never
 
 MAX_FILES_OF_ONE_STUDENT = 8
 _SMALLEST_BATCH, _LARGEST_BATCH = 4, 150  # each batch starts a process
@@ -66,7 +66,7 @@ class Grader:
         packed, stop = bundle(self.exercise), Event()
         pool = self.executor or ThreadPoolExecutor(self.jobs)
         # An Event cannot be sent to another process, so only our own threads are told of a Ctrl-C.
-        cancelled = bool if self.executor else stop.is_set
+        cancelled = never if self.executor else stop.is_set
         futures = [
             pool.submit(mark_batch, packed, [orders[n] for n in each], self.limits, cancelled) for each in batches
         ]

@@ -120,7 +120,7 @@ class Marker:
         if not errors and checked.proof is None:
             errors.append(InputError("no-proof", "the proof could not be checked", written.source.place()))
         theorem = held(checked, demands) if checked.lines else checked
-        judged = self._with_reasons(question, written, theorem, parts[:0:-1], errors)
+        judged = self._with_reasons(question, written, theorem, [*reversed(parts[1:])], errors)
         if not (errors and question.theorem.partial and theorem.lines) or excess:
             return judged
         share, note = self._share(question, theorem, usable)

@@ -27,7 +27,7 @@ from cilogic.script.checker import check_script
 from cilogic.script.document import Range
 from cilogic.script.loading import FileLoader, ShippedLoader
 from cilogic.wording import speaking
-from cilogic.workers import Handler, Limits, Worker
+from cilogic.workers import Handler, Limits, Worker, never
 
 MAX_REMARKS = 10
 ADVICE_SECONDS = 8.0  # for one submission
@@ -45,7 +45,7 @@ class Order(NamedTuple):
 
 
 def mark_batch(
-    bundle: Bundle, orders: Sequence[Order], limits: Limits, cancelled: Callable[[], bool] = bool
+    bundle: Bundle, orders: Sequence[Order], limits: Limits, cancelled: Callable[[], bool] = never
 ) -> list[Report]:
     reports: list[Report] = []
     with _worker(bundle, limits) as worker:
@@ -62,7 +62,7 @@ def mark_batch(
 def resting_mebibytes(bundle: Bundle, limits: Limits) -> int:
     """The memory that a worker needs for the exercise itself."""
     with _worker(bundle, limits) as worker:
-        worker.send(Order("", b"", {}, False, {}, bundle.values), limits.seconds, bool)
+        worker.send(Order("", b"", {}, False, {}, bundle.values), limits.seconds, never)
         return worker.baseline
 
 

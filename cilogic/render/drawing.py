@@ -63,7 +63,7 @@ def _box(box: Box) -> str:
     top = box.y - box.height / 2
     texts = "".join(
         f'<text x="{box.x:.1f}" y="{top + 2.5 + LINE_HEIGHT * number:.1f}" fill="{ink}"'
-        f"{_ITALIC * (number > 1)}>{html_text(line)}</text>"
+        f"{_ITALIC if number > 1 else ''}>{html_text(line)}</text>"
         for number, line in enumerate(box.lines, 1)
     )
     return (

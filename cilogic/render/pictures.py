@@ -183,7 +183,8 @@ def structure_picture(structure: Structure) -> Picture | None:
             points = min(arcs, key=lambda arc: _hidden(arc, others))
         seen[pair] += 1
         taken = boxes + [edge.label_box for edge in edges]
-        choices = [link._replace(points=points, along=along) for along in _LABEL_PLACES[link.source == link.target :]]
+        along_it = _LABEL_PLACES[1:] if link.source == link.target else _LABEL_PLACES  # on a loop, its middle first
+        choices = [link._replace(points=points, along=along) for along in along_it]
         edges.append(min(choices, key=lambda edge: sum(_overlap(edge.label_box, box) for box in taken)))
     notes = []
     if not all(edge.directed for edge in edges):

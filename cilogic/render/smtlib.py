@@ -132,7 +132,7 @@ class _Writer:
             symbols = sorted(monomial, key=lambda pair: show(pair[0]))
             factors = [self._name(symbol) for symbol, power in symbols for _ in range(power)]
             self._is_linear &= len(factors) < 2
-            terms.append(_applied("*", [_number(coefficient)] * (coefficient != 1) + factors, "1.0"))
+            terms.append(_applied("*", factors if coefficient == 1 else [_number(coefficient), *factors], "1.0"))
         return _applied("+", terms, "0.0")
 
     def _name(self, key: Likelihood | Parameter | Variable) -> str:

@@ -12,7 +12,7 @@ from cilogic.api.playground.catalogue import catalogue
 from cilogic.api.playground.jobs import JOBS, JobCall, PageData, failure
 from cilogic.errors import CilogicError, InputError, LimitError
 from cilogic.web.page import MEDIA_TYPES, NOTHING, assets, page
-from cilogic.workers import Lane
+from cilogic.workers import Lane, never
 
 MAX_REQUEST_BYTES = 4 * 2**20
 _LOOPBACK = re.compile(r"(?:127\.0\.0\.1|localhost)(?::[0-9]{1,5})?")
@@ -44,7 +44,7 @@ def create_app(lanes: Mapping[str, Lane[JobCall, PageData]]) -> Flask:
     def job(name: str) -> Response:
         if name not in JOBS:
             abort(404)
-        abandoned = request.environ.get("waitress.client_disconnected", bool)
+        abandoned = request.environ.get("waitress.client_disconnected", never)
         lane, fields = lanes[JOBS[name].lane], _fields(JOBS[name].fields)
         try:
             return jsonify(lane.run((name, fields, lane.seconds), abandoned))
