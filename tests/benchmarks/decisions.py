@@ -11,12 +11,12 @@ from itertools import pairwise
 from pathlib import Path
 from random import Random
 from statistics import median
-from time import process_time
 
 import pyagrum as gum
 
 import cilogic
 from tests.benchmarks.networks import FOLDER
+from tests.benchmarks.timing import timed
 
 INSTANCES = 100
 DSEP_BAYESBALL_TENSORS, FIND_BARREN_NODES = 2, 1  # aGrUM's constants
@@ -54,11 +54,6 @@ def random_diagram(random, values, seen):
             model.addArc(parent, name)
         model.utility(name).fillWith([random.randint(-100, 100) for _ in range(values**3)])
     return model, decisions
-
-
-def timed(function, *arguments):
-    start = process_time()
-    return function(*arguments), process_time() - start
 
 
 def peer_decide(model, decisions):
@@ -101,8 +96,8 @@ def main(seed=None):
         times = []
         for _ in range(INSTANCES + 1):
             model, decisions = random_diagram(random, values, seen)
-            (value, _), ours = timed(our_decide, cilogic.load_diagram(model))
-            (expected, _), theirs = timed(peer_decide, model, decisions)
+            ours, (value, _) = timed(our_decide, cilogic.load_diagram(model))
+            theirs, (expected, _) = timed(peer_decide, model, decisions)
             if abs(value - expected) > 1e-6:
                 print(f"pyAgrum has {expected}, and we have {float(value)}")
             times.append((ours, theirs))
@@ -120,8 +115,8 @@ def main(seed=None):
         for row in range(INSTANCES + 1):
             world = {each: sampler.samplesLabelAt(row, column) for column, each in enumerate(sampler.varOrderNames())}
             evidence = {each: world[each] for each in random.sample(leaves, 4)}
-            (value, _), ours = timed(our_mpe, network, evidence)
-            (expected, _), theirs = timed(peer_mpe, model, evidence)
+            ours, (value, _) = timed(our_mpe, network, evidence)
+            theirs, (expected, _) = timed(peer_mpe, model, evidence)
             if abs(value / expected - 1) > 1e-4:  # it reads BIF in single precision
                 print(f"pyAgrum has {expected}, and we have {float(value)}")
             times.append((ours, theirs))

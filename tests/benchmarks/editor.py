@@ -12,7 +12,7 @@ import psutil
 from tests.benchmarks.homework import textbook_proof
 from tests.benchmarks.playground import cpu_milliseconds
 from tests.editor.client import Editor
-from tests.web.samples import pigeonhole
+from tests.web.samples import slow_theorem
 
 
 def measured(editor, title, actions):
@@ -43,7 +43,7 @@ def main(editor):
         measured(editor, f"keystroke to diagnostics, {size}", [lambda text=text: typed(text) for text in texts])
         last = {"line": texts[0].count("\n") - 1, "character": len(texts[-1].split("\n")[-2])}
         measured(editor, f"completion, {size}", [partial(editor.about, "completion", position=last)] * rounds)
-    editor.change(pigeonhole())
+    editor.change(slow_theorem())
     measured(editor, "completion, during an endless check", [lambda: editor.about("completion", position=place)] * 6)
     start = perf_counter()
     typed(textbook_proof())

@@ -8,7 +8,8 @@ from statistics import geometric_mean
 import cilogic
 from cilogic.logic.formulas import Likelihood, atom, literal
 from cilogic.logic.variables import Variable
-from tests.benchmarks.networks import FOLDER, draw_query, pyagrum_answer, pyagrum_model, timed
+from tests.benchmarks.networks import FOLDER, draw_query, pyagrum_answer, pyagrum_model
+from tests.benchmarks.timing import timed
 from tests.networks.examples import all_differ, any_pair, pairs, with_random_tables
 
 NAMES = ["andes", "pathfinder", "water", "mildew", "barley", "pigs", "diabetes", "munin1", "munin2", "munin3", "munin4"]

@@ -19,6 +19,7 @@ from cilogic.logic import algebra
 from cilogic.logic.formulas import And, Comparison, Constant, Iff, Implies, Is, Not, Or, conjunction
 from cilogic.logic.traversal import children
 from cilogic.syntax.parser import parse_formula
+from tests.benchmarks.timing import timed
 from tests.modal.formulas import Formulas
 
 FIRST_SEED, COUNT = 10_000, 40
@@ -62,11 +63,6 @@ def small_countermodel(goal, premises, system):
     return solver.check()
 
 
-def timed(function, *arguments, **options):
-    start = time.process_time()
-    return function(*arguments, **options), time.process_time() - start
-
-
 def problem(seed, depth, mixed):
     formulas = Formulas(Random(seed), mixed=mixed)
     if seed % 4:
@@ -79,8 +75,8 @@ def row(system, depth, mixed):
     verdicts, ours, theirs, sizes, undecided = Counter(), [], [], [0], 0
     for seed in range(FIRST_SEED, FIRST_SEED + COUNT):
         goal, premises = problem(seed, depth, mixed)
-        result, seconds = timed(cilogic.prove, goal, premises, system=system)
-        answer, peer_seconds = timed(small_countermodel, goal, premises, system)
+        seconds, result = timed(cilogic.prove, goal, premises, system=system)
+        peer_seconds, answer = timed(small_countermodel, goal, premises, system)
         if answer == z3.sat and result.verdict in ("proved", "inconsistent"):
             raise SystemExit(f"Z3 refutes what was proved: seed {seed}, {system}, depth {depth}")
         verdicts["proved" if result.proof else result.verdict] += 1

@@ -2,7 +2,6 @@
 
 import gzip
 import logging
-import os
 import subprocess
 import sys
 import tempfile
@@ -10,12 +9,12 @@ from importlib.util import find_spec
 from pathlib import Path
 from random import Random
 from statistics import geometric_mean, median
-from time import process_time
 
 import numpy as np
 
 import cilogic
 from cilogic.logic.formulas import Likelihood, atom, literal
+from tests.benchmarks.timing import children_time, timed
 from tests.networks.examples import hidden_chain, ladder
 
 WITH_ALL_LEAVES = ["asia", "cancer", "earthquake", "survey", "sachs", "child", "alarm", "insurance", "win95pts"]
@@ -44,12 +43,6 @@ COMMANDS = {
     "alarm": (["HYPOVOLEMIA", "BP", "LOW"], []),
     "munin2": (["R_MEDD2_AMPR_EW", "R_MED_CV_EW", "M_S60"], ["--digits", "9"]),
 }
-
-
-def timed(function, *arguments, clock=process_time, **options):
-    start = clock()
-    result = function(*arguments, **options)
-    return clock() - start, result
 
 
 def draw_query(random, network, all_leaves):
@@ -148,7 +141,7 @@ def queries(random, names):
 
 def process_seconds(*arguments):
     command = [sys.executable, *arguments]
-    return timed(subprocess.run, command, clock=lambda: sum(os.times()[2:4]), capture_output=True, check=True)[0]
+    return timed(subprocess.run, command, clock=children_time, capture_output=True, check=True)[0]
 
 
 def processes():

@@ -1,8 +1,7 @@
 """Inputs for the playground's tests and its benchmark."""
 
-from itertools import combinations
-
 from cilogic.files import shipped
+from tests.grading.classroom import pigeonhole, theorem
 
 LEMMAS = "theorem given_lemma\nshow P(A) >= 0\nproof\n1. P(A) >= 0 by QU1\nqed\n"
 SHEET = 'import "../common/lemmas.cil"\nnetwork "lungs.bif"\ntheorem first\nshow P(lung=yes) >= 0\npoints 2\n'
@@ -20,13 +19,9 @@ def written_sheet(root):
     return root / "week" / "wëek 1.cil"
 
 
-def pigeonhole(holes=13):
-    """A tautology that keeps the kernel's solver busy for as long as it is let."""
-    pigeons = range(holes + 1)
-    housed = [f"({' or '.join(f'p{pigeon}_{hole}' for hole in range(holes))})" for pigeon in pigeons]
-    apart = [f"~(p{one}_{hole} & p{other}_{hole})" for hole in range(holes) for one, other in combinations(pigeons, 2)]
-    claim = f"~({' & '.join(housed + apart)})"
-    return f"theorem slow\nshow {claim}\nproof\n1. {claim} by Prop\nqed\n"
+def slow_theorem():
+    line = pigeonhole()
+    return theorem("slow", "show " + line.removeprefix("1. ").removesuffix(" by Prop"), line)
 
 
 def fifty_lines(number=0):

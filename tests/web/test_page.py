@@ -10,7 +10,7 @@ from cilogic.api.playground.jobs import run_job
 from cilogic.files import shipped
 from cilogic.script.loading import library
 from cilogic.systems import rule_descriptions
-from tests.web.samples import pigeonhole
+from tests.web.samples import slow_theorem
 from tests.web.using import (  # noqa: F401
     call,
     downloaded,
@@ -452,7 +452,7 @@ def test_slow_work_is_cancelled_and_lines_are_checked_meanwhile(opened, window, 
         def is_running():
             return opened.evaluate("endings") < 2  # the marks' worker has been stopped by then
 
-    write(opened, pigeonhole())
+    write(opened, slow_theorem())
     expect(opened.locator("#status")).to_have_text("Checking…")
     expect(opened.locator(".mark")).to_have_count(0)
     panel.locator("form").evaluate("form => form.requestSubmit()")

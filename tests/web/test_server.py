@@ -21,7 +21,7 @@ from cilogic.errors import LimitError
 from cilogic.files import shipped
 from cilogic.web.app import MAX_REQUEST_BYTES
 from cilogic.workers import Lane, Limits
-from tests.web.samples import fifty_lines, pigeonhole
+from tests.web.samples import fifty_lines, slow_theorem
 
 VALID = {"text": "theorem t\nshow P(A) >= 0\nproof\n1. P(A) >= 0 by QU1\nqed"}
 
@@ -174,7 +174,7 @@ def test_slow_work_is_cut_off_while_lines_are_still_checked(ask, playground, mon
     before = worker.cpu_times().user
     monkeypatch.setattr(lane, "seconds", 3)
     with ThreadPoolExecutor() as pool:
-        slow = pool.submit(ask, "/api/trace", {"text": pigeonhole()})
+        slow = pool.submit(ask, "/api/trace", {"text": slow_theorem()})
         wait_until(lambda: worker.cpu_times().user > before + 0.05)
         assert ask("/api/marks", VALID).json["verdict"] == "valid"
         assert not slow.done()
@@ -189,7 +189,7 @@ def test_work_that_takes_too_much_memory_is_cut_off():
     try:
         worker = psutil.Process(lane.worker.pid)
         with pytest.raises(LimitError) as caught:
-            lane.run(("trace", {"text": pigeonhole()}, 60), bool)
+            lane.run(("trace", {"text": slow_theorem()}, 60), bool)
         assert caught.value.code == "out-of-memory" and not worker.is_running()
     finally:
         lane.close()
@@ -200,7 +200,7 @@ def test_a_worker_that_dies_is_replaced(ask, playground):
     worker = psutil.Process(playground.lanes["advice"].worker.pid)
     before = worker.cpu_times().user
     with ThreadPoolExecutor() as pool:
-        slow = pool.submit(ask, "/api/advice", {"text": pigeonhole()})
+        slow = pool.submit(ask, "/api/advice", {"text": slow_theorem()})
         wait_until(lambda: worker.cpu_times().user > before + 0.1)
         worker.kill()
         assert slow.result().code == "worker-died"
@@ -237,7 +237,7 @@ def test_no_worker_outlives_the_command(tmp_path, ending):
             workers = process.children(recursive=True)
             busy = next(worker for worker in workers if worker.cmdline()[-1] == "marks")
             before, connection = busy.cpu_times().user, http.client.HTTPConnection(urlsplit(url).netloc)
-            connection.request("POST", "/api/marks", json.dumps({"text": pigeonhole()}), headers)
+            connection.request("POST", "/api/marks", json.dumps({"text": slow_theorem()}), headers)
             wait_until(lambda: busy.cpu_times().user > before + 0.3)
             os.killpg(server.pid, getattr(signal, ending))
             out, err = server.communicate(timeout=10)  # the workers hold its standard error open until they end
