@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from cilogic import formats
+from cilogic.api.networks import input_files
 from cilogic.errors import InputError, Place
 from cilogic.formats.diagrams import EXAMPLES, require_decision
 from cilogic.logic.influence import InfluenceDiagram
@@ -29,8 +31,10 @@ class Loaded(NamedTuple):
 class DrawnDiagram(InfluenceDiagram):
     """What `load_diagram` gives. A notebook shows its picture."""
 
-    def __init__(self, diagram: InfluenceDiagram) -> None:
-        vars(self).update(vars(diagram))
+    inputs: tuple[Path, ...]  # the files that it came from, which no output may overwrite
+
+    def __init__(self, diagram: InfluenceDiagram, inputs: Iterable[Path]) -> None:
+        vars(self).update(vars(diagram), inputs=tuple(path.absolute() for path in inputs))
 
     def _repr_html_(self) -> str:
         from cilogic.render.notebook import picture_html
@@ -41,7 +45,8 @@ class DrawnDiagram(InfluenceDiagram):
 
 def load_diagram(source: DiagramSource | None = None, *, text: str | None = None) -> InfluenceDiagram:
     """Read an influence diagram: a path, the name of a shipped example, a pyAgrum object, or a script's `text`."""
-    return DrawnDiagram(loaded(source, text).diagram)
+    diagram, inputs, _ = loaded(source, text)
+    return DrawnDiagram(diagram, inputs)
 
 
 def loaded(source: DiagramSource | None, text: str | None) -> Loaded:
@@ -65,7 +70,11 @@ def loaded(source: DiagramSource | None, text: str | None) -> Loaded:
     if isinstance(source, Network):
         raise _only_a_network()
     diagram = source if isinstance(source, InfluenceDiagram) else formats.load_diagram(source)
-    return _with_a_decision(diagram, [Path(diagram.network.source)] if diagram.network.source else [], diagram.notices)
+    return _with_a_decision(diagram, diagram_files(diagram), diagram.notices)
+
+
+def diagram_files(diagram: InfluenceDiagram) -> list[Path]:
+    return list(diagram.inputs) if isinstance(diagram, DrawnDiagram) else input_files(diagram.network)
 
 
 def _only_a_network() -> InputError:

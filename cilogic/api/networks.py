@@ -27,13 +27,15 @@ def load_network(source: NetworkSource) -> Network:
 
     if isinstance(source, Network):
         return source
-    if isinstance(source, Script) or _is_script(source):
-        script = load_script(source)
-        network, inputs = network_in(script), script.inputs
-    else:
+    if not (isinstance(source, Script) or _is_script(source)):
         network = formats.load_network(source)
-        inputs = input_files(network)
-    return BayesianNetwork(network, inputs) if type(network) is Network else network
+        return BayesianNetwork(network, input_files(network))
+    from cilogic.script.changes import ChangedNetwork, unchanged
+
+    script = load_script(source)
+    original, changes = unchanged(network_in(script))
+    network = BayesianNetwork(original, script.inputs)
+    return ChangedNetwork(network, [change.name for change in changes]) if changes else network
 
 
 def network_in(script: Script) -> Network:

@@ -174,10 +174,13 @@ class _Drawing(Result):
         self._drawn, self.notices = drawn, drawn.notices
 
     def inputs(self) -> list[Path]:
+        from cilogic.api.diagrams import diagram_files
+        from cilogic.logic.influence import InfluenceDiagram
         from cilogic.logic.network import Network
 
-        network = getattr(self._drawn, "network", self._drawn)  # a diagram's tables know its file
-        return input_files(network) if isinstance(network, Network) else []
+        if isinstance(self._drawn, InfluenceDiagram):
+            return diagram_files(self._drawn)
+        return input_files(self._drawn) if isinstance(self._drawn, Network) else []
 
     def traced(self, detail: Detail) -> Document:
         from cilogic.logic.influence import InfluenceDiagram

@@ -120,3 +120,11 @@ def test_pyagrum_objects_and_the_files_that_it_saves(tmp_path):
     assert float(cilogic.decide(model)) == pytest.approx(peer.MEU()["mean"], abs=1e-9)
     model.saveBIFXML(str(tmp_path / "saved.bifxml"))
     assert float(cilogic.decide(tmp_path / "saved.bifxml")) == pytest.approx(peer.MEU()["mean"], abs=1e-4)
+
+
+def test_the_script_of_a_loaded_diagram_is_not_overwritten(tmp_path):
+    text = "var Rain, Take\nnetwork\nP(Rain) = 0.3\ndecision Take\nutility 1 if Rain & Take\nend\n"
+    (script := tmp_path / "umbrella.cil").write_text(text)
+    with pytest.raises(cilogic.InputError, match="is an input"):
+        cilogic.decide(cilogic.load_diagram(script)).save(script)
+    assert script.read_text() == text

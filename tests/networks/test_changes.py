@@ -144,6 +144,14 @@ def test_a_quoted_name_hides_no_change(name):
     assert cilogic.derive(network, f"P({name} | do(Cause))").value == Fraction(1, 4)
 
 
+def test_the_script_of_a_loaded_changed_network_is_not_overwritten(tmp_path):
+    (script := tmp_path / "heated.cil").write_text(text := KILN + "change do(Heat)\n")
+    result = cilogic.derive(cilogic.load_network(script), "P(Crack | do(Heat))")
+    with pytest.raises(cilogic.InputError, match="is an input"):
+        result.save(script)
+    assert result.value == Fraction(18, 100) and script.read_text() == text
+
+
 def test_a_change_inside_a_question_is_its_own():
     doing = "question doing\nchange do(Heat)\nfind P(Crack | do(Heat))\nanswer 0.18\n"
     assert cilogic.check(text=KILN + doing + "question seeing\nfind P(Crack | Heat)\nanswer 0.25\n")
