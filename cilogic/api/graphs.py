@@ -6,16 +6,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import cast
 
 from cilogic import systems
 from cilogic.api.network_answers import Derived, Query
 from cilogic.api.networks import NetworkSource, load_script
+from cilogic.elaborate.markov_premises import without_network
 from cilogic.elaborate.strict import strict_proof
-from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import InputError, LimitError, Place
 from cilogic.kernel import Context, Proof
-from cilogic.logic.formulas import Formula, Independence, Not, conjuncts
+from cilogic.logic.formulas import Independence, Not, conjuncts
 from cilogic.logic.measure import Measure
 from cilogic.logic.network import Network
 from cilogic.provers import models
@@ -143,18 +142,6 @@ def _graph(network: Network) -> Graph:
 
 
 def _from_axioms(proofs: Sequence[Proof], system: str | None, expand: bool) -> Proof:
-    """One proof of all their goals, in which the Markov axioms are premises and there is no network."""
-    axioms = {step.statement for proof in proofs for step in proof.steps if step.rule == "Ax"}
-    network = proofs[0].context.require_network()
-    premises = tuple(axiom for axiom in map(network.markov_axiom, network.variables) if axiom in axioms)
-    tactics, goals = Tactics(Context(systems.system(system or "graphoid"), premises)), []
-    for proof in proofs:
-        lines: list[int] = []
-        for step in proof.steps:
-            rule = "Premise" if step.rule == "Ax" else step.rule
-            lines.append(tactics.once(cast(Formula, step.statement), rule, *[lines[each] for each in step.cited]))
-        goals.append(lines[-1])
-    last = tactics.join(goals)
-    whole = tactics.conclude(tactics.formula(last), last)
+    whole = without_network(proofs, systems.system(system or "graphoid"))
     whole = whole if system else systems.relabelled(whole, "bn")
     return strict_proof(whole) if expand else whole
