@@ -111,10 +111,10 @@ def _read(path: Path, solutions: bool) -> Script:
 
 
 def _refuse_solutions(path: Path, script: Script) -> None:
-    from cilogic.grading.exercise import load_exercise
+    from cilogic.grading.exercise import exercise_of
 
     try:
-        asked = load_exercise(path).questions
+        asked = exercise_of(script).questions
     except CilogicError as error:
         error.hint = _ASK if error.code in NOT_AN_EXERCISE else error.hint
         raise
