@@ -7,28 +7,26 @@ same for ~B. So a chain of n letters needs about 4n unknowns, and not 2 ** n.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
 from fractions import Fraction
 from itertools import product
 from typing import TypeAlias
 
-from cilogic.provers.linear.spaces import Optimum, Weights, by_column
-from cilogic.solvers.diagrams import Event, Events, Terms, World
+from cilogic.provers.linear.spaces import Weights, WholeProgram
+from cilogic.solvers.diagrams import Events, World
 from cilogic.solvers.graphs import Bag
-from cilogic.solvers.lp import Constraint, minimize
+from cilogic.solvers.lp import Constraint
 from cilogic.solvers.rationals import whole_numbers
 
 _Counts: TypeAlias = list[tuple[World, int]]
 
 
-class Bags:
+class Bags(WholeProgram):
     """Weights on bags that agree where they overlap are the marginals of one measure, so nothing is lost."""
 
     def __init__(self, events: Events, bags: list[Bag]) -> None:
-        self.events, self.bags = events, bags
+        super().__init__(events)
+        self.bags = bags
         self.atoms: list[dict[int, World]] = []  # for each bag, by column
-        self.members: dict[Event, list[int]] = {}
-        self.agreements: list[Constraint] = []
         width = 0
         for bag in bags:
             events.deadline.check()
@@ -44,15 +42,9 @@ class Bags:
                 for side, sign in ((atoms, 1), (self.atoms[child], -1)):
                     for column, atom in side.items():
                         rows[_part(atom, bags[child])][column] = sign
-                self.agreements += [Constraint(row, "=", 0) for row in rows.values()]
+                self.ties += [Constraint(row, "=", 0) for row in rows.values()]
 
-    def minimize(self, objective: Terms, constraints: Sequence[Constraint]) -> Optimum:
-        rows = [each._replace(coefficients=by_column(each.coefficients, self.members)) for each in constraints]
-        solution = minimize(by_column(objective, self.members), rows + self.agreements, self.events.deadline)
-        weights = self._glue(solution.primal) if solution.status == "optimal" else None
-        return Optimum(weights, solution.value, solution.dual[: len(rows)])
-
-    def _glue(self, primal: dict[int, Fraction]) -> Weights:
+    def weights(self, primal: dict[int, Fraction]) -> Weights:
         """From the root down, pour each bag's weights into the worlds, splitting a world only where one runs out."""
         scale, whole = whole_numbers(primal)
         weights: _Counts = [({}, whole[column]) for column in self.atoms[-1]]

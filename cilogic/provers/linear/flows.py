@@ -11,9 +11,9 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
-from cilogic.provers.linear.spaces import Optimum, Weights, by_column
-from cilogic.solvers.diagrams import ALWAYS, Event, Events, Terms, World
-from cilogic.solvers.lp import Constraint, minimize
+from cilogic.provers.linear.spaces import Weights, WholeProgram
+from cilogic.solvers.diagrams import ALWAYS, Event, Events, World
+from cilogic.solvers.lp import Constraint
 
 _State: TypeAlias = tuple[tuple[Event, Event], ...]  # each event that is begun and undecided, with what is left of it
 
@@ -53,12 +53,12 @@ def arcs_of(events: Events, used: Sequence[Event], max_arcs: int) -> list[Arc] |
     return arcs
 
 
-class Flows:
+class Flows(WholeProgram):
     """One unknown for each arc. A world is a path from the first state to the last."""
 
     def __init__(self, events: Events, arcs: list[Arc]) -> None:
-        self.events, self.arcs = events, arcs
-        self.members: dict[Event, list[int]] = defaultdict(list)
+        super().__init__(events)
+        self.arcs, self.members = arcs, defaultdict(list)
         rows: dict[int, dict[int, int]] = defaultdict(dict)
         for column, arc in enumerate(arcs):
             rows[arc.source][column], rows[arc.target][column] = 1, -1
@@ -66,15 +66,11 @@ class Flows:
                 self.members[event].append(column)
         self.members[ALWAYS] = list(rows.pop(0))
         del rows[arcs[-1].target]
-        self.conservation = [Constraint(row, "=", 0) for row in rows.values()]
+        self.ties = [Constraint(row, "=", 0) for row in rows.values()]
 
-    def minimize(self, objective: Terms, constraints: Sequence[Constraint]) -> Optimum:
-        rows = [each._replace(coefficients=by_column(each.coefficients, self.members)) for each in constraints]
-        solution = minimize(by_column(objective, self.members), rows + self.conservation, self.events.deadline)
-        weights = self._paths(solution.primal) if solution.status == "optimal" else None
-        return Optimum(weights, solution.value, solution.dual[: len(rows)])
-
-    def _paths(self, flow: dict[int, Fraction]) -> Weights:
+    def weights(self, primal: dict[int, Fraction]) -> Weights:
+        """Take one path after another out of the flow."""
+        flow = dict(primal)
         leaving: dict[int, list[int]] = defaultdict(list)
         for column in flow:
             leaving[self.arcs[column].source].append(column)

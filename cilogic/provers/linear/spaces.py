@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple, Protocol, TypeAlias
@@ -15,7 +16,7 @@ MAX_CELLS = 300
 
 
 class Optimum(NamedTuple):
-    """With no weights the constraints cannot be met. `dual` is as in `simplex.Solution`, over all worlds."""
+    """With no weights the constraints cannot be met. `dual` is as in `lp.Solution`, over all worlds."""
 
     weights: Weights | None
     value: Fraction
@@ -41,21 +42,36 @@ def by_column(terms: Terms, members: Mapping[Event, Sequence[int]]) -> dict[int,
     return row
 
 
-class Listed:
-    """One unknown for each of some worlds."""
+class WholeProgram(ABC):
+    """A space with all its unknowns there from the start. An event's weight is the sum of its `members`."""
 
-    def __init__(self, events: Events, used: Iterable[Event], worlds: list[World]) -> None:
-        self.events, self.worlds = events, worlds
-        self.members = {
-            event: [column for column, world in enumerate(worlds) if events.holds(event, world)]
-            for event in (ALWAYS, *used)
-        }
+    def __init__(self, events: Events) -> None:
+        self.events = events
+        self.members: dict[Event, list[int]] = {}
+        self.ties: list[Constraint] = []  # that make the unknowns those of one measure
+
+    @abstractmethod
+    def weights(self, primal: dict[int, Fraction]) -> Weights:
+        """The worlds that a solution stands for."""
 
     def minimize(self, objective: Terms, constraints: Sequence[Constraint]) -> Optimum:
         rows = [each._replace(coefficients=by_column(each.coefficients, self.members)) for each in constraints]
-        solution = minimize(by_column(objective, self.members), rows, self.events.deadline)
-        weights = [(self.worlds[column], weight) for column, weight in sorted(solution.primal.items())]
-        return Optimum(weights if solution.status == "optimal" else None, solution.value, solution.dual)
+        solution = minimize(by_column(objective, self.members), rows + self.ties, self.events.deadline)
+        weights = self.weights(solution.primal) if solution.status == "optimal" else None
+        return Optimum(weights, solution.value, solution.dual[: len(rows)])
+
+
+class Listed(WholeProgram):
+    """One unknown for each of some worlds."""
+
+    def __init__(self, events: Events, used: Iterable[Event], worlds: list[World]) -> None:
+        super().__init__(events)
+        self.worlds = worlds
+        for event in (ALWAYS, *used):
+            self.members[event] = [column for column, world in enumerate(worlds) if events.holds(event, world)]
+
+    def weights(self, primal: dict[int, Fraction]) -> Weights:
+        return [(self.worlds[column], weight) for column, weight in sorted(primal.items())]
 
 
 def listed(events: Events, used: Sequence[Event]) -> Listed | None:
