@@ -6,13 +6,14 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import combinations, islice, permutations
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias, TypeGuard
 
 from cilogic.elaborate.independence import markov_axioms, narrowed
 from cilogic.elaborate.partitions import partition
 from cilogic.elaborate.premises import Justification
 from cilogic.elaborate.scene import Reach, Reason, Scene, Source, Turn
 from cilogic.elaborate.sight import Fact, Sight, terms_of
+from cilogic.elaborate.sums import weighted_events
 from cilogic.elaborate.tactics import Tactics
 from cilogic.logic import algebra
 from cilogic.logic.assignments import assignments
@@ -290,11 +291,11 @@ def _product_rules(scene: Scene) -> Iterator[Fact]:
 
 def _products(scene: Scene) -> Iterator[Fact]:
     """PROD, for each two inequalities that are about the two sets of an independence without a condition."""
-    forms = [(form, fact) for fact in scene.facts for form in _at_least_zero(fact.formula)][:MAX_PAIRED_TERMS]
+    forms = [(weighted_events(fact.formula), fact) for fact in scene.facts if _is_weak_inequality(fact.formula)]
     for known in scene.facts:
         if not isinstance(whole := known.formula, Independence) or whole.given:
             continue
-        for pair in combinations(forms, 2):
+        for pair in combinations(forms[:MAX_PAIRED_TERMS], 2):
             for (first, one), (second, other) in permutations(pair):
                 if set_of(variables_of(*first)) <= whole.left and set_of(variables_of(*second)) <= whole.right:
                     terms = [_times(a * b, f, g) for f, a in first.items() for g, b in second.items()]
@@ -302,13 +303,10 @@ def _products(scene: Scene) -> Iterator[Fact]:
                     yield Fact(new, _by_rule(new, "PROD", known, one, other))
 
 
-def _at_least_zero(formula: Formula) -> Iterator[dict[Formula, algebra.Coefficient]]:
-    """A weak inequality as `Σ coefficient·P(event) >= 0`. Its number stands under `true`."""
-    form = algebra.linear(formula) if isinstance(formula, Comparison) else None
-    if form and form.relation in ("<=", ">=") and all(term.agent == DEFAULT_AGENT for term in form.coefficients):
-        sign = 1 if form.relation == ">=" else -1
-        amounts: dict[Formula, algebra.Coefficient] = {term.event: sign * n for term, n in form.coefficients.items()}
-        yield amounts | {TRUE: amounts.get(TRUE, 0) - sign * form.bound}
+def _is_weak_inequality(formula: Formula) -> TypeGuard[Comparison]:
+    """A linear one, about `P`."""
+    form = algebra.linear(formula) if isinstance(formula, Comparison) and formula.relation in ("<=", ">=") else None
+    return form is not None and all(term.agent == DEFAULT_AGENT for term in form.coefficients)
 
 
 def _times(coefficient: algebra.Coefficient, *events: Formula) -> Term:

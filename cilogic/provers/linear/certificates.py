@@ -1,4 +1,4 @@
-"""Kernel steps for a farkas: the axioms that its inequality needs, and Ineq steps that add them up.
+"""Kernel steps for a conflict: the axioms that its inequality needs, and Ineq steps that add them up.
 
 A conflict's weighted sum is minus some Σ c·P(event) that is at least 0 in every world. For `P(A & B) > 0.5` with
 `P(A) <= 0.5` that is `P(A) - P(A & B)`, which QU3 and QU1 give. Adding those to the two comparisons leaves `0 > 0`.
@@ -13,8 +13,9 @@ from math import gcd, lcm
 from typing import NamedTuple
 
 from cilogic.elaborate.ledger import MAX_LAWS, Ledger
+from cilogic.elaborate.sums import weighted_events
 from cilogic.elaborate.tactics import Tactics, Weight
-from cilogic.errors import InternalError, LimitError
+from cilogic.errors import LimitError
 from cilogic.logic import algebra
 from cilogic.logic.formulas import (
     DEFAULT_AGENT,
@@ -53,17 +54,6 @@ class Farkas(NamedTuple):
 
     multipliers: dict[Comparison, Fraction]
     margin: Fraction
-
-
-def sum_of(comparison: Comparison) -> dict[Formula, int | Fraction]:
-    """The side that the comparison says is greater, less the other. A number counts as so many `P(true)`."""
-    form = algebra.linear(comparison)
-    if form is None:
-        raise InternalError("not-linear", "the linear prover was given a comparison that is not linear")
-    sign = orientation(comparison)
-    terms = {likelihood.event: sign * value for likelihood, value in form.coefficients.items()}
-    terms[TRUE] = terms.get(TRUE, 0) - sign * form.bound
-    return terms
 
 
 def write_clause(
@@ -114,7 +104,7 @@ def _whole(farkas: Farkas) -> tuple[dict[Comparison, Fraction], dict[Formula, in
     """The multipliers, scaled so that the sum which is at least 0 in every world has whole coefficients."""
     terms: dict[Formula, Fraction] = defaultdict(Fraction, {TRUE: -farkas.margin})
     for comparison, multiplier in farkas.multipliers.items():
-        for event, coefficient in sum_of(comparison).items():
+        for event, coefficient in weighted_events(comparison).items():
             terms[event] -= multiplier * coefficient
     scale = Fraction(lcm(*[value.denominator for value in terms.values()]))
     scale /= gcd(*[value.numerator for value in terms.values()]) or 1

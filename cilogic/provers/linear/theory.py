@@ -13,10 +13,11 @@ from fractions import Fraction
 from math import lcm
 from typing import NamedTuple
 
+from cilogic.elaborate.sums import weighted_events
 from cilogic.errors import InternalError
 from cilogic.logic.formulas import Comparison
 from cilogic.provers.linear.bags import Bags
-from cilogic.provers.linear.certificates import Farkas, sum_of, write_clause
+from cilogic.provers.linear.certificates import Farkas, write_clause
 from cilogic.provers.linear.flows import Flows, arcs_of
 from cilogic.provers.linear.spaces import Listed, Optimum, Space, Weights, listed, magnitude
 from cilogic.provers.refute import ClauseWriter, Conflict
@@ -65,7 +66,7 @@ class LinearTheory:
 
     def terms(self, comparison: Comparison) -> Terms:
         if comparison not in self._rows:
-            self._rows[comparison] = self.events.terms(sum_of(comparison))
+            self._rows[comparison] = self.events.terms(weighted_events(comparison))
         return self._rows[comparison]
 
     def settle(self, literals: Literals) -> Found | Conflict:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
 
+from cilogic.elaborate.sums import signed_terms
 from cilogic.logic.formulas import (
     FALSE,
     ZERO,
@@ -22,7 +23,7 @@ from cilogic.logic.formulas import (
     total,
 )
 from cilogic.provers.linear.certificates import Farkas, write_clause
-from cilogic.provers.modal.programs import Exclusion, Program, signed_terms
+from cilogic.provers.modal.programs import Exclusion, Program
 from cilogic.provers.refute import ClauseWriter, Conflict, Refutation
 
 _NOWHERE = "this holds at no state, so it has probability 0"

@@ -11,6 +11,7 @@ from fractions import Fraction
 from operator import attrgetter
 from typing import NamedTuple, TypeAlias
 
+from cilogic.elaborate.sums import linear_form, signed_terms
 from cilogic.errors import InternalError
 from cilogic.logic import algebra
 from cilogic.logic.formulas import (
@@ -24,7 +25,6 @@ from cilogic.logic.formulas import (
     Not,
     conjunction,
     number,
-    orientation,
     scaled,
     total,
 )
@@ -55,19 +55,6 @@ class Exclusion(NamedTuple):
 
     term: Likelihood
     refutation: Refutation
-
-
-def linear_form(comparison: Comparison) -> algebra.Linear:
-    form = algebra.linear(comparison)
-    if form is None:
-        raise InternalError("not-linear", "the modal prover put a comparison that is not linear in a linear program")
-    return form
-
-
-def signed_terms(comparison: Comparison) -> dict[Likelihood, int | Fraction]:
-    """The likelihoods of the side that the comparison says is greater, less those of the other."""
-    sign = orientation(comparison)
-    return {term: sign * value for term, value in linear_form(comparison).coefficients.items()}
 
 
 class Program:

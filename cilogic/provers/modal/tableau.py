@@ -17,6 +17,7 @@ from operator import methodcaller
 from typing import NamedTuple, TypeAlias
 
 from cilogic.elaborate.premises import Facts, Justification
+from cilogic.elaborate.sums import linear_form, signed_terms
 from cilogic.errors import InternalError, LimitError
 from cilogic.logic import algebra
 from cilogic.logic.formulas import TRUE, ZERO, Comparison, Formula, Implies, Likelihood, Not, Or, Relation, Term, number
@@ -26,7 +27,7 @@ from cilogic.provers.linear.spaces import Weights
 from cilogic.provers.modal.common_belief import inductions, unfoldings
 from cilogic.provers.modal.conflicts import BeliefConflict
 from cilogic.provers.modal.language import certain, inner_comparisons, owners
-from cilogic.provers.modal.programs import Demand, Program, linear_form, signed_terms
+from cilogic.provers.modal.programs import Demand, Program
 from cilogic.provers.refute import Conflict, NewLemmas, Refutation, Refuter
 from cilogic.solvers.boolean import Encoding, Literals, comparisons_in
 from cilogic.solvers.deadline import Deadline
