@@ -39,13 +39,13 @@ def proof_of(goal: Formula, justify: Justification, context: Context) -> Proof:
     return tactics.conclude(goal, justify(tactics))
 
 
-def transplant(proof: Proof, context: Context, facts: Facts) -> Proof:
-    """The proof in another context, in which `facts` justify those of its premises that are premises no longer."""
+def transplant(proof: Proof, context: Context) -> Proof:
+    """The proof in another context, of whose premises its own may be conjuncts."""
     if proof.context == context:
         return proof
     tactics = Tactics(context)
-    used = [step.statement for step in proof.steps if step.rule == "Premise"]
-    lines = {fact: justify(tactics) for fact, justify in facts.items() if fact in used}
+    used = {step.statement for step in proof.steps if step.rule == "Premise"}
+    lines = {part: cite(tactics, part, premise) for part, premise in stated(context.premises).items() if part in used}
     return tactics.conclude(proof.goal, tactics.include(proof, lines))
 
 

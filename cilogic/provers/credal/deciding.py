@@ -107,6 +107,6 @@ def _joined(question: IntervalQuestion, goal: Formula, lemmas: dict[Formula, Jus
     proof = linear.decide(question.problem.with_premises(facts), goal)
     if not isinstance(proof, Proof):
         return None
-    tactics = question.tactics
-    lines = {fact: facts[fact](tactics) for fact in facts if fact in {step.statement for step in proof.steps}}
+    tactics, used = question.tactics, {step.statement for step in proof.steps}
+    lines = {fact: justify(tactics) for fact, justify in facts.items() if fact in used}
     return tactics.conclude(goal, tactics.include(proof, lines))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from cilogic.elaborate.premises import Facts, stated, stated_facts, transplant
+from cilogic.elaborate.premises import Facts, stated, transplant
 from cilogic.kernel import Proof
 from cilogic.logic.formulas import Formula, Independence, Not, Term
 from cilogic.logic.measure import Measure
@@ -41,7 +41,7 @@ class LinearPart:
 
     def restored(self, proof: Proof) -> Proof:
         """The proof, from the premises as they were given."""
-        return transplant(proof, self.whole.context, stated_facts(self.whole.context.premises))
+        return transplant(proof, self.whole.context)
 
     def verified(self, end: Bound) -> Bound:
         """What is true of the whole problem in an end of the linear part's range."""

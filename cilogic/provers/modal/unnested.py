@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from cilogic.elaborate.premises import stated, stated_facts, transplant
+from cilogic.elaborate.premises import stated, transplant
 from cilogic.kernel import Proof
 from cilogic.logic.formulas import Formula
 from cilogic.provers.problem import NOT_MINE, GaveUp, Problem, Prover
@@ -15,5 +15,5 @@ def decide(problem: Problem, goal: Formula, others: Prover) -> Proof | GaveUp:
     if not is_nested(goal):
         part = problem.with_premises([premise for premise in stated(context.premises) if not is_nested(premise)])
         if isinstance(proof := others.decide(part, goal), Proof):
-            return transplant(proof, context, stated_facts(context.premises))
+            return transplant(proof, context)
     return NOT_MINE

@@ -11,7 +11,7 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import accumulate
 
-from cilogic.elaborate.premises import stated_facts, transplant
+from cilogic.elaborate.premises import transplant
 from cilogic.elaborate.tactics import Tactics
 from cilogic.kernel import Proof
 from cilogic.logic.formulas import FALSE, Formula, Term
@@ -71,8 +71,7 @@ def linked_groups(subject: Syntax, premises: Sequence[Formula]) -> list[list[For
 
 
 def _restored(problem: Problem, proof: Proof) -> Proof:
-    context = replace(problem.context, system=proof.context.system)
-    return transplant(proof, context, stated_facts(proof.premises_used))
+    return transplant(proof, replace(problem.context, system=proof.context.system))
 
 
 def _extended(problem: Problem, model: models.Model, groups: list[list[Formula]], others: Prover) -> Answer:
