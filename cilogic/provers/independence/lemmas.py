@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import combinations, islice, product
 
-from cilogic.elaborate.premises import Facts, Justification, discharge, proof_of, stated_facts
+from cilogic.elaborate.premises import Justification, discharge, proof_of, stated_facts
 from cilogic.elaborate.tactics import Tactics
 from cilogic.logic.assignments import assignments, count_assignments
 from cilogic.logic.formulas import (
@@ -79,7 +79,7 @@ class Lemmas:
         self._problem, self._subject = problem, subject
         self._facts = stated_facts(problem.context.premises)
         self._mentioned = (subject, *problem.context.premises)
-        self.reasoner = self._reasoner(self._facts)
+        self.reasoner = self._supposing(())
         self._parts = list(polarities(required))
         # What a case of the problem may assume. Only a system with implications can reason from these.
         self._hypotheses: list[Formula] = []
@@ -194,9 +194,7 @@ class Lemmas:
             self.found[formula] = justify
 
     def _supposing(self, hypotheses: Iterable[Formula]) -> Reasoner:
-        return self._reasoner(self._facts | stated_facts(hypotheses))
-
-    def _reasoner(self, facts: Facts) -> Reasoner:
+        facts = self._facts | stated_facts(hypotheses)
         return Reasoner(facts, self._problem.context.system, self._mentioned, self._problem.deadline)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cached_property, partial
 
-from cilogic.elaborate.premises import Facts, Justification
+from cilogic.elaborate.premises import Facts, Justification, stated_facts
 from cilogic.elaborate.tactics import Tactics
 from cilogic.kernel import System
 from cilogic.logic.formulas import Independence
@@ -14,6 +14,7 @@ from cilogic.provers.independence import graphs
 from cilogic.provers.independence.closure import Closure
 from cilogic.provers.independence.d_separation import open_walk
 from cilogic.provers.independence.triples import Triple, reshape, trivial
+from cilogic.provers.problem import Problem
 from cilogic.solvers.deadline import Deadline
 from cilogic.solvers.graphs import Graph
 
@@ -33,6 +34,12 @@ class Reasoner:
         for triple in self._triples.values():
             self._universe |= triple.variables
         self._deadline = deadline
+
+    @staticmethod
+    def of(problem: Problem, *mentioned: Syntax) -> Reasoner:
+        """From the problem's premises, about their variables and these."""
+        premises = problem.context.premises
+        return Reasoner(stated_facts(premises), problem.context.system, (*mentioned, *premises), problem.deadline)
 
     @cached_property
     def graph(self) -> Graph:

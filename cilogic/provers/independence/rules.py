@@ -16,6 +16,7 @@ from cilogic.logic.traversal import Syntax
 from cilogic.provers import models
 from cilogic.provers.bound import Bound
 from cilogic.provers.independence.lemmas import MAX_ATOMS, Lemmas, atoms, likelihood
+from cilogic.provers.independence.reasoner import Reasoner
 from cilogic.provers.independence.triples import Triple, unmask
 from cilogic.provers.problem import NOT_MINE, Cause, GaveUp, Problem
 from cilogic.solvers.graphs import bits
@@ -28,8 +29,7 @@ def decide(problem: Problem, goal: Formula, more: Facts | None = None) -> Proof 
     """`more` holds further linear lemmas."""
     premises = problem.context.premises
     failure = _UNDERIVED if "CON" in problem.context.system.rules else NOT_MINE
-    lemmas = Lemmas(problem, goal, [Not(goal), *premises])
-    if isinstance(goal, Independence) and (justify := lemmas.reasoner.derivation(goal)):
+    if isinstance(goal, Independence) and (justify := Reasoner.of(problem, goal).derivation(goal)):
         return proof_of(goal, justify, problem.context)
     if all(isinstance(formula, Independence) for formula in (goal, *premises)):
         return failure

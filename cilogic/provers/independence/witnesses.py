@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from cilogic.elaborate.premises import stated, stated_facts
+from cilogic.elaborate.premises import stated
 from cilogic.logic.formulas import Formula, Independence, Not, Term
 from cilogic.logic.traversal import variables_of
 from cilogic.logic.variables import VariableSet, members, union
@@ -25,7 +25,7 @@ def decide(problem: Problem, goal: Formula) -> models.Model | GaveUp:
     required = [Not(goal), *stated(premises)]
     pure = [formula for formula in required if is_pure(formula)]
     if isinstance(goal, Independence):
-        graph = Reasoner(stated_facts(premises), problem.context.system, tuple(required), problem.deadline).graph
+        graph = Reasoner.of(problem, goal).graph
         candidates = small_models.along_walk(graph, goal, variables_of(*premises, goal))
         for found in models.satisfying(candidates, required):
             if len(found.worlds) == 2 or len(pure) < len(required) or len(found.variables) > _FEW_VARIABLES:
@@ -50,7 +50,7 @@ def decide_by_parities(problem: Problem, goal: Formula) -> models.Model | GaveUp
 def _with_positive(problem: Problem, goal: Formula, positive: VariableSet) -> models.Model | GaveUp:
     premises = problem.context.premises
     required = [Not(goal), *premises]
-    graph = Reasoner(stated_facts(premises), problem.context.system, tuple(required), problem.deadline).graph
+    graph = Reasoner.of(problem, goal).graph
     variables = list(dict.fromkeys([*variables_of(*premises, goal), *members(positive)]))
     for candidate in positive_models.candidates(required, variables, graph, goal):
         problem.deadline.check()

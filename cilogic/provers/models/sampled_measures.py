@@ -8,7 +8,6 @@ from dataclasses import replace
 from fractions import Fraction
 from random import Random
 
-from cilogic.elaborate.premises import stated_facts
 from cilogic.kernel import Context
 from cilogic.logic.assignments import count_assignments, value_tuples
 from cilogic.logic.formulas import FALSE, ZERO, Comparison, Formula, Likelihood, Parameter, atom, number
@@ -95,8 +94,7 @@ class Sampler:
         """Random tables on a graph that the independence premises describe."""
         if count_assignments(self._constrained) > _MAX_WORLDS:
             return None
-        premises = self._context.premises
-        graph = Reasoner(stated_facts(premises), self._context.system, premises, Deadline()).graph
+        graph = Reasoner.of(Problem(self._context)).graph
         variables = graph.variables
         weights: dict[tuple[int, ...], Fraction] = {(): Fraction(1)}
         for variable, places in zip(variables, graph.parents, strict=True):
