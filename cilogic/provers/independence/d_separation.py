@@ -10,6 +10,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Container, Sequence
+from itertools import pairwise
 from typing import TypeAlias
 
 from cilogic.elaborate.tactics import Tactics
@@ -50,6 +51,15 @@ def open_walk(graph: Graph, statement: Independence, is_path: bool = False) -> l
                 came_from[following] = visit
                 pending.append(following)
     return None
+
+
+def parents_along(walk: Sequence[tuple[Variable, bool]]) -> dict[Variable, set[Variable]]:
+    """For each node of a walk, those of its parents that the walk joins it to."""
+    parents: dict[Variable, set[Variable]] = {node: set() for node, _ in walk}
+    for (one, _), (other, downwards) in pairwise(walk):
+        child, parent = (other, one) if downwards else (one, other)
+        parents[child].add(parent)
+    return parents
 
 
 def separate(tactics: Tactics, markov: Markov, graph: Graph, wanted: Independence) -> int:

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
-from itertools import pairwise
 from math import prod
 
 from cilogic.logic.assignments import count_assignments, value_tuples
@@ -16,7 +15,7 @@ from cilogic.logic.formulas import Formula, Independence
 from cilogic.logic.measure import Measure
 from cilogic.logic.positivity import MAX_ASSIGNMENTS
 from cilogic.logic.variables import Variable
-from cilogic.provers.independence.d_separation import open_walk
+from cilogic.provers.independence.d_separation import open_walk, parents_along
 from cilogic.provers.independence.small_models import allowed_parities
 from cilogic.solvers.graphs import Graph
 
@@ -30,10 +29,7 @@ def candidates(
     for chosen in allowed_parities(required, variables):
         yield _favouring(variables, [chosen] if chosen else [])
     if isinstance(goal, Independence) and (walk := open_walk(graph, goal)):
-        families = {node: {node} for node, _ in walk}
-        for (one, _), (other, downwards) in pairwise(walk):
-            families[other if downwards else one] |= {one, other}
-        yield _favouring(variables, [family for family in families.values() if len(family) > 1])
+        yield _favouring(variables, [{node, *parents} for node, parents in parents_along(walk).items() if parents])
 
 
 def _favouring(variables: Sequence[Variable], parities: Sequence[Iterable[Variable]]) -> Measure:

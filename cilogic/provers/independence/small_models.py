@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial, reduce
-from itertools import chain, combinations, combinations_with_replacement, groupby, islice, pairwise, product
+from itertools import chain, combinations, combinations_with_replacement, groupby, islice, product
 from operator import xor
 from typing import TypeAlias
 
@@ -19,7 +19,7 @@ from cilogic.logic.measure import Measure
 from cilogic.logic.readings import value_of
 from cilogic.logic.traversal import Syntax, children, variables_of
 from cilogic.logic.variables import Variable, set_of
-from cilogic.provers.independence.d_separation import open_walk
+from cilogic.provers.independence.d_separation import open_walk, parents_along
 from cilogic.provers.independence.triples import Triple
 from cilogic.provers.problem import Cause, GaveUp
 from cilogic.solvers.deadline import Deadline
@@ -52,10 +52,7 @@ def along_walk(graph: Graph, statement: Independence, variables: Sequence[Variab
     walk = open_walk(graph, statement)
     if walk is None:
         return
-    parents: dict[Variable, set[Variable]] = {node: set() for node in sorted(dict(walk), key=graph.number.__getitem__)}
-    for (one, _), (other, downwards) in pairwise(walk):
-        child, parent = (other, one) if downwards else (one, other)
-        parents[child].add(parent)
+    parents = dict(sorted(parents_along(walk).items(), key=lambda item: graph.number[item[0]]))
     sources = [node for node in parents if not parents[node]]
     coins: dict[Variable, int] = {}
     for node in parents:
