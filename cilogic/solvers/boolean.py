@@ -7,8 +7,9 @@ given: for `a & (b or c)` they are `a, b` or `a, c`. A conjunction of comparison
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cache, cached_property
+from itertools import product
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from cilogic.kernel.core.abbreviations import unfold
@@ -69,6 +70,25 @@ def forced_literals(formula: Formula, truth: bool = True) -> tuple[list[Formula]
         case _:
             return ([], False) if isinstance(formula, CONNECTIVES) else ([formula if truth else Not(formula)], True)
     return [each for literals, _ in parts for each in literals], all(whole for _, whole in parts)
+
+
+def polarities(formulas: Iterable[Formula]) -> Iterator[tuple[Formula, bool]]:
+    """Each part that the connectives join, with each truth value of it that can help to make the formulas true."""
+    pending = [(formula, True) for formula in reversed(list(formulas))]
+    seen = set()
+    while pending:
+        formula, truth = item = pending.pop()
+        if item in seen:
+            continue
+        seen.add(item)
+        if isinstance(formula, Not):
+            pending.append((formula.operand, not truth))
+        elif isinstance(formula, Implies):
+            pending += [(formula.consequent, truth), (formula.antecedent, not truth)]
+        elif isinstance(formula, CONNECTIVES):
+            pending += product(reversed(children(formula)), (True, False) if isinstance(formula, Iff) else (truth,))
+        else:
+            yield item
 
 
 class BooleanSearch:

@@ -26,9 +26,9 @@ from cilogic.provers.credal.case_splits import CasePlan
 from cilogic.provers.credal.forms import CERTAINTY, Form, form_of
 from cilogic.provers.credal.interval_question import IntervalQuestion
 from cilogic.provers.credal.points import Point, crossing
-from cilogic.provers.independence.lemmas import polarities
 from cilogic.provers.models import Model
 from cilogic.provers.problem import NOT_MINE, GaveUp
+from cilogic.solvers.boolean import polarities
 from cilogic.solvers.rationals import combination
 
 _SIDES: dict[Relation, tuple[Relation, ...]] = {"=": (">=", "<="), "!=": (">", "<")}

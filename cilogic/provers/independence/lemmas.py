@@ -7,9 +7,9 @@ With `I(A, B)` and `P(A) <= 0.3`, the linear prover may also use `P(A | B) <= 0.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import partial
-from itertools import combinations, islice, product
+from itertools import combinations, islice
 
 from cilogic.elaborate.premises import Justification, discharge, proof_of, stated_facts
 from cilogic.elaborate.tactics import Tactics
@@ -20,45 +20,25 @@ from cilogic.logic.formulas import (
     WEAK,
     Comparison,
     Formula,
-    Iff,
     Implies,
     Independence,
     Likelihood,
-    Not,
     atom,
     conjunction,
     conjuncts,
     negation,
 )
 from cilogic.logic.readings import conditional, values_of
-from cilogic.logic.traversal import CONNECTIVES, Syntax, children, likelihoods_in, variables_of
+from cilogic.logic.traversal import Syntax, children, likelihoods_in, variables_of
 from cilogic.logic.variables import VariableSet, members, set_of
 from cilogic.provers.independence.reasoner import Reasoner
 from cilogic.provers.independence.triples import unmask
 from cilogic.provers.problem import Problem
+from cilogic.solvers.boolean import polarities
 from cilogic.solvers.graphs import bits
 
 MAX_ATOMS = 64  # of one set of variables
 _MAX_CASES = 256  # sets of hypotheses to try for one statement
-
-
-def polarities(formulas: Iterable[Formula]) -> Iterator[tuple[Formula, bool]]:
-    """Each part that the connectives join, with each truth value of it that can help to make the formulas true."""
-    pending = [(formula, True) for formula in reversed(list(formulas))]
-    seen = set()
-    while pending:
-        formula, truth = item = pending.pop()
-        if item in seen:
-            continue
-        seen.add(item)
-        if isinstance(formula, Not):
-            pending.append((formula.operand, not truth))
-        elif isinstance(formula, Implies):
-            pending += [(formula.consequent, truth), (formula.antecedent, not truth)]
-        elif isinstance(formula, CONNECTIVES):
-            pending += product(reversed(children(formula)), (True, False) if isinstance(formula, Iff) else (truth,))
-        else:
-            yield item
 
 
 def atoms(variables: VariableSet) -> list[tuple[Formula, ...]]:

@@ -29,12 +29,13 @@ from cilogic.logic.formulas import (
 from cilogic.logic.measure import Measure
 from cilogic.provers import models
 from cilogic.provers.bound import Bound
-from cilogic.provers.independence.lemmas import atoms, likelihood, polarities
+from cilogic.provers.independence.lemmas import atoms, likelihood
 from cilogic.provers.independence.small_models import NONE_FOUND
 from cilogic.provers.independence.triples import Triple
 from cilogic.provers.linear.part import LinearPart
 from cilogic.provers.models import Model
 from cilogic.provers.problem import GaveUp, Problem
+from cilogic.solvers.boolean import polarities
 
 Solve: TypeAlias = Callable[[list[Formula]], Model | None]  # the linear part, with these pins
 
