@@ -22,12 +22,10 @@ from cilogic.logic.formulas import (
     And,
     Comparison,
     Formula,
-    Iff,
     Likelihood,
     Not,
     Number,
     Quotient,
-    Sum,
     Term,
     atom,
     conjunction,
@@ -129,8 +127,7 @@ class _Reduced:
         for used in inner.premises_used:
             if used in self._signs:
                 term = self._signs[used]
-                sign = tactics.add(Comparison(term, ">=", ZERO), "QU1")
-                lines[used] = tactics.add(used, "Poly", sign, self._values[term])
+                lines[used] = tactics.add(used, "Poly", tactics.nonnegative(term.event), self._values[term])
             else:
                 lines[used] = self._carried(tactics.add(self._premises[used], "Premise"), used)
         return tactics.conclude(goal, self._carried(tactics.include(inner, lines), goal))
@@ -142,9 +139,8 @@ class _Reduced:
             return None
         point = models.covering(inner, *network.parameters)
         signs = [Comparison(entry, ">=", ZERO) for entry in nonnegative_entries(network)]
-        if not all(isinstance(each, Fraction) for each in point.parameters.values()) or not models.satisfies(
-            point, signs
-        ):
+        is_rational = all(isinstance(each, Fraction) for each in point.parameters.values())
+        if not is_rational or not models.satisfies(point, signs):
             return None
         if self.is_small:
             return listed_at(network, point.parameters)
@@ -173,9 +169,7 @@ class _Reduced:
         """Lines that put `P(a & b)` between 0 and `P(b)`. Without them `P(a | b)` need not behave as a quotient."""
         tactics, lines = self._tactics, []
         for event, given in self._conditionals:
-            joint, inside, rest = And(event, given), And(given, event), And(given, Not(event))
-            split = Comparison(Likelihood(given), "=", Sum((Likelihood(inside), Likelihood(rest))))
-            same = Comparison(Likelihood(inside), "=", Likelihood(joint))
-            lines += [tactics.add(split, "QU3"), tactics.add(same, "QUGen", tactics.add(Iff(inside, joint), "Prop"))]
-            lines += [tactics.add(Comparison(Likelihood(part), ">=", ZERO), "QU1") for part in (joint, rest)]
+            joint = And(event, given)
+            lines += [tactics.split(given, event, Not(event)), tactics.equal(And(given, event), joint)]
+            lines += map(tactics.nonnegative, (joint, And(given, Not(event))))
         return lines
