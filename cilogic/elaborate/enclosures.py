@@ -42,16 +42,19 @@ def exact_steps(context: Context, steps: Sequence[Step], count: Callable[[Scope]
     with_events = set[int]()
     for number, step in enumerate(steps):
         statement = step.statement
-        if step.rule == "round" or (isinstance(statement, Scope) and rounded.intersection(step.cited)):
+        from_rounded, from_events = not rounded.isdisjoint(step.cited), not with_events.isdisjoint(step.cited)
+        if not isinstance(statement, Scope):
+            if from_events:
+                lines[number] = _by_cases(tactics, statement, from_rounded, count)
+            elif from_rounded:
+                lines[number] = _read(tactics, statement, lines[step.cited[0]])
+            else:
+                lines[number] = tactics.repeat(step, [lines[line] for line in step.cited])
+            continue
+        if from_rounded or step.rule == "round":
             rounded.add(number)
-        if _eliminates_events(step, steps) or (isinstance(statement, Scope) and with_events.intersection(step.cited)):
-            with_events.add(number)
-        elif not isinstance(statement, Scope) and with_events.intersection(step.cited):
-            lines[number] = _by_cases(tactics, statement, bool(rounded.intersection(step.cited)), count)
-        elif not isinstance(statement, Scope):
-            cited = [lines[line] for line in step.cited]
-            is_bound = rounded.intersection(step.cited)
-            lines[number] = _read(tactics, statement, *cited) if is_bound else tactics.repeat(step, cited)
+        if from_events or _eliminates_events(step, steps):
+            with_events.add(number)  # it is never computed, since each entry that is read from it goes by cases
         elif step.rule != "eliminate":
             count(statement)
             rule = "load" if step.rule == "round" else step.rule
@@ -82,9 +85,7 @@ def weakened(tactics: Tactics, bounds: Formula, line: int) -> int:
 def _read(tactics: Tactics, bounds: Formula, table: int) -> int:
     term = cast(Conditional, conditional(conjuncts(bounds)[0])).likelihood
     values = dict(values_of(joint_event(term), tactics.scope(table).variables) or ())
-    return weakened(
-        tactics, bounds, tactics.add(Comparison(term, "=", tactics.table(table).entry(values)), "entry", table)
-    )
+    return weakened(tactics, bounds, tactics.entry(term, table, values))
 
 
 def _by_cases(tactics: Tactics, statement: Formula, is_bounds: bool, count: Callable[[Scope], None]) -> int:
@@ -97,8 +98,9 @@ def _by_cases(tactics: Tactics, statement: Formula, is_bounds: bool, count: Call
         condition = _mass(tactics, term.given, count)
         if is_bounds and (mass := tactics.comparison(condition).right) != ZERO:
             value = quotient(tactics.comparison(line).right, mass)
-        elif is_bounds:  # any value is right
-            value = Number(max([cast(Number, each.bound).value * (each.relation != "<=") for each in claims]))
+        elif is_bounds:  # any value is right, so take one that meets the bounds
+            lower_ends = [cast(Number, each.bound if each.relation != "<=" else ZERO).value for each in claims]
+            value = Number(max(lower_ends))
         line = tactics.add_up(Comparison(term, "=", value), [(1, line), (negative(value), condition)])
     return weakened(tactics, statement, line) if is_bounds else restated(tactics, statement, joint, [(1, line)])
 
@@ -117,8 +119,9 @@ def _mass(tactics: Tactics, event: Formula, count: Callable[[Scope], None]) -> i
         parts.append(atom(values))
         if values:
             table = _node_by_node(tactics, Scope(set_of(values), EMPTY, values), count)
-            equation = Comparison(Likelihood(parts[-1]), "=", tactics.table(table).entry(values))
-        entries.append(tactics.add(equation, "entry", table) if values else tactics.certain())
+            entries.append(tactics.entry(Likelihood(parts[-1]), table, values))
+        else:
+            entries.append(tactics.certain())
     return added_up(tactics, event, parts, entries)
 
 

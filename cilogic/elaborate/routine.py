@@ -209,9 +209,8 @@ class Routine:
 
     def _dependence(self, denied: Independence, forms: list[_Form]) -> Justification | None:
         """One product equation that fails is enough."""
-        if not {"CIdef", "Prop"} <= self.background.rules or all(
-            form.reason.name not in _PRODUCT_RULES for form in forms
-        ):
+        is_named = any(form.reason.name in _PRODUCT_RULES for form in forms)
+        if not is_named or not {"CIdef", "Prop"} <= self.background.rules:
             return None
         for equation in islice(equations(denied), MAX_EQUATIONS):
             if failure := self._arithmetic(Comparison(equation.left, "!=", equation.right), forms, self.facts):

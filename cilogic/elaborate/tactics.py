@@ -28,7 +28,7 @@ from cilogic.logic.formulas import (
 )
 from cilogic.logic.scopes import Scope
 from cilogic.logic.traversal import SyntaxT
-from cilogic.logic.variables import EMPTY, VariableSet
+from cilogic.logic.variables import EMPTY, Assignment, VariableSet
 
 Weight: TypeAlias = int | Fraction | Term  # a term is a polynomial in the parameters
 
@@ -105,6 +105,10 @@ class Tactics(Derivation):
             whole = self.split(event, TRUE, Not(TRUE), agent)
             self._theorems[statement] = self.add_up(statement, [(-1, whole), *halves])
         return self._theorems[statement]
+
+    def entry(self, term: Likelihood, table: int, values: Assignment) -> int:
+        """`term = c`, read from an exact table at these values."""
+        return self.add(Comparison(term, "=", self.table(table).entry(values)), "entry", table)
 
     def add_up(
         self,

@@ -24,7 +24,7 @@ def agents_in(space: StateSpace, query: Syntax) -> set[str]:
     agents: set[str] = set()
     for node in walk(query):
         if isinstance(node, Likelihood | Independence):
-            agents.add(space.agent_name(node.agent if isinstance(node, Likelihood) else DEFAULT_AGENT))
+            agents.add(space.agent_name(_whose(node)))
         elif isinstance(node, CommonBelief):
             agents.update(space.group(node.agents))
     return agents
@@ -46,6 +46,10 @@ def choose(structure: Structure, query: Syntax, method: str, everywhere: bool) -
     return method, BottomUp(structure.as_kripke() if method == "gbu" else structure)
 
 
+def _whose(node: Likelihood | Independence) -> str:
+    return node.agent if isinstance(node, Likelihood) else DEFAULT_AGENT
+
+
 def _top_down_cost(structure: Structure, node: Syntax, visits: float) -> float:
     """The paper's n^m, less what memoisation saves: no row is summed twice."""
     cost = visits * _PYTHON_STEP
@@ -55,7 +59,7 @@ def _top_down_cost(structure: Structure, node: Syntax, visits: float) -> float:
         reached = _top_down_cost(structure, node.body, visits)
         return reached + _top_down_cost(structure, node.announced, min(reached / _PYTHON_STEP, structure.size))
     if isinstance(node, Likelihood | Independence):
-        agent = structure.agent(node.agent if isinstance(node, Likelihood) else DEFAULT_AGENT)
+        agent = structure.agent(_whose(node))
         rows = min(visits, agent.rows)
         visits = rows * len(agent.weights) / agent.rows
         cost += rows * _PYTHON_ROW + visits * _PYTHON_STEP
@@ -67,6 +71,6 @@ def _bottom_up_cost(structure: Structure, query: Syntax) -> float:
     for node in walk(query):
         cost += _ARRAY_CALL + structure.size * _ARRAY_STATE
         if isinstance(node, Likelihood | Independence):
-            agent = structure.agent(node.agent if isinstance(node, Likelihood) else DEFAULT_AGENT)
+            agent = structure.agent(_whose(node))
             cost += len(agent.weights) * _ARRAY_EDGE
     return cost

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from functools import partial
 
 from cilogic.elaborate.tactics import Tactics
 from cilogic.kernel import Context, Proof
@@ -19,18 +18,15 @@ def decide(problem: Problem, goal: Formula, others: Prover) -> Answer:
 
 
 def bound(problem: Problem, term: Term, upper: bool, others: Prover) -> Bound | Proof | GaveUp:
-    answer, restored = (
-        others.bound(_reduced(problem), reduced(term), upper),
-        partial(_restored, context=problem.context),
-    )
+    answer = others.bound(_reduced(problem), reduced(term), upper)
     if isinstance(answer, GaveUp):
         return answer
     if isinstance(answer, Proof):
-        return restored(answer, goal=answer.goal)
+        return _restored(answer, problem.context, answer.goal)
     if answer.proof is None or answer.value is None:
         return replace(answer, term=term)
     claim = Bound(term, upper).claim(answer.value, answer.strict)
-    return replace(answer, term=term, proof=restored(answer.proof, goal=claim))
+    return replace(answer, term=term, proof=_restored(answer.proof, problem.context, claim))
 
 
 def _reduced(problem: Problem) -> Problem:

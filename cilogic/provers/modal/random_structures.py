@@ -26,7 +26,7 @@ _SIZES = (1, 2, 2, 3, 3, 4, 4, 5, 6, 8)
 
 def decide(problem: Problem, goal: Formula, signature: Signature | None = None) -> Structure | GaveUp:
     """The last resort: a small countermodel, by chance."""
-    for sketch, chosen in _countermodels(problem, goal, _TRIES, signature):
+    for sketch, chosen in _countermodels(problem, goal, signature, _TRIES, _TRIES // 5):
         serves = partial(models.satisfies, formulas=(Not(goal), *problem.context.premises))
         return structure_of(shrunk(sketch, chosen, serves, problem.deadline.share(0.5)), chosen)
     return NOT_MINE
@@ -34,21 +34,21 @@ def decide(problem: Problem, goal: Formula, signature: Signature | None = None) 
 
 def guess(problem: Problem, goal: Formula) -> Structure | GaveUp:
     """One try at each size, which is often enough and costs less than a search. The structure is not made small."""
-    return next((structure_of(*found) for found in _countermodels(problem, goal, len(_SIZES), None)), NOT_MINE)
+    return next((structure_of(*found) for found in _countermodels(problem, goal, None, len(_SIZES))), NOT_MINE)
 
 
 def _countermodels(
-    problem: Problem, goal: Formula, tries: int, signature: Signature | None
+    problem: Problem, goal: Formula, signature: Signature | None, tries: int, tries_with_stranger: int = 0
 ) -> Iterator[tuple[Sketch, Signature]]:
     """Any state may be the actual one, so the model checker reads all of a structure's states at once."""
     wanted = conjunction((Not(goal), *problem.context.premises))
     signature = signature or Signature.of([goal, *problem.context.premises], is_introspective(problem.context.system))
     sketches: Iterator[tuple[Sketch, Signature]] = islice(random_sketches(signature), tries)
-    if tries == _TRIES and any(isinstance(node, CommonBelief) and not node.agents for node in walk(wanted)):
+    if tries_with_stranger and any(isinstance(node, CommonBelief) and not node.agents for node in walk(wanted)):
         # A plain `C` is about all agents, so one whom the question does not name may refute it.
         stranger = next(name for name in map(str, count(1)) if name not in signature.agents)
         wider = signature._replace(agents=(*signature.agents, stranger))
-        sketches = chain(sketches, islice(random_sketches(wider), tries // 5))
+        sketches = chain(sketches, islice(random_sketches(wider), tries_with_stranger))
     for sketch, chosen in () if problem.context.network else sketches:
         problem.deadline.check()
         if (truth := BottomUp(structure_of(sketch, chosen)).truth(wanted)).any():

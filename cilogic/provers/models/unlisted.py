@@ -97,9 +97,7 @@ class NetworkDistribution:
         """Whether the formula is an independence that the kernel derives from the graph."""
         from cilogic.provers.networks.separation import separation
 
-        if not isinstance(formula, Independence) or not all(
-            map(self.network.nodes.__contains__, variables_of(formula))
-        ):
+        if not isinstance(formula, Independence) or not self.network.nodes.keys() >= set(variables_of(formula)):
             return False
         return isinstance(proof := separation(self.network, formula), Proof) and proof.goal == formula
 

@@ -157,8 +157,7 @@ class UnderCondition:
 
     def settle(self, table: int, given: Formula) -> int | None:
         """Show from the evidence's own table that it is possible, or return the line that it is not."""
-        mass = self.tactics.table(table).entry(self.evidence)
-        return self._settle(given, self.tactics.add(Comparison(Likelihood(given), "=", mass), "entry", table))
+        return self._settle(given, self.tactics.entry(Likelihood(given), table, self.evidence))
 
     def _settle(self, given: Formula, line: int) -> int | None:
         if (mass := self.tactics.comparison(line).right) == ZERO:
@@ -235,11 +234,9 @@ class UnderCondition:
 
     def _entry(self, values: Assignment, event: Formula) -> int:
         """The line `P(event) = c`, for an event that gives exactly these values."""
-        tactics = self.tactics
         if not values:
-            return tactics.certain()
-        line = self.table_for(values)
-        return tactics.add(Comparison(Likelihood(event), "=", tactics.table(line).entry(values)), "entry", line)
+            return self.tactics.certain()
+        return self.tactics.entry(Likelihood(event), self.table_for(values), values)
 
 
 def _is_worth_one_table(variables: Collection[Variable], cases: int) -> bool:
