@@ -17,7 +17,7 @@ from cilogic.kernel.extensions.polynomial import suits_solver
 from cilogic.logic import algebra
 from cilogic.logic.formulas import And, Comparison, Constant, Formula, Implies, Not, Or, number
 from cilogic.logic.traversal import is_event, leaves
-from cilogic.solvers.refutations import Row, Sum, absurd_sum, spanning, unsatisfiable_core
+from cilogic.solvers.refutations import NumberedSum, Row, absurd_sum, spanning, unsatisfiable_core
 
 MAX_SOLVER_FACTS = 48
 MAX_CELLS = 64
@@ -47,7 +47,7 @@ def by_sums(sight: Sight, goal: Formula, facts: Sequence[Fact]) -> list[Fact] | 
     return _refuting(denial, rows) if used is None else used
 
 
-def _cancelled(value: Sum) -> Sum:
+def _cancelled(value: NumberedSum) -> NumberedSum:
     """`x*y - x*z` as `y - z`. Multiplying out the condition of `P(A | B)*P(B)` leaves such a factor."""
     common = reduce(and_, map(Counter, value)) if value else Counter()
     rest = {tuple(sorted((Counter(key) - common).elements())): coefficient for key, coefficient in value.items()}
@@ -137,7 +137,7 @@ def is_identity(sight: Sight, formula: Formula) -> bool:
     return isinstance(formula, Comparison) and formula.relation == "=" and not value_of(sight, formula)
 
 
-def value_of(sight: Sight, comparison: Comparison) -> Sum:
+def value_of(sight: Sight, comparison: Comparison) -> NumberedSum:
     """Left minus right, with its conditions and divisors multiplied out."""
     sight.numbers(comparison)
     return sight.numbered(algebra.difference(comparison).numerator)

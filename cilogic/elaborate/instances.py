@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import combinations, islice, permutations
-from typing import TYPE_CHECKING, TypeAlias, TypeGuard
+from typing import TYPE_CHECKING, TypeGuard
 
 from cilogic.elaborate.independence import markov_axioms, narrowed
 from cilogic.elaborate.partitions import partition
 from cilogic.elaborate.premises import Justification
-from cilogic.elaborate.scene import Reach, Reason, Scene, Source, Turn
+from cilogic.elaborate.scene import Instances, Reach, Reason, Scene, Stage
 from cilogic.elaborate.sight import Fact, Sight, terms_of
 from cilogic.elaborate.sums import weighted_events
 from cilogic.elaborate.tactics import Tactics
@@ -42,14 +42,13 @@ from cilogic.logic.formulas import (
 )
 from cilogic.logic.readings import assignment_of, conditional, values_of
 from cilogic.logic.traversal import is_event, variables_of
-from cilogic.logic.variables import Variable, VariableSet, members, set_of
+from cilogic.logic.variables import Assignment, Variable, VariableSet, members, set_of
 from cilogic.solvers.diagrams import NEVER, Event
 from cilogic.solvers.events import cubes
 
 if TYPE_CHECKING:
     from cilogic.logic.network import Network
 
-Values: TypeAlias = Mapping[Variable, int]
 
 MAX_PAIRED_TERMS = 16  # of which each is split by each other
 MAX_PARTITIONS = 8  # of one event
@@ -62,9 +61,9 @@ def reason(rule: str, network: Network | None = None, given: Sequence[Formula] =
     """A rule as a reason. `given` are the members of Ax(B) that stand among the premises."""
     if rule == "Ax":
         forms = partial(_listed_axioms, network, given), partial(_negated_entries, network)
-        return Reason(rule, forms, Turn.GIVEN, is_law=False)
-    turn, source = SOURCES.get(rule, (Turn.GIVEN, _none))
-    return Reason(rule, (source,), turn)
+        return Reason(rule, forms, Stage.GIVEN, is_law=False)
+    stage, source = SOURCES.get(rule, (Stage.GIVEN, _none))
+    return Reason(rule, (source,), stage)
 
 
 def axiom(formula: Formula, rule: str) -> Fact:
@@ -168,25 +167,25 @@ def _written_splits(scene: Scene) -> Iterator[Fact]:
             yield _split(Likelihood(conjunction(parts[:cut]), None, term.agent), conjunction(parts[cut:]))
 
 
-def _atoms(scene: Scene) -> list[Values]:
+def _atoms(scene: Scene) -> list[Assignment]:
     """The conjunctions of values in sight."""
-    found: list[Values] = []
+    found: list[Assignment] = []
     for term in scene.terms:
         if term.agent == DEFAULT_AGENT and is_event(term.event) and (values := _atom(scene.sight, term.event)):
             found.append(values)
     return found
 
 
-def _atom(sight: Sight, event: Formula) -> Values | None:
+def _atom(sight: Sight, event: Formula) -> Assignment | None:
     if (values := assignment_of(event)) is not None:
         return values
     is_cube = len(list(islice(sight.events.cubes(sight.worlds(event)), 2))) == 1
     return pieces[0] if is_cube and len(pieces := cubes(event)) == 1 else None
 
 
-def _reached(scene: Scene, brings_in: Callable[[Values], Iterable[Values]]) -> list[Values]:
+def _reached(scene: Scene, brings_in: Callable[[Assignment], Iterable[Assignment]]) -> list[Assignment]:
     """The atoms in sight, then those that their instances bring in, and so on."""
-    found: list[Values] = []
+    found: list[Assignment] = []
     pending = deque(_atoms(scene))
     while pending and len(found) < MAX_ATOMS:
         if (values := pending.popleft()) not in found:
@@ -195,7 +194,7 @@ def _reached(scene: Scene, brings_in: Callable[[Values], Iterable[Values]]) -> l
     return found
 
 
-def _within(values: Values, variables: VariableSet) -> Values:
+def _within(values: Assignment, variables: VariableSet) -> Assignment:
     return {variable: value for variable, value in values.items() if variable in variables}
 
 
@@ -218,18 +217,18 @@ def _negated_entries(network: Network | None, scene: Scene) -> Iterator[Fact]:
                 yield axiom(network.table_axiom(variable, values), "Ax")
 
 
-def _is_negated(variable: Variable, values: Values) -> bool:
+def _is_negated(variable: Variable, values: Assignment) -> bool:
     return variable.true_value not in (None, values[variable])
 
 
-def _entries(network: Network, scene: Scene) -> Iterator[tuple[Variable, Values]]:
+def _entries(network: Network, scene: Scene) -> Iterator[tuple[Variable, Assignment]]:
     """The nodes of each atom that also has their parents."""
 
-    def missing(values: Values) -> dict[Variable, list[Variable]]:
+    def missing(values: Assignment) -> dict[Variable, list[Variable]]:
         nodes = [network.nodes[variable] for variable in values if variable in network.nodes]
         return {node.variable: [parent for parent in node.parents if parent not in values] for node in nodes}
 
-    def brings_in(values: Values) -> Iterator[Values]:
+    def brings_in(values: Assignment) -> Iterator[Assignment]:
         for variable, parents in missing(values).items():
             if not parents and scene.reach >= Reach.ONE_NEW:
                 yield _within(values, set_of(network.nodes[variable].parents))
@@ -242,11 +241,11 @@ def _entries(network: Network, scene: Scene) -> Iterator[tuple[Variable, Values]
         yield from ((variable, values) for variable, parents in missing(values).items() if not parents)
 
 
-def _separations(scene: Scene) -> Iterator[tuple[Values, Values, Values, Fact]]:
+def _separations(scene: Scene) -> Iterator[tuple[Assignment, Assignment, Assignment, Fact]]:
     """Each atom in sight as `x & y & z`, with a known independence cut down to `I(X, Y | Z)`."""
     known = [(fact, fact.formula) for fact in scene.facts if isinstance(fact.formula, Independence)]
 
-    def cuts(values: Values) -> Iterator[tuple[Values, Values, Values, Fact]]:
+    def cuts(values: Assignment) -> Iterator[tuple[Assignment, Assignment, Assignment, Fact]]:
         for fact, whole in known:
             z = _within(values, whole.given)
             for left, right in ((whole.left, whole.right), (whole.right, whole.left)):
@@ -326,12 +325,12 @@ def _by_rule(formula: Formula, rule: str, *cited: Fact) -> Justification:
     return lambda tactics: tactics.once(formula, rule, *[fact.write(tactics) for fact in cited])
 
 
-SOURCES: dict[str, tuple[Turn, Source]] = {
-    "Intro": (Turn.CERTAINTIES, _introspection),
-    "QU2": (Turn.CERTAINTIES, normalisation),
-    "IND": (Turn.PRODUCTS, _independence),
-    "CIdef": (Turn.PRODUCTS, _product_rules),
-    "PROD": (Turn.PRODUCTS, _products),
-    "QU3": (Turn.SPLITS, additivity),
-    "QU1": (Turn.SIGNS, nonnegativity),
+SOURCES: dict[str, tuple[Stage, Instances]] = {
+    "Intro": (Stage.CERTAINTIES, _introspection),
+    "QU2": (Stage.CERTAINTIES, normalisation),
+    "IND": (Stage.PRODUCTS, _independence),
+    "CIdef": (Stage.PRODUCTS, _product_rules),
+    "PROD": (Stage.PRODUCTS, _products),
+    "QU3": (Stage.SPLITS, additivity),
+    "QU1": (Stage.SIGNS, nonnegativity),
 }

@@ -17,7 +17,7 @@ from typing import NamedTuple
 from cilogic.elaborate import arithmetic, instances
 from cilogic.elaborate.independence import derived
 from cilogic.elaborate.premises import Justification
-from cilogic.elaborate.scene import Reach, Reason, Scene, Turn
+from cilogic.elaborate.scene import Reach, Reason, Scene, Stage
 from cilogic.elaborate.sight import Fact, Sight, terms_of
 from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import LimitError
@@ -45,7 +45,7 @@ MAX_FACTS = 400
 MAX_EQUATIONS = 64  # of an independence that a line concludes
 _SUBSETS_TRIED = 16  # of the other reasons, to see whether one is idle
 
-_SEMIGRAPHOID = frozenset({"WU", "CON", "TRIV"})  # unlike SYM and DEC, these must be named
+_NEVER_UNSAID = frozenset({"WU", "CON", "TRIV"})  # unlike SYM and DEC
 _PRODUCT_RULES = frozenset({"CIdef", "IND"})  # on paper, both are "by independence"
 _SOMETIMES_UNSAID = {"QU1", "QU2"}  # for the sign of a factor, and the probability of a theorem
 _RENAMING = ("Prop", "QUGen")
@@ -68,7 +68,7 @@ class _Form(NamedTuple):
 def has_routine_steps(statement: Formula, rules: Sequence[str]) -> bool:
     """A line about bare events, or by a rule with a certificate of its own, is taken as it stands."""
     kinds = all(_is_about_independence(part) or arithmetic.is_arithmetic(part) for part in conjuncts(statement))
-    return kinds and all(rule in (*_BOOKKEEPING, *_SEMIGRAPHOID, "Ax") or rule in instances.SOURCES for rule in rules)
+    return kinds and all(rule in (*_BOOKKEEPING, *_NEVER_UNSAID, "Ax") or rule in instances.SOURCES for rule in rules)
 
 
 def _is_about_independence(formula: Formula) -> bool:
@@ -188,7 +188,7 @@ class Routine:
 
     def _rules(self, forms: Sequence[_Form]) -> frozenset[str]:
         named = {form.reason.name for form in forms}
-        return self.background.rules - (_SEMIGRAPHOID - named)
+        return self.background.rules - (_NEVER_UNSAID - named)
 
     def _independence(self, goal: Independence, forms: list[_Form]) -> Justification | None:
         if write := derived(goal, self._supplied(goal, forms, self.facts), self._rules(forms)):
@@ -293,19 +293,19 @@ class Routine:
         facts = {fact.formula: fact for fact in known}
         if self.has_certainty:
             facts |= {fact.formula: fact for fact in instances.normalisation(self._scene(goal, known))}
-        turns = sorted({form.reason.turn for form in forms})
-        first_pass = [turn for turn in turns if turn < Turn.SPLITS] if reach == Reach.TWO_NEW else []
+        stages = sorted({form.reason.stage for form in forms})
+        first_pass = [stage for stage in stages if stage < Stage.SPLITS] if reach == Reach.TWO_NEW else []
         from_given = self.from_cited
-        for turn in [*first_pass, *turns]:
+        for stage in [*first_pass, *stages]:
             scene = self._scene(goal, list(facts.values()), reach, forms)
             scene.from_cited = from_given
             for reason, position in forms:
-                for fact in islice(reason.sources[position](scene), MAX_FACTS) if reason.turn == turn else ():
+                for fact in islice(reason.sources[position](scene), MAX_FACTS) if reason.stage == stage else ():
                     for part in _parts(fact, self.background.rules):
                         has_room = len(facts) < MAX_FACTS or reason.name == "QU1"
                         if has_room and (part.formula == goal or not arithmetic.is_identity(self.sight, part.formula)):
                             facts.setdefault(part.formula, part)
-            if turn == Turn.GIVEN and len(facts) > len(scene.facts) and from_given is self.from_cited:
+            if stage == Stage.GIVEN and len(facts) > len(scene.facts) and from_given is self.from_cited:
                 # Ax gives a lemma its premises, as a label would.
                 from_given = cache(partial(self._from_facts, list(facts.values())))
         return list(facts.values())

@@ -20,7 +20,7 @@ class Reach(IntEnum):
     TWO_NEW = 2
 
 
-class Turn(IntEnum):
+class Stage(IntEnum):
     """The order in which reasons offer their instances. Later ones see the terms that earlier ones brought in."""
 
     GIVEN = auto()
@@ -42,15 +42,15 @@ class Scene:
     from_cited: Callable[[Formula], Justification | None]  # proves a lemma's premise, if it follows
 
 
-Source: TypeAlias = Callable[[Scene], Iterable[Fact]]  # a rule's or a lemma's instances for the terms in sight
+Instances: TypeAlias = Callable[[Scene], Iterable[Fact]]  # a rule's or a lemma's instances for the terms in sight
 
 
 class Reason(NamedTuple):
     """A rule or a lemma that stands after `by`."""
 
     name: str
-    sources: tuple[Source, ...]  # one for each of its forms
-    turn: Turn
+    sources: tuple[Instances, ...]  # one for each of its forms
+    stage: Stage
     # Whether it is a definition that applies here. Arithmetic never needs a definition, yet it is the line's idea.
     defines: Callable[[Scene], bool] = lambda scene: False
     is_law: bool = True  # its instances follow from the cited lines in every model. Those of Ax do not

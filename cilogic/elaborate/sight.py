@@ -19,7 +19,7 @@ from cilogic.logic.formulas import And, Comparison, Constant, Formula, Iff, Impl
 from cilogic.logic.traversal import Syntax, children
 from cilogic.solvers.deadline import Deadline
 from cilogic.solvers.diagrams import ALWAYS, Event, Events
-from cilogic.solvers.refutations import Sum
+from cilogic.solvers.refutations import NumberedSum
 
 
 class Fact(NamedTuple):
@@ -80,8 +80,8 @@ class Sight:
                 found.setdefault(self.number(term), term)
         return list(found.values())
 
-    def numbered(self, polynomial: Polynomial) -> Sum:
-        total: Sum = {}
+    def numbered(self, polynomial: Polynomial) -> NumberedSum:
+        total: NumberedSum = {}
         for monomial, coefficient in polynomial.items():
             factors = sorted(monomial, key=repr) if any(each not in self._numbers for each, _ in monomial) else monomial
             key = tuple(sorted(self.number(symbol) for symbol, power in factors for _ in range(power)))

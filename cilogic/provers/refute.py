@@ -26,7 +26,7 @@ from cilogic.provers.problem import Problem
 from cilogic.solvers.boolean import BooleanSearch, Core, Encoding, Literals, forced_literals
 from cilogic.solvers.deadline import Deadline
 
-Solution = TypeVar("Solution", covariant=True)
+Settled = TypeVar("Settled", covariant=True)
 
 
 class Conflict(ABC):
@@ -45,8 +45,8 @@ class NewLemmas(NamedTuple):
     facts: Facts
 
 
-class Theory(Protocol[Solution]):
-    def settle(self, literals: Literals) -> Solution | Conflict | NewLemmas: ...
+class Theory(Protocol[Settled]):
+    def settle(self, literals: Literals) -> Settled | Conflict | NewLemmas: ...
 
 
 class Refutation(NamedTuple):
@@ -81,7 +81,7 @@ class Refuter:
             self.search.encoding,
         )
 
-    def find(self, theory: Theory[Solution], formulas: Sequence[Formula]) -> Solution | Refutation:
+    def find(self, theory: Theory[Settled], formulas: Sequence[Formula]) -> Settled | Refutation:
         """What the theory makes of the first choice of literals that has no conflict, or why there is none."""
         lemmas: dict[Formula, Justification] = {}
         while not isinstance(literals := self.branch(formulas, lemmas), Refutation):
@@ -140,7 +140,7 @@ class ClauseWriter(Tactics):
         return self._written[key]
 
 
-class CaseSearch(ABC, Generic[Solution]):
+class CaseSearch(ABC, Generic[Settled]):
     """A theory at work on some of a problem's premises, and on lemmas that are derived only if they are used."""
 
     def __init__(self, problem: Problem, premises: Sequence[Formula], lemmas: Facts | None = None) -> None:
@@ -150,7 +150,7 @@ class CaseSearch(ABC, Generic[Solution]):
             self.facts.setdefault(lemma, justify)
 
     @abstractmethod
-    def find(self, *extra: Formula) -> Solution | Refutation:
+    def find(self, *extra: Formula) -> Settled | Refutation:
         """A solution of the facts and the extra formulas, or why there is none."""
 
     @abstractmethod

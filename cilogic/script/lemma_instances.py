@@ -14,7 +14,7 @@ from typing import cast
 
 from cilogic.elaborate.arithmetic import is_identity
 from cilogic.elaborate.instances import partitions
-from cilogic.elaborate.scene import Reason, Scene, Source, Turn
+from cilogic.elaborate.scene import Instances, Reason, Scene, Stage
 from cilogic.elaborate.sight import Fact, Sight, terms_of
 from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import LimitError
@@ -48,7 +48,7 @@ MAX_INSTANCES = 48
 
 def lemma_reason(forms: Sequence[Lemma], budget: Budget) -> Reason:
     """A lemma and its other forms. One that is an instance of QU3 covers any partition, as QU3 does."""
-    sources: list[Source] = [partial(_instances, form, budget) for form in forms]
+    sources: list[Instances] = [partial(_instances, form, budget) for form in forms]
     if any(form.is_split for form in forms):
         sources.append(lambda scene: partitions(scene) if scene.sight.renames else ())
 
@@ -56,7 +56,7 @@ def lemma_reason(forms: Sequence[Lemma], budget: Budget) -> Reason:
         definitions = [form for form in forms if not form.premises and is_identity(Sight(True), form.proof.goal)]
         return any(next(_by_meaning(form, scene), None) is not None for form in definitions)
 
-    return Reason(forms[0].name, tuple(sources), Turn.LEMMAS, defines, all(form.is_self_contained for form in forms))
+    return Reason(forms[0].name, tuple(sources), Stage.LEMMAS, defines, all(form.is_self_contained for form in forms))
 
 
 def _instances(lemma: Lemma, budget: Budget, scene: Scene) -> Iterator[Fact]:

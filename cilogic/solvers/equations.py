@@ -73,11 +73,11 @@ class LinearSpan(Generic[Key, Label]):
         """A y for which  y . vector = costs[label]  for every labelled vector. What is left out is 0."""
         of_rows: dict[int, Rational] = {}
         for place, reduced in enumerate(self._rows):
-            if rest := costs.get(reduced.label, 0) - dot(reduced.factors, of_rows):
+            if rest := costs.get(reduced.label, 0) - sparse_dot(reduced.factors, of_rows):
                 of_rows[place] = rest / reduced.scale
         prices: dict[Key, Rational] = {}
         for place, reduced in reversed(list(enumerate(self._rows))):
-            if price := of_rows.get(place, 0) - dot(reduced.row, prices):
+            if price := of_rows.get(place, 0) - sparse_dot(reduced.row, prices):
                 prices[reduced.pivot] = price
         return prices
 
@@ -123,5 +123,5 @@ def _solved(matrix: fmpq_mat, right: Sparse, equations: Iterable[int], unknowns:
     return {unknown: value for unknown, value in zip(unknowns, values, strict=True) if value}
 
 
-def dot(first: Mapping[Key, Rational], second: Mapping[Key, Rational]) -> Rational:
+def sparse_dot(first: Mapping[Key, Rational], second: Mapping[Key, Rational]) -> Rational:
     return sum([value * second[key] for key, value in first.items() if key in second], Rational(0))

@@ -21,7 +21,7 @@ Integers: TypeAlias = NDArray[np.int_]
 Truths: TypeAlias = NDArray[np.bool_]
 
 
-class Factor(NamedTuple):
+class Summand(NamedTuple):
     letters: tuple[int, ...]
     values: NDArray[Any]  # with an axis for each letter; of floats, or of Python's whole numbers
 
@@ -40,7 +40,7 @@ def truths(events: Events, event: Event, values: Mapping[int, Integers] | Intege
 
 
 class Minima:
-    """`kind` is `object` for exact whole numbers, or `float`. Each factor has its letters in the order of `rank`."""
+    """`kind` is `object` for exact whole numbers, or `float`. Each summand has its letters in the order of `rank`."""
 
     def __init__(
         self,
@@ -50,9 +50,9 @@ class Minima:
         kind: type,
         rank: Callable[[int], int] = int,
     ) -> None:
-        self.terms: dict[Event, Factor] = {}
-        self.messages: list[Factor] = []
-        self._sums: list[Factor] = []
+        self.terms: dict[Event, Summand] = {}
+        self.messages: list[Summand] = []
+        self._sums: list[Summand] = []
         for bag in bags:
             letters = tuple(sorted(bag.nodes, key=rank))
             for event in bag.cliques:
@@ -60,15 +60,15 @@ class Minima:
                 values: NDArray[Any] = np.zeros([events.sizes[letter] for letter in scope], kind)
                 worlds: dict[int, Integers] = dict(zip(scope, np.indices(values.shape, sparse=True), strict=True))
                 values[np.broadcast_to(truths(events, event, worlds), values.shape)] = terms[event]
-                self.terms[event] = Factor(scope, values)
+                self.terms[event] = Summand(scope, values)
             total: NDArray[Any] = np.zeros([events.sizes[letter] for letter in letters], kind)
             for part in [self.terms[event] for event in bag.cliques] + [self.messages[each] for each in bag.children]:
                 events.deadline.check()
                 total += part.values.reshape([events.sizes[each] if each in part.letters else 1 for each in letters])
             own = tuple(axis for axis, letter in enumerate(letters) if letter not in bag.shared)
             shared = tuple(letter for letter in letters if letter in bag.shared)
-            self._sums.append(Factor(letters, total))
-            self.messages.append(Factor(shared, np.asarray(total.min(axis=own), kind)))
+            self._sums.append(Summand(letters, total))
+            self.messages.append(Summand(shared, np.asarray(total.min(axis=own), kind)))
 
     def least(self) -> tuple[float, World]:
         """The least value, which is a whole number if the terms are, and a world that has it."""

@@ -14,7 +14,7 @@ from typing import NamedTuple, TypeAlias
 
 from cilogic.solvers.deadline import Deadline
 
-Sum: TypeAlias = dict[tuple[int, ...], int | Fraction]  # for each product of numbered unknowns, its coefficient
+NumberedSum: TypeAlias = dict[tuple[int, ...], int | Fraction]  # for each product of numbered unknowns, its coefficient
 Weights: TypeAlias = dict[int, Fraction]  # by position; what is left out is 0
 
 MAX_SOLVER_WORK = 150_000  # in Z3's own units; a few tenths of a second
@@ -23,11 +23,11 @@ MAX_SOLVER_WORK = 150_000  # in Z3's own units; a few tenths of a second
 class Row(NamedTuple):
     """`value  relation  0`."""
 
-    value: Sum
+    value: NumberedSum
     relation: str  # `=`, `>=` or `>`
 
 
-def spanning(target: Sum, equations: Sequence[Sum]) -> Weights | None:
+def spanning(target: NumberedSum, equations: Sequence[NumberedSum]) -> Weights | None:
     """The weights with which the equations, earlier ones preferred, add up to the target."""
     if not target:
         return {}

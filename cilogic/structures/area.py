@@ -21,7 +21,7 @@ from cilogic.errors import InputError, LimitError
 from cilogic.logic.network import Network, node_from_fractions
 from cilogic.logic.variables import Variable
 from cilogic.structures.integers import Array
-from cilogic.structures.sampled_tree import Below, Expression, SampledTree, Unknown, truth, unknowns_in
+from cilogic.structures.sampled_tree import Below, Expression, SampledLikelihood, SampledTree, truth, unknowns_in
 
 FORWARD_RUNS = 10_000
 MAX_JOINT_CASES = 2**16  # of the unknowns that are enumerated together
@@ -63,12 +63,12 @@ def chance_below(samples: int, threshold: Fraction | None, rational: bool = True
     return np.asarray(betainc(counts + 1, trials - counts, float(threshold)))
 
 
-def _cuts(unknown: Unknown) -> list[Fraction | None]:
+def _cuts(unknown: SampledLikelihood) -> list[Fraction | None]:
     """The thresholds, which cut the unknown's range into intervals. An interval is its value in the network."""
     return [*sorted(unknown.thresholds)] or [None]
 
 
-def _interval_chances(tree: SampledTree, unknown: Unknown, counts: Array, rational: bool) -> Array:
+def _interval_chances(tree: SampledTree, unknown: SampledLikelihood, counts: Array, rational: bool) -> Array:
     """For each of some numbers of true samples, the chance of each interval."""
     below = [chance_below(tree.samples, cut, rational)[counts] for cut in _cuts(unknown)]
     return np.diff(np.stack([0 * below[0], *below, 0 * below[0] + 1], axis=-1))

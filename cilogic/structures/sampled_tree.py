@@ -1,6 +1,6 @@
 """The sampled expression tree of ARea (Definition 4.4), with equal subtrees shared.
 
-Each likelihood that the tree meets is one `Unknown`: a number with a uniform prior, of which M sampled states
+Each likelihood that the tree meets is one unknown: a number with a uniform prior, of which M sampled states
 are the evidence. There is one for each agent, view and formula up to negation, however many thresholds it is
 compared with, and a child that is drawn twice is one child that counts twice. Otherwise contradictions would
 get positive probability.
@@ -52,7 +52,7 @@ Expression: TypeAlias = bool | Below | Gate
 
 
 @dataclass(slots=True)
-class Unknown:
+class SampledLikelihood:
     likelihood: Likelihood
     state: State  # the first at which it was needed
     children: Counter[Expression]  # what the formula came to at each sampled state
@@ -94,7 +94,7 @@ class _Compiled(NamedTuple):
 class SampledTree:
     def __init__(self, space: StateSpace, query: Syntax, state: State, samples: int | None, seed: int) -> None:
         self.space = space
-        self.unknowns: list[Unknown] = []  # each after those that it depends on
+        self.unknowns: list[SampledLikelihood] = []  # each after those that it depends on
         self._random = Random(seed)
         self._keys: dict[Hashable, int] = {}
         self._known: dict[Hashable, int] = {}
@@ -185,7 +185,7 @@ class SampledTree:
                     raise LimitError("tree-too-large", message, hint=f"take fewer samples, or {_EXACT_HINT}")
                 children = Counter(map(event.at, self.space.sample(agent, state, self.samples, self._random)))
                 self._known[key] = len(self.unknowns)
-                self.unknowns.append(Unknown(term, state, children))
+                self.unknowns.append(SampledLikelihood(term, state, children))
             if threshold is not None:
                 self.unknowns[self._known[key]].thresholds.add(threshold)
             return Below(self._known[key], threshold)

@@ -153,7 +153,7 @@ def test_a_long_chain():
 
 
 def test_a_bound_too_small_for_floats_needs_no_exact_pivoting(monkeypatch):
-    monkeypatch.setattr(lp, "Tableau", lambda *_: pytest.fail("refinement did not reach the optimum"))
+    monkeypatch.setattr(lp, "Simplex", lambda *_: pytest.fail("refinement did not reach the optimum"))
     monkeypatch.setattr(lp, "_MAX_UNGUIDED_WORK", 0)
     premises = ";".join(["P(X0) = 1", *[f"P(X{index + 1} | X{index}) >= 0.1" for index in range(35)]])
     assert bound(problem(premises), parse_term("P(X35)"), upper=False).value == Fraction(1, 10**35)

@@ -12,7 +12,7 @@ from cilogic.logic.formulas import FALSE, TRUE, And, Iff, Implies, Is, Not, Or
 from cilogic.logic.variables import Variable
 from cilogic.solvers.deadline import Deadline
 from cilogic.solvers.diagrams import Events
-from cilogic.solvers.equations import LinearSpan, dot, primal_and_dual
+from cilogic.solvers.equations import LinearSpan, primal_and_dual, sparse_dot
 from cilogic.solvers.events import cubes, knowing, truth
 from cilogic.solvers.graphs import junction_tree, minimum_fill
 from cilogic.solvers.rationals import Rational, combination
@@ -31,10 +31,10 @@ def test_a_basis_is_solved_both_ways(entries, singular):
             columns[0] = columns[1]
         bounds = combination(*[(random.randint(0, 3), column) for column in columns.values()])
         prices = {row: Rational(random.randint(1, 5)) for row in rows}
-        costs = {label: dot(column, prices) for label, column in columns.items()}
+        costs = {label: sparse_dot(column, prices) for label, column in columns.items()}
         primal, dual = primal_and_dual(columns, rows, bounds, costs, Deadline())
         assert combination(*[(weight, columns[label]) for label, weight in primal.items()]) == bounds
-        assert {label: dot(column, dual) for label, column in columns.items()} == costs
+        assert {label: sparse_dot(column, dual) for label, column in columns.items()} == costs
 
 
 def test_a_span_keeps_only_independent_vectors():

@@ -20,7 +20,16 @@ from math import gcd
 from typing import NamedTuple, TypeAlias
 
 from cilogic.errors import LimitError
-from cilogic.provers.credal.forms import Costs, Form, Key, Message, costs_by_row, expectation, last_node, normalised
+from cilogic.provers.credal.forms import (
+    ClaimKey,
+    Costs,
+    Form,
+    Message,
+    costs_by_row,
+    expectation,
+    last_node,
+    normalised,
+)
 from cilogic.provers.credal.intervals import Distribution, IntervalRow, MixtureRow, Vertex
 from cilogic.provers.credal.relaxation import RowRelaxation, least
 from cilogic.solvers.deadline import Deadline
@@ -53,10 +62,10 @@ class Reduction(NamedTuple):
     rest: Form
 
 
-class Mixture(NamedTuple):
+class Combination(NamedTuple):
     """The claim is at least a positive combination of others."""
 
-    parts: list[tuple[Rational, Key]]
+    parts: list[tuple[Rational, ClaimKey]]
 
 
 class Signs(NamedTuple):
@@ -70,14 +79,14 @@ class Signs(NamedTuple):
     corners: dict[Message, list[tuple[Exact, Message]]]  # each as a positive combination of messages about the parent
 
 
-Reason: TypeAlias = Split | Reduction | Mixture | Signs
+Argument: TypeAlias = Split | Reduction | Combination | Signs
 
 
 @dataclass(slots=True)
 class CasePlan:
     """A claim without a reason is proved by relaxation."""
 
-    reasons: dict[Key, Reason] = field(default_factory=dict)
+    reasons: dict[ClaimKey, Argument] = field(default_factory=dict)
     terms: int = 0
 
 
@@ -89,9 +98,11 @@ class CasePlanner:
         self._deadline = deadline
         self._relaxation, self._budget, self._start = relaxation, budget, relaxation.work
         self._plan = CasePlan()
-        self._origins: dict[Key, tuple[Key | None, Choices]] = {}  # the claim that each came from, at which vertices
-        self._fresh: dict[int, list[Key]] = defaultdict(list)  # by last node
-        self._counted: set[Key] = set()
+        self._origins: dict[
+            ClaimKey, tuple[ClaimKey | None, Choices]
+        ] = {}  # the claim that each came from, at which vertices
+        self._fresh: dict[int, list[ClaimKey]] = defaultdict(list)  # by last node
+        self._counted: set[ClaimKey] = set()
         self._is_large = True
 
     def run(self, form: Form) -> CasePlan | Choices:
@@ -109,7 +120,7 @@ class CasePlanner:
                 self._expand(key)
         return self._plan
 
-    def _add(self, form: Form, parent: Key | None, choices: Choices) -> None:
+    def _add(self, form: Form, parent: ClaimKey | None, choices: Choices) -> None:
         _, key = normalised(form)
         if key not in self._origins:
             self._origins[key] = parent, choices
@@ -118,7 +129,7 @@ class CasePlanner:
             else:
                 self._count(key)
 
-    def _count(self, key: Key) -> None:
+    def _count(self, key: ClaimKey) -> None:
         """The claim will be in the proof."""
         if key not in self._counted:
             self._counted.add(key)
@@ -130,7 +141,7 @@ class CasePlanner:
         if max(terms, searched) > self._budget or not self._deadline.remaining:
             raise LimitError("too-many-cases", "the interval network needs too many cases for the time allowed")
 
-    def _expand(self, key: Key) -> None:
+    def _expand(self, key: ClaimKey) -> None:
         """Give the claim its reason. Rows that need no cases go first, all at once; failing those, one is split."""
         self._count(key)
         rows, rest = costs_by_row(self._relaxation.network, dict(key))
@@ -199,7 +210,7 @@ class CasePlanner:
                     pending.append(high | {value})
         return vertices
 
-    def _extreme(self, keys: list[Key]) -> list[Key]:
+    def _extreme(self, keys: list[ClaimKey]) -> list[ClaimKey]:
         """Those that are no positive combination of the others. This keeps a chain at two claims a node."""
         if len(keys) < 2:
             return keys
@@ -225,10 +236,10 @@ class CasePlanner:
             self._count(key)
             if solution.status == "optimal":
                 parts = [(rational(weight), keys[others[at]]) for at, weight in solution.primal.items()]
-                self._plan.reasons[key], kept, latest = Mixture(parts), others, place
+                self._plan.reasons[key], kept, latest = Combination(parts), others, place
         return [keys[place] for place in kept]
 
-    def _choices(self, key: Key | None) -> Choices:
+    def _choices(self, key: ClaimKey | None) -> Choices:
         """The vertices on the way from the first claim to this one."""
         found: Choices = {}
         while key is not None:

@@ -16,7 +16,7 @@ from cilogic.solvers.events import cubes
 from cilogic.solvers.rationals import Exact, Rational, combination, dot, rational, whole_numbers
 
 Form: TypeAlias = Mapping[Cell, Exact]  # the empty atom is the constant 1. No coefficient is 0
-Key: TypeAlias = frozenset[tuple[Cell, int]]  # a form in coprime whole numbers
+ClaimKey: TypeAlias = frozenset[tuple[Cell, int]]  # a form in coprime whole numbers
 Costs: TypeAlias = dict[Cell, list[Exact]]  # for each atom without the row's node, the coefficient of each value
 Message: TypeAlias = tuple[Exact, ...]  # a number for each value of one node
 
@@ -24,7 +24,7 @@ CERTAINTY: Form = {(): 1}
 MAX_CELLS = 2**14
 
 
-def normalised(form: Form) -> tuple[Exact, Key]:
+def normalised(form: Form) -> tuple[Exact, ClaimKey]:
     """The form is the positive number times the key."""
     scale, whole = whole_numbers(form)
     common = gcd(*whole.values()) or 1

@@ -26,9 +26,9 @@ from cilogic.logic.formulas import (
     scaled,
 )
 from cilogic.provers.credal.case_splits import (
+    Argument,
     CasePlan,
-    Mixture,
-    Reason,
+    Combination,
     Reduction,
     Signs,
     Split,
@@ -38,9 +38,9 @@ from cilogic.provers.credal.case_splits import (
 )
 from cilogic.provers.credal.form_lines import FormLine, FormLines, Weighted
 from cilogic.provers.credal.forms import (
+    ClaimKey,
     Costs,
     Form,
-    Key,
     Message,
     is_nonnegative,
     last_node,
@@ -61,7 +61,7 @@ class PlanWriter:
         self.tactics, self._recognised, self._relaxation = tactics, recognised, relaxation
         self._network = relaxation.network
         self._lines = FormLines(tactics, relaxation.network)
-        self._proved: dict[Key, FormLine] = {}
+        self._proved: dict[ClaimKey, FormLine] = {}
         self._end, self._screened = cache(self._interval_end), cache(self._independence)
         self._product, self._mixture_entry = cache(self._multiply), cache(self._entry)
         self._expectation = cache(self._lower_expectation)
@@ -72,9 +72,9 @@ class PlanWriter:
         stated, equations = self._lines.reading(goal)
         return _line(self._lines.derive(FormLine(goal, stated), self._cite(form) + equations))
 
-    def _write(self, root: Key, plan: CasePlan) -> None:
+    def _write(self, root: ClaimKey, plan: CasePlan) -> None:
         """Depth first, without recursion, as a chain may have thousands of nodes."""
-        relaxed: dict[Key, Relaxed] = {}
+        relaxed: dict[ClaimKey, Relaxed] = {}
         pending = [root]
         while pending:
             self._relaxation.deadline.check()
@@ -91,12 +91,12 @@ class PlanWriter:
             else:
                 self._proved[key] = self._step(self._lines.claim(form), reason)
 
-    def _step(self, goal: FormLine, reason: Reason | Relaxed) -> FormLine:
+    def _step(self, goal: FormLine, reason: Argument | Relaxed) -> FormLine:
         if isinstance(reason, Split):
             return self._by_cases(goal, reason)
         if isinstance(reason, Signs):
             return self._by_signs(goal, reason)
-        if isinstance(reason, Mixture):
+        if isinstance(reason, Combination):
             return self._lines.derive(goal, [(weight, self._proved[key]) for weight, key in reason.parts])
         if isinstance(reason, Reduction):
             parts = self._cite(reason.rest) + self._relax(reason.relaxed)
@@ -209,7 +209,7 @@ class PlanWriter:
             lines.append(self.tactics.once(either, "Ineq", multipliers=(ONE, ONE)))
         return sides
 
-    def _above(self, row: IntervalRow, costs: list[Exact], sign: Key, supposed: bool = False) -> Weighted:
+    def _above(self, row: IntervalRow, costs: list[Exact], sign: ClaimKey, supposed: bool = False) -> Weighted:
         """Costs whose lower expectation in the row is 0, times a form within its condition."""
         if not any(costs):
             return []
@@ -259,14 +259,14 @@ class PlanWriter:
         multipliers = (*[weight for weight, _ in cited], number(-1))
         return self.tactics.add(statement, "Poly", *[line for _, line in cited], multipliers=multipliers)
 
-    def _multiply(self, row: IntervalRow, value: int, upper: bool, sign: Key, supposed: bool = False) -> FormLine:
+    def _multiply(self, row: IntervalRow, value: int, upper: bool, sign: ClaimKey, supposed: bool = False) -> FormLine:
         """An end of an interval times a form. If the form's sign is supposed, the line is an implication from it."""
         product = combination(*[(coefficient, _end_form(row, value, upper, cell)) for cell, coefficient in sign])
         if not supposed and len(product) == 1 and is_nonnegative(product):
             return self._lines.nonnegative(*product)
         return self._times(row, self._end(row, value, upper), sign, supposed)
 
-    def _times(self, row: IntervalRow, end: FormLine, sign: Key, supposed: bool = False) -> FormLine:
+    def _times(self, row: IntervalRow, end: FormLine, sign: ClaimKey, supposed: bool = False) -> FormLine:
         """A line about one row, times a form within the row's condition."""
         form = dict(sign)
         others = frozenset(node for cell in form for node, _ in set(cell) - set(row.given))
@@ -320,12 +320,12 @@ def _messages_above(signs: Signs) -> dict[Message, Form]:
     return {message: weighted(signs.base, signs.rows[0].given[0][0], message) for message in used}
 
 
-def _supports(reason: Reason | Relaxed) -> list[Form]:
+def _supports(reason: Argument | Relaxed) -> list[Form]:
     if isinstance(reason, Relaxed):
         return [reason.form]
     if isinstance(reason, Signs):
         return list(_messages_above(reason).values())
-    if isinstance(reason, Mixture):
+    if isinstance(reason, Combination):
         return [dict(key) for _, key in reason.parts]
     splits, rests = ([reason], [*reason.cases.values()]) if isinstance(reason, Split) else (reason.fixed, [reason.rest])
     return rests + [excess(split.table, *pair) for split in splits for pair in sorted(split.order)]

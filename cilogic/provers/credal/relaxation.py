@@ -11,7 +11,7 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import NamedTuple
 
-from cilogic.provers.credal.forms import Costs, Form, Key, costs_by_row, is_nonnegative, last_node
+from cilogic.provers.credal.forms import ClaimKey, Costs, Form, costs_by_row, is_nonnegative, last_node
 from cilogic.provers.credal.intervals import Cell, IntervalNetwork, IntervalRow
 from cilogic.solvers.deadline import Deadline
 from cilogic.solvers.rationals import Exact, combination, dot
@@ -37,7 +37,7 @@ class RowRelaxation:
     def set_width(self, terms: int) -> None:
         """A longer form forgets a variable."""
         self._width = terms
-        self._costs: dict[Key, int | None] = {}
+        self._costs: dict[ClaimKey, int | None] = {}
 
     def relax(self, form: Form, to_zero: bool = True) -> Relaxed:
         """With `to_zero`, all that matters is whether the form is at least 0."""
@@ -57,7 +57,7 @@ class RowRelaxation:
             form = self.relax(form, to_zero=False).form
         return form.get((), 0)
 
-    def cost(self, key: Key) -> int | None:
+    def cost(self, key: ClaimKey) -> int | None:
         """The number of terms in the proof, or None if the claim needs case splits or is false."""
         if key not in self._costs:
             form: Form = dict(key)

@@ -25,7 +25,7 @@ from cilogic.errors import InternalError, LimitError
 from cilogic.logic.formulas import Formula, conjunction
 from cilogic.solvers.decomposition import MAX_ENTRIES, decompose
 from cilogic.solvers.diagrams import ALWAYS, NEVER, Event, Events
-from cilogic.solvers.minima import Factor, Minima
+from cilogic.solvers.minima import Minima, Summand
 
 Cube: TypeAlias = frozenset[tuple[int, int]]  # letters with their values
 
@@ -39,7 +39,7 @@ class _Floor:
     cube: Cube
     low: int
     letter: int | None = None
-    factor: Factor | None = None  # until the branches are made
+    summand: Summand | None = None  # until the branches are made
     branches: list[_Floor] = field(default_factory=list)
     drawn: int = 0  # how much of its gain the search uses; for the whole function, `low`
     mirror: _Floor | None = None  # the same cube, as the child bag sees it
@@ -85,20 +85,20 @@ def branch(events: Events, terms: Mapping[Formula, int]) -> Ledger | None:
     return branching.ledger
 
 
-def _floor(cube: Cube, factor: Factor) -> _Floor:
-    letters, values = factor
+def _floor(cube: Cube, summand: Summand) -> _Floor:
+    letters, values = summand
     while letters and (values == values[0]).all():
         letters, values = letters[1:], values[0, ...]
     if not letters:
         return _Floor(cube, values.item())
-    return _Floor(cube, values.min(), letters[0], Factor(letters[1:], values))
+    return _Floor(cube, values.min(), letters[0], Summand(letters[1:], values))
 
 
 def _branches(floor: _Floor) -> list[_Floor]:
-    if floor.factor is not None and floor.letter is not None:
-        (letters, values), floor.factor = floor.factor, None
+    if floor.summand is not None and floor.letter is not None:
+        (letters, values), floor.summand = floor.summand, None
         floor.branches = [
-            _floor(floor.cube | {(floor.letter, value)}, Factor(letters, values[value, ...]))
+            _floor(floor.cube | {(floor.letter, value)}, Summand(letters, values[value, ...]))
             for value in range(len(values))
         ]
     return floor.branches

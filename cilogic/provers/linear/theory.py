@@ -33,7 +33,7 @@ _ENTRIES = 1000  # with more unknowns than these allow, column generation is qui
 _ENTRIES_PER_EVENT = 40
 
 
-class Found(NamedTuple):
+class WeightedLiterals(NamedTuple):
     """Literals, and weights under which their comparisons hold."""
 
     literals: Literals
@@ -69,9 +69,11 @@ class LinearTheory:
             self._rows[comparison] = self.events.terms(weighted_events(comparison))
         return self._rows[comparison]
 
-    def settle(self, literals: Literals) -> Found | Conflict:
+    def settle(self, literals: Literals) -> WeightedLiterals | Conflict:
         outcome = self.solve(comparisons_in(literals))
-        return LinearConflict(self.events, outcome) if isinstance(outcome, Farkas) else Found(literals, outcome)
+        return (
+            LinearConflict(self.events, outcome) if isinstance(outcome, Farkas) else WeightedLiterals(literals, outcome)
+        )
 
     def solve(self, comparisons: Sequence[Comparison]) -> Weights | Farkas:
         """Weights that sum to 1, or multipliers, which are as few as can be if the problem is small."""

@@ -23,7 +23,7 @@ from cilogic.provers.schedule.methods import GIVEN_NETWORK_TURN, NESTED_TURNS, P
 from cilogic.provers.schedule.shape import Shape
 from cilogic.solvers.deadline import Deadline
 
-Found = TypeVar("Found")
+Outcome = TypeVar("Outcome")
 
 _SHORTEST_TURN = 0.25  # seconds, so that loading a prover's libraries does not use up its share
 
@@ -137,7 +137,7 @@ class Search:
                 turns.setdefault((turn.method, systems.combine([own, allowed]) if shape.nested else own), turn)
         return [(turn, system) for (_, system), turn in turns.items()]
 
-    def _attempt(self, turn: Turn, deadline: Deadline, work: Callable[[], Found | GaveUp]) -> Found | None:
+    def _attempt(self, turn: Turn, deadline: Deadline, work: Callable[[], Outcome | GaveUp]) -> Outcome | None:
         """What the work gives, or None if it gave up. The turn's first reason is kept."""
         try:
             found = work()

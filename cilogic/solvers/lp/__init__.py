@@ -12,7 +12,7 @@ from typing import TypeVar
 from cilogic.errors import LimitError
 from cilogic.solvers.deadline import Deadline
 from cilogic.solvers.lp.programs import Constraint, Solution, Vector
-from cilogic.solvers.lp.simplex import Tableau
+from cilogic.solvers.lp.simplex import Simplex
 from cilogic.solvers.rationals import Exact, approximate, fraction
 
 __all__ = ["Constraint", "Solution", "likely_columns", "minimize"]
@@ -34,7 +34,7 @@ def minimize(objective: Vector, constraints: Sequence[Constraint], deadline: Dea
         if isinstance(outcome, Solution):
             return outcome
         preferred = outcome
-    return Tableau(constraints, width, preferred, deadline).solve(objective)
+    return Simplex(constraints, width, preferred, deadline).solve(objective)
 
 
 def likely_columns(

@@ -12,7 +12,7 @@ from fractions import Fraction
 from math import inf
 
 from cilogic.solvers.deadline import Deadline
-from cilogic.solvers.equations import Sparse, dot, primal_and_dual
+from cilogic.solvers.equations import Sparse, primal_and_dual, sparse_dot
 from cilogic.solvers.lp.highs import FloatProgram
 from cilogic.solvers.lp.programs import Constraint, Solution, Vector
 from cilogic.solvers.rationals import Rational, approximate, fraction, rational, subtract
@@ -121,7 +121,9 @@ class _Refinement:
         primal, dual = solved
         if any(amount < 0 for amount in (*primal.values(), *_less(self.costs, dual, self.rows).values())):
             return None
-        if _less(self.bounds, primal, self.columns) or (value := dot(self.costs, primal)) != dot(self.bounds, dual):
+        if _less(self.bounds, primal, self.columns) or (value := sparse_dot(self.costs, primal)) != sparse_dot(
+            self.bounds, dual
+        ):
             return None
         return Solution(
             "optimal",

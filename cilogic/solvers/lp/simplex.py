@@ -13,7 +13,7 @@ RIGHT = -1  # the column of the right-hand side
 _ZERO, _ONE = Rational(0), Rational(1)
 
 
-class Tableau:
+class Simplex:
     """Slack columns follow the given ones, then artificial ones. Each row starts with one of these, its unit, basic."""
 
     def __init__(
