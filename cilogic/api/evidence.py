@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from fractions import Fraction
 from typing import TypeAlias
 from unicodedata import normalize
 
@@ -11,11 +12,12 @@ from cilogic.errors import InputError
 from cilogic.files import tidy
 from cilogic.logic.formulas import Formula, Is, Likelihood, Term, conjunction, conjuncts, literal
 from cilogic.logic.network import Network
+from cilogic.logic.numbers import fraction_text
 from cilogic.logic.traversal import variables_of
 from cilogic.logic.variables import Variable
 from cilogic.script.changes import changed, unchanged
 from cilogic.syntax.builder import Distribution
-from cilogic.syntax.names import CHANGE, name_text
+from cilogic.syntax.names import CHANGE, change_name, name_text
 from cilogic.syntax.parser import parse_event, parse_query
 from cilogic.syntax.source import Source
 from cilogic.syntax.vocabulary import Vocabulary, in_order_of_values, position_of
@@ -81,6 +83,9 @@ def _reports(soft: Soft, network: Network) -> list[str]:
     reports = [f"soft({text})" for text in ([soft] if isinstance(soft, str) else soft or ())]
     if not all(map(CHANGE.fullmatch, reports)):
         raise InputError("bad-change", "this soft evidence cannot be read", hint=hint)
+    if len(set(map(change_name, reports))) < len(reports):  # they would be one node, and count once
+        hint = "for two reports, multiply their likelihoods: `0.8,0.2` twice is `0.64,0.04`"
+        raise InputError("bad-change", "the same soft evidence is given twice", hint=hint)
     return reports
 
 
@@ -88,7 +93,12 @@ def _report(variable: Variable, likelihoods: Iterable[object] | Mapping[str, obj
     if isinstance(likelihoods, Mapping):
         likelihoods = in_order_of_values(variable, likelihoods)
     is_list = isinstance(likelihoods, Iterable) and not isinstance(likelihoods, str)
-    return f"{name_text(variable.name)}={','.join(map(str, likelihoods)) if is_list else likelihoods}"
+    return f"{name_text(variable.name)}={','.join(map(_numeral, likelihoods)) if is_list else likelihoods}"
+
+
+def _numeral(likelihood: object) -> str:
+    """An exact answer may have more digits than `str` will print."""
+    return fraction_text(Fraction(likelihood)) if isinstance(likelihood, Fraction | int) else str(likelihood)
 
 
 def _require_given(network: Network, given: Formula | None, *others: Formula) -> None:

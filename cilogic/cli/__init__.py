@@ -48,8 +48,10 @@ _INTERRUPTED, _CLOSED_PIPE = 130, 141  # as a shell reports these two signals
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         hint = f"see `{self.prog} --help`"
-        if "required" in message or "expected one argument" in message:
+        if ("required" in message and "--" not in message) or "expected one argument" in message:
             hint += "; put brackets round a formula that starts with a minus sign"
+        elif message.startswith("unrecognized") and "=" in message and " -" not in message:
+            hint += '; a formula or a list is one argument in quotes, as in "xray=yes, dysp=yes"'
         raise InputError("usage", message, hint=hint)
 
     def _print_message(self, message: str, file: object = None) -> None:

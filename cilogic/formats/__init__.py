@@ -134,6 +134,8 @@ def _read_xml(text: str, builder: NetworkBuilder) -> None:
 
 def _missing_file_hint(path: Path) -> str:
     examples = example_networks()
+    if not path.suffix[1:].isalpha() and any(sign in str(path) for sign in "(="):
+        return "the network comes first, and then the query or the evidence"
     if (stem := path.name.partition(".")[0].lower()) in examples:
         return f"for the shipped example, write `{stem}`"
     if stem in diagrams.EXAMPLES:

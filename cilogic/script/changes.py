@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from fractions import Fraction
 
 from cilogic.errors import CilogicError, InputError, LimitError, Place
@@ -130,15 +131,23 @@ def _observe_softly(report: Variable, text: str, original: Network, nodes: dict[
     if (match := _LIKELIHOODS.fullmatch(text)) is None:
         raise InputError("bad-change", "soft evidence is a variable, `=`, and a likelihood for each value", hint=_FORMS)
     variable = Vocabulary(network=original).variable(match["bare"] or unquote(match["quoted"]))
-    terms = [parse_term(numeral) for numeral in match["numbers"].split(",")]
-    likelihoods = [term.value for term in terms if isinstance(term, Number) and term.value >= 0]
-    if len(likelihoods) != len(terms) or not any(likelihoods):
-        raise InputError("bad-change", "likelihoods are numbers, of which none is negative and some are not 0")
-    if len(likelihoods) != len(variable.values):
-        message = f"`{variable.name}` has {len(variable.values)} values, but {len(likelihoods)} likelihoods are given"
+    numerals = match["numbers"].split(",")
+    if len(numerals) != len(variable.values):
+        message = f"`{variable.name}` needs {len(variable.values)} likelihoods, not {len(numerals):,}"
         raise InputError("bad-change", message, hint=f"give one for each of {', '.join(variable.values)}")
+    likelihoods = list(map(_likelihood, numerals))
+    if not any(likelihoods):
+        raise InputError("bad-change", "the likelihoods are all 0, so this report is impossible")
     scale = max(Fraction(1), *likelihoods)  # only their ratios matter
     likelihoods = [likelihood / scale for likelihood in likelihoods]
     nodes[report] = node_from_fractions(report, [variable], [p for each in likelihoods for p in (each, 1 - each)])
     cases = [f"{show(Number(p))} given {show(literal(variable, value))}" for value, p in enumerate(likelihoods)]
     return f"is a report on {variable.name}, with likelihood {', '.join(cases)}"
+
+
+def _likelihood(numeral: str) -> Fraction:
+    with suppress(InputError):
+        if isinstance(term := parse_term(numeral), Number) and term.value >= 0:
+            return term.value
+    hint = "give the numbers alone, in the order of the variable's values"
+    raise InputError("bad-change", f"a likelihood is a number that is not negative, not `{numeral[:40]}`", hint=hint)

@@ -25,7 +25,10 @@ _FORMS: dict[str, tuple[str, str | None]] = {
     "vary": ("`vary` takes a name and its numbers, as in `vary prior in {0.01, 0.02}`", None),
     "graph": ("`graph` takes arrows and commas, as in `graph A -> B, B -> C, D`", None),
     "import": ("`import` takes a file name", "quote it if it has spaces"),
-    "network": ("a script has one network", "quote a file name that has spaces"),
+    "network": (
+        "`network` stands alone above its tables, or takes one file name",
+        "quote a name that has spaces; if this whole file is a network, it is no script, so derive from it instead",
+    ),
     **{keyword: (f"`{keyword}` takes one or more names", None) for keyword in ("system", "param", "allow")},
     **{keyword: (f"nothing follows `{keyword}` on its line", None) for keyword in _ALONE},
 }

@@ -125,6 +125,9 @@ def test_an_intervention_separates_and_keeps_parameters(kiln):
         ("P(lung)", "xray=1,0) or (tub", "bad-change"),
         ("P(lung)", {"xray": 0.8}, "bad-change"),
         ("P(lung)", 0.8, "bad-change"),
+        ("P(lung)", "xray=yes:0.8,no:0.2", "bad-change"),
+        ("P(lung)", {"xray": [float("nan"), 1]}, "bad-change"),
+        ("P(lung)", ["xray=0.8,0.2", "xray = 0.8, 0.2"], "bad-change"),
     ],
 )
 def test_bad_changes_are_refused(query, soft, code):
@@ -177,3 +180,20 @@ def test_seeing_is_not_proved_equal_to_doing(other, tmp_path):
         cilogic.prove(goal, source=source)
     checked = cilogic.check(text=f"{source.read_text()}theorem t\nshow {goal}\nproof\n1. {goal} by auto\nqed")
     assert [error.code for error in checked.errors] == ["bad-change"]
+
+
+def test_a_likelihood_may_have_more_digits_than_python_prints():
+    tiny = Fraction(1, 10**5000)
+    assert cilogic.derive("sprinkler", "P(Cloudy)", soft={"Cloudy": [tiny, 3 * tiny]}).value == Fraction(1, 4)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "hint"),
+    [
+        (["derive", "P(lung | xray=yes)", "asia"], "the network comes first"),
+        (["mpe", "xray=yes", "asia.bif"], "the network comes first"),
+        (["mpe", "asia", "xray=yes", "dysp=yes"], "one argument in quotes"),
+    ],
+)
+def test_a_slip_in_the_arguments_is_named(command, arguments, hint):
+    assert hint in command(*arguments).err
