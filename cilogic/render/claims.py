@@ -18,7 +18,7 @@ from cilogic.render.document import Json, Passage
 from cilogic.render.notation import abridged, folded
 from cilogic.render.phrases import counted, decimal_first, is_long, joined, readable_text
 from cilogic.syntax.names import name_text
-from cilogic.syntax.printer import show
+from cilogic.syntax.printer import COMPARISON, show
 from cilogic.wording import in_full
 
 if TYPE_CHECKING:
@@ -98,7 +98,8 @@ class Claim:
         facts = [self.system, counted(self.steps, "step")]
         if self.premises:
             facts.append(counted(len(self.premises), "premise"))
-        heading = f"{name}: {_cut(' & '.join(self.statements()))}  [{', '.join([*facts, *remarks])}]"
+        goals = " & ".join(_with_ranges(proof.goal) for proof in self.proofs)
+        heading = f"{name}: {_cut(goals)}  [{', '.join([*facts, *remarks])}]"
         proviso = self._proviso()
         return [heading, *map(_cut, self._grounds(spelt_out=True)), *([f"  {proviso}"] if proviso else [])]
 
@@ -240,6 +241,20 @@ def theorem_claim(theorem: Theorem, script: Script) -> Claim | None:
 
 def tally(claims: Collection[Claim]) -> str:
     return f"{counted(len(claims), 'theorem')} {_CHECKED}"
+
+
+def _with_ranges(goal: Formula) -> str:
+    """`0.2 <= P(A) & P(A) <= 0.3` as the chain that abbreviates it."""
+    parts, texts = conjuncts(goal), list[str]()
+    for before, part in zip([None, *parts], parts, strict=False):
+        match before, part:
+            case Comparison(Number(), "<" | "<=", term), Comparison(same, "<" | "<=" as sign, Number() as upper) if (
+                same == term
+            ):
+                texts[-1] += f" {sign} {show(upper)}"
+            case _:
+                texts.append(show(part, COMPARISON))
+    return " & ".join(texts) if len(texts) < len(parts) else show(goal)
 
 
 def _value_text(formula: Formula) -> str:

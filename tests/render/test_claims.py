@@ -162,3 +162,9 @@ def test_proofs_from_different_premises_are_never_one_claim():
     proofs = [cilogic.prove("P(A) >= 0").proof, cilogic.prove("P(A) <= 1/2", ["P(A) = 1/2"]).proof]
     with pytest.raises(cilogic.InternalError, match="different premises"):
         TermRange(*proofs)
+
+
+def test_a_checked_range_is_listed_as_a_chain():
+    goal = "0.2 < P(A) & P(A) <= 0.3 & 0.1 <= P(B) & P(A) <= 0.4 & (P(B) = 1 or P(B) < 1)"
+    listed = str(cilogic.check(text=f"theorem t\nassume h: {goal}\nshow {goal}\nproof\n1. {goal} by h\nqed"))
+    assert listed.startswith("t: 0.2 < P(A) <= 0.3 & 0.1 <= P(B) & P(A) <= 0.4 & (P(B) = 1 or P(B) < 1)  [")
