@@ -221,7 +221,7 @@ def _not_permitted(request: Request) -> str | None:
     return f"this line leaves unsaid steps by {' and '.join(outside)}, which the theorem does not allow"
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=8192)  # a script with more such lines would push out each just before it is needed again
 def _remembered_steps(keyed: _Keyed) -> Unsaid | str | None:
     return _steps(keyed.request)
 

@@ -86,11 +86,11 @@ def minimum_fill(
     # Fills are counted once and then kept up to date, with the help of the sum of the sizes around each node.
     total = {node: sum(map(size_of, around)) for node, around in near.items()}
     table = {node: prod(map(size_of, around)) for node, around in near.items()}
-    fill = {
-        node: sum([sizes[one] * (total[node] - sizes[one] - sum(map(size_of, around & near[one]))) for one in around])
-        // 2
-        for node, around in near.items()
-    }
+    fill = dict.fromkeys(near, 0)  # that of a node in `last` is never read
+    for node in near.keys() - last:
+        around = near[node]
+        apart = [sizes[one] * (total[node] - sizes[one] - sum(map(size_of, around & near[one]))) for one in around]
+        fill[node] = sum(apart) // 2
     noise = {node: random.lognormvariate(0, 0.3) if random else 1 for node in sorted(near)}
     queue = [(fill[node] * noise[node], table[node], node) for node in near.keys() - last]
     heapify(queue)

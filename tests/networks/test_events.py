@@ -164,3 +164,11 @@ def test_a_saved_circuit_expands_to_strict_lines(always, digits, tmp_path, seeds
         assert cilogic.check(text=strict).verdict == "valid"
         expanded += has_circuit(found)
     assert expanded
+
+
+def test_a_dense_event_is_refused_with_a_hint_about_events():
+    random, network = Random(1), cilogic.build_network({f"a{number}": 0.3 for number in range(60)})
+    terms = [" & ".join(f"a{number}" for number in random.sample(range(60), 4)) for _ in range(60)]
+    with pytest.raises(cilogic.LimitError) as refusal:
+        cilogic.derive(network, f"P({' or '.join(terms)})", digits=6)
+    assert "fewer parts" in refusal.value.hint

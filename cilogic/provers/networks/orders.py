@@ -25,6 +25,7 @@ _WORTH_REGROUPING = 1_000_000  # nanoseconds, for one merge
 _MAX_RESTARTS = 24
 _PIECES = 5
 _HOPELESS = 10**13  # nanoseconds. No regrouping will make this affordable
+_PAST_LUCK = 10**22  # nor will another random order this
 
 
 def cost_in_doubles(products: int, entries: int, bits: int, other_bits: int) -> int:
@@ -62,7 +63,7 @@ def free_plan(graph: Ancestry, bits: Sequence[int], cost: Cost) -> FreePlan:
     search = _Search(graph, bits, cost)
     best = search.improved(search.by_elimination(None))
     for attempt in range(1, 2 + min(_MAX_RESTARTS, 12_000 // len(graph))):
-        if _total(best) < attempt * _WORTH_RESTART * len(graph):
+        if _total(best) < attempt * _WORTH_RESTART * len(graph) or (attempt > 1 and _total(best) > _PAST_LUCK):
             break
         root = search.by_frontier() if attempt == 1 else search.by_elimination(Random(attempt))
         best = min(best, search.improved(root), key=_total)

@@ -108,7 +108,7 @@ def joint_table(
         plan = _restarted(graph, plan, [frontier_plan], tries, _WORTH_ANOTHER_FRONTIER)
         hint = f"{option('system', 'graphoid')} may need far fewer"
     else:
-        hint = "observe fewer nodes"
+        hint = _way_out(graph)
         if plan.entries > _CHEAP_IN_BN * len(graph):
             plan = _best_clusters(graph, plan)
             tree = None if network.parameters else _better_tree(graph, plan)
@@ -126,7 +126,7 @@ def joint_table(
 def _by_elimination(
     tactics: Tactics, network: Network, graph: Ancestry, plan: FreePlan, kept: Collection[Variable], work: Work
 ) -> int:
-    _require_exact_room(plan)
+    _require_exact_room(plan, _way_out(graph))
     _tell_if_slow(sum(plan.costs), work)
     return Passes(tactics, network, graph, plan, "load").joint(kept, work.advance)
 
@@ -143,7 +143,7 @@ def _rounded_table(
     if is_small and (frontier := frontier_plan(graph)).entries <= SMALL_PLAN:
         return contract(tactics, network, graph, frontier, shared, work.advance, "round")
     plan = _free_plan(network, graph, work)
-    largest, hint = max(plan.stored, default=0), "observe fewer nodes"
+    largest, hint = max(plan.stored, default=0), _way_out(graph)
     _require_affordable(largest, MAX_ROUNDED_TABLE, "even in floating point, one step", hint)
     _require_affordable(sum(plan.products), MAX_ROUNDED_PRODUCTS, "even in floating point, a proof", hint)
     return Passes(tactics, network, graph, plan, "round").joint(kept, work.advance)
@@ -178,8 +178,14 @@ def _bits(network: Network, graph: Ancestry) -> list[int]:
     return [0 if variable.event else network.nodes[variable].scale.bit_length() for variable in graph.variables]
 
 
-def _require_exact_room(plan: FreePlan) -> None:
-    _require_affordable(sum(plan.products), MAX_ENTRIES, "an exact proof", "observe fewer nodes")
+def _way_out(graph: Ancestry) -> str:
+    if graph.has_events:
+        return "an event is hard if its parts share many variables, so ask about fewer parts at a time"
+    return "observe fewer nodes"
+
+
+def _require_exact_room(plan: FreePlan, hint: str) -> None:
+    _require_affordable(sum(plan.products), MAX_ENTRIES, "an exact proof", hint)
     require_bytes(
         *max(zip(plan.products, plan.bits, strict=True), key=lambda merge: table_bytes(*merge), default=(0, 0))
     )
