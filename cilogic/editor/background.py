@@ -19,7 +19,7 @@ _Answer = TypeVar("_Answer")
 _Job = tuple[Callable[..., object], str | None]  # a function of `api/editor.py` with its arguments, and the file
 
 
-class Background:
+class AsyncLane:
     """Runs one job at a time, in a process of its own."""
 
     def __init__(self, name: str, limits: Limits) -> None:

@@ -15,7 +15,7 @@ from pygls.uris import to_fs_path
 
 from cilogic import __version__
 from cilogic.api import editor
-from cilogic.editor.background import Background
+from cilogic.editor.background import AsyncLane
 from cilogic.editor.diagnostics import diagnostic, diagnostics, failure
 from cilogic.editor.places import Text
 from cilogic.errors import CilogicError
@@ -55,7 +55,7 @@ class Server(LanguageServer):
     def __init__(self, limits: Limits) -> None:
         super().__init__("cilogic", __version__, text_document_sync_kind=lsp.TextDocumentSyncKind.Full)
         self.files: dict[str, _OpenFile] = {}
-        self.quick, self.full, self.words = (Background(name, limits) for name in ("quick", "full", "words"))
+        self.quick, self.full, self.words = (AsyncLane(name, limits) for name in ("quick", "full", "words"))
 
     def check(self, file: _OpenFile) -> None:
         if file.task:
