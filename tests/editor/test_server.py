@@ -9,7 +9,7 @@ from functools import partial
 import pytest
 
 from cilogic.api.editor import quick_review
-from cilogic.editor.background import Background
+from cilogic.editor.background import AsyncLane
 from cilogic.syntax.terminals import KEYWORDS
 from cilogic.workers import Limits
 from tests.editor.client import ROOT, Editor
@@ -87,7 +87,7 @@ def test_a_check_that_is_no_longer_wanted_gives_way_to_the_next(monkeypatch):
         return await slow, review["verdict"]
 
     monkeypatch.syspath_prepend(ROOT)
-    with closing(Background("test", Limits(3000, 1024))) as lane:
+    with closing(AsyncLane("test", Limits(3000, 1024))) as lane:
         assert asyncio.run(overtaken(lane)) == (None, "valid")
 
 
