@@ -2,9 +2,8 @@
 
 import pytest
 
-from cilogic.api import observations
 from cilogic.kernel import Derivation
-from cilogic.render import notation
+from cilogic.render import notation, phrases
 from cilogic.script import changes
 from tests.soundness import commands, scripts
 from tests.soundness.planting import plant
@@ -30,7 +29,7 @@ def test_the_commands_agree_with_brute_force():
     ("kind", "function", "old", "new"),
     [
         ("do", changes._observe_softly, "(each, 1 - each)", "(1 - each, each)"),
-        ("mpe", observations.named_value, "value == 0 if", "value == 1 if"),
+        ("mpe", phrases.named_value, "value == 0 if", "value == 1 if"),
         ("derive", notation._cut, "rounding=ROUND_DOWN, ", ""),
     ],
 )
