@@ -15,7 +15,7 @@ from cilogic.elaborate.premises import Justification
 from cilogic.elaborate.tactics import Tactics
 from cilogic.kernel.core.abbreviations import unfold
 from cilogic.logic.algebra import Polynomial, Unknown
-from cilogic.logic.formulas import And, Comparison, Constant, Formula, Iff, Implies, Likelihood, Not, Or
+from cilogic.logic.formulas import And, Comparison, Constant, Formula, Iff, Implies, Is, Likelihood, Not, Or
 from cilogic.logic.traversal import Syntax, children
 from cilogic.solvers.deadline import Deadline
 from cilogic.solvers.diagrams import ALWAYS, Event, Events
@@ -105,10 +105,12 @@ class Sight:
         return lines
 
     def _worlds(self, event: Formula, letters: Mapping[Formula, Event]) -> Event:
+        if type(event) is Is:  # the commonest case by far
+            return letters[event] if event in letters else self.events.of(event)
         events = self.events
         match event:
             case And(operands):
-                return self._all(self._worlds(operand, letters) for operand in reversed(operands))
+                return self._all([self._worlds(operand, letters) for operand in reversed(operands)])
             case Not(operand):
                 return events.complement(self._worlds(operand, letters))
             case Or(operands):
@@ -124,7 +126,7 @@ class Sight:
                 basics, asserted = unfold(event)
                 holds = self._all(events.of(cast(Formula, basic)) for basic in basics)
                 return holds if asserted else events.complement(holds)
-        return letters[event] if event in letters else events.of(event)
+        return events.of(event)
 
     def _all(self, events: Iterable[Event]) -> Event:
         return reduce(self.events.both, events, ALWAYS)

@@ -6,11 +6,12 @@ With `P(B or A)`, `P(A)` and `P(B)` in sight, inclusion-exclusion has an instanc
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import islice
-from typing import cast
+from operator import itemgetter
+from typing import NamedTuple, cast
 
 from cilogic.elaborate.arithmetic import is_identity
 from cilogic.elaborate.instances import partitions
@@ -123,6 +124,14 @@ def _stated_numbers(scene: Scene) -> dict[tuple[int, ...], Term]:
     return {tuple(scene.sight.numbers(formula)): bound.bound for formula, bound in bounds if bound}
 
 
+class _Term(NamedTuple):
+    """A term of the lemma. It has few of the letters, so most placements give it worlds that it has had before."""
+
+    event: Formula
+    own_letters: Callable[[list[Event]], Hashable]
+    known: dict[Hashable, Event]
+
+
 class _Placement:
     """Tries events for the letters in turn, and gives up once too many of the lemma's terms are out of sight."""
 
@@ -133,10 +142,10 @@ class _Placement:
         self.in_sight = set(map(sight.worlds, events))
         self.candidates = _candidates(sight, events)
         self.slack = min(reach, len(patterns) // 2)
-        self.due: list[list[Formula]] = [[] for _ in letters]  # for each letter, the terms whose last letter it is
-        for term in patterns:
+        self.due: list[list[_Term]] = [[] for _ in letters]  # for each letter, the terms whose last letter it is
+        for term in sorted(patterns, key=lambda term: len(set(leaves(term.event)))):
             if positions := [letters.index(leaf) for leaf in leaves(term.event) if leaf in letters]:
-                self.due[max(positions)].append(term.event)
+                self.due[max(positions)].append(_Term(term.event, itemgetter(*positions), {}))
         self.tries = 0
 
     def all(self) -> list[list[Formula]]:
@@ -157,10 +166,19 @@ class _Placement:
         for worlds in self.candidates:
             if worlds not in chosen and self.tries < MAX_TRIES:
                 self.tries += 1
-                bound: dict[Formula, Event] = dict(zip(self.letters, [*chosen, worlds], strict=False))
-                more = terms | {self.sight.worlds(event, bound) for event in self.due[len(chosen)]}
-                if len(more - self.in_sight) <= self.slack:
-                    yield from self._extend([*chosen, worlds], more)
+                if (more := self._with_due_terms(longer := [*chosen, worlds], terms)) is not None:
+                    yield from self._extend(longer, more)
+
+    def _with_due_terms(self, chosen: list[Event], terms: frozenset[Event]) -> frozenset[Event] | None:
+        """None if too many are out of sight, as they are for most choices after the first term or two."""
+        for term in self.due[len(chosen) - 1]:
+            key = term.own_letters(chosen)
+            if (worlds := term.known.get(key)) is None:
+                worlds = term.known[key] = self.sight.worlds(term.event, dict(zip(self.letters, chosen, strict=False)))
+            terms |= {worlds}
+            if worlds not in self.in_sight and len(terms - self.in_sight) > self.slack:
+                return None
+        return terms
 
 
 def _candidates(sight: Sight, events: list[Formula]) -> dict[Event, Formula]:
