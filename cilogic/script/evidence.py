@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from cilogic.kernel import Proof
+from cilogic.logic.formulas import And, Constant
+from cilogic.logic.readings import value_of
 from cilogic.logic.scopes import Scope
-from cilogic.logic.variables import Assignment, VariableSet, members, set_of
+from cilogic.logic.variables import Assignment, Variable, VariableSet, members, set_of
 from cilogic.syntax.printer import members_text, scope_head, show
 
 _LONGEST_REPEATED = 24
@@ -44,5 +46,13 @@ def long_evidence(proof: Proof) -> LongEvidence | None:
     if last is None or len(last.fixed) <= _LONGEST_REPEATED:
         return None
     order = [variable for scope in loaded for variable in members(scope.event) if variable in last.fixed]
-    values = {variable: last.fixed[variable] for variable in (*order, *last.fixed) if not variable.event}
+    values = {
+        variable: last.fixed[variable] for variable in (*order, *last.fixed) if _is_conjunct(variable, last.fixed)
+    }
     return LongEvidence(last.fixed, values) if len(values) > _LONGEST_REPEATED else None
+
+
+def _is_conjunct(variable: Variable, fixed: Assignment) -> bool:
+    """Whether `evidence` reads it back as this variable. It takes `A or B` for `[A or B]=true`."""
+    event = variable.event
+    return not event or (fixed[variable] == 0 and not isinstance(event, And | Constant) and not value_of(event))

@@ -10,11 +10,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from unicodedata import normalize
 
 from cilogic.errors import InputError, nearest
-from cilogic.logic.formulas import Formula, Parameter, Term
+from cilogic.logic.formulas import TRUE, Formula, Parameter, Term, conjuncts
 from cilogic.logic.frozen import Frozen
-from cilogic.logic.readings import values_of
+from cilogic.logic.readings import value_of
+from cilogic.logic.traversal import is_event
 from cilogic.logic.variables import Variable
 from cilogic.syntax.names import name_text, quote, value_text
+from cilogic.syntax.printer import event_variable
 from cilogic.syntax.source import Source, Span
 
 if TYPE_CHECKING:
@@ -93,9 +95,10 @@ class Vocabulary:
         self.network = network
 
     def use_evidence(self, formula: Formula) -> None:
-        values = values_of(formula)
-        if values is None or len(dict(values)) != len(values):
-            raise InputError("syntax", "`evidence` takes a conjunction that gives some variables one value each")
+        """A conjunct such as `A or B` stands for `[A or B]=true`."""
+        values = [value_of(part) or (event_variable(part), 0) for part in conjuncts(formula) if part != TRUE]
+        if not is_event(formula) or len(dict(values)) != len(values):
+            raise InputError("syntax", "`evidence` takes a conjunction of events, which gives no variable two values")
         self.evidence, self.evidence_order = Frozen(values), [variable for variable, _ in values]
 
     def variable(self, name: str, use: Use | None = None) -> Variable:

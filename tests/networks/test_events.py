@@ -172,3 +172,14 @@ def test_a_dense_event_is_refused_with_a_hint_about_events():
     with pytest.raises(cilogic.LimitError) as refusal:
         cilogic.derive(network, f"P({' or '.join(terms)})", digits=6)
     assert "fewer parts" in refusal.value.hint
+
+
+def test_a_saved_proof_writes_a_condition_of_many_events_once(tmp_path):
+    network = cilogic.build_network({f"a{number}": 0.5 for number in range(61)})
+    parts = [f"(a{number} {'or' if number % 3 else '->'} a{number + 1})" for number in range(1, 60)]
+    cilogic.derive(network, f"P(a1 | ~a0 & {' & '.join(parts)} & ~(a7 & a9))").save(path := tmp_path / "proof.cil")
+    assert cilogic.check(path).verdict == "valid"
+    text = path.read_text()
+    assert max(text.count(part[1:-1]) for part in parts) < 20  # and not once for each later part
+    changed = "\n".join(line.replace(" or ", " <-> ") if "  evidence " in line else line for line in text.split("\n"))
+    assert cilogic.check(text=changed).verdict == "invalid"
