@@ -1,7 +1,7 @@
 """Where one statement ends and the next begins. This needs no names, so an error in one spoils no other.
 
-A line that starts with a keyword or a label starts a statement. Any other goes on the statement above only where it
-cannot be meant alone: `- P(B)` goes on `P(A) = 1`, and `-0.2 <= P(B)` does not.
+A line that starts with a label, or with most keywords, starts a statement. Any other goes on the one above only where
+it cannot be meant alone: `- P(B)` goes on `P(A) = 1`, and `-0.2 <= P(B)` does not.
 """
 
 from __future__ import annotations
@@ -19,6 +19,7 @@ _CONNECTIVES = frozenset({"_AND", "_OR", "_IMPLIES", "_IFF"})
 _ARITHMETIC = frozenset({"SIGN", "OPERATOR", "_POWER"})
 _INFIX = _CONNECTIVES | _ARITHMETIC | {"RELATION", "_GIVEN", "_BY", "_WITHOUT", "_INDEPENDENT"}
 _ONLY_IN_FORMULAS = _CONNECTIVES | {"RELATION", "_NOT"}
+_ALSO_NAMES = ("change", "vary", "settle", "positive", "literal", "graph")  # below an unfinished line, they go on it
 
 
 def split_statements(text: str, file: str | None = None) -> Iterator[Source]:
@@ -28,7 +29,8 @@ def split_statements(text: str, file: str | None = None) -> Iterator[Source]:
         return
     last, above = first, None  # `above` outlines the statement so far; most statements need no outline
     for index in filled:
-        below = None if HEAD.match(lines[index]) else _Outline(lines[index])
+        head = HEAD.match(lines[index])
+        below = None if head and (head["keyword"] or "").lower() not in _ALSO_NAMES else _Outline(lines[index])
         if below is not None:
             above = above or _Outline(lines[first])
             if above.goes_on_in(below):

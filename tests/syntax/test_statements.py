@@ -180,3 +180,11 @@ def test_the_tables_of_the_parser_are_kept_and_a_damaged_copy_does_no_harm(tmp_p
     assert read_afresh() == expected
     with pytest.raises(cilogic.InputError, match="expected a number or a likelihood"):
         cilogic.parse_formula("P(A) >=")
+
+
+@pytest.mark.parametrize("name", ["change", "vary", "settle", "positive", "literal"])
+def test_an_unfinished_line_goes_on_in_a_name_that_could_start_a_statement(name):
+    for text in (f"assume P(A &\n  {name}\n) >= 0", f"assume A or\n  {name}", f"var A,\n  {name}"):
+        assert count(text) == 1
+        parse_statement(Source(text), Vocabulary())
+    assert count(f"assume P(A) >= 0\n{name}") == count(f"theorem t:\n{name}") == 2
