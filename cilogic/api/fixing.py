@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from time import monotonic
@@ -98,6 +99,9 @@ def fix(
         changes += [_described(each, text) for each in fixes]
         text = applied(text, fixes)
     original.save(text, script.inputs)
+    for error in checked.errors:
+        if original.target and error.place.file == original.file:  # its lines are those of the new text
+            error.place = replace(error.place, file=str(original.target))
     return Rewritten(text, changes, original.target, checked)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import signal
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -207,6 +208,8 @@ def serve(seconds: float, mebibytes: int) -> None:
     server.feature(lsp.TEXT_DOCUMENT_CODE_ACTION)(_actions)
     server.command(_RENUMBER)(_renumber)
     server.command(_HINTS)(_toggle_hints)
+    # Python would wait for the thread that reads the input. Nothing is lost, and each worker ends with its pipe.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     try:
         server.start_io()
     finally:

@@ -2,6 +2,8 @@
 
 import asyncio
 import json
+import signal
+import sys
 import time
 from contextlib import closing
 from functools import partial
@@ -95,3 +97,11 @@ def test_every_keyword_is_highlighted():
     patterns = json.loads((ROOT / "cilogic/editor/vscode/highlighting.json").read_text(encoding="utf-8"))["patterns"]
     words = " ".join(each["match"] for each in patterns[1:3]).replace("|", " ").replace("(", " ").replace(")", " ")
     assert set(KEYWORDS) <= set(words.split())
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a signal cannot be sent to one process there")
+def test_ctrl_c_stops_it_while_it_waits_for_input(tmp_path):
+    editor = Editor(tmp_path)
+    with editor.server:
+        editor.server.send_signal(signal.SIGINT)
+        assert editor.server.wait(20) == -signal.SIGINT

@@ -29,6 +29,12 @@ def test_fix_leaves_false_lines_and_gaps_and_writes_no_solution():
         assert (fixed.text, fixed.verdict) == (f"{HEAD}{line}\nqed", "invalid")
 
 
+def test_what_is_left_wrong_is_placed_in_the_new_file(tmp_path):
+    (tmp_path / "a.cil").write_text("theorem t\nshow P(A) > 1\nproof\n1. P(A) > 1 by QU1\nqed")
+    result = cilogic.fix(tmp_path / "a.cil", tmp_path / "b.cil")
+    assert [error["file"] for error in result.to_json()["errors"]] == [str(tmp_path / "b.cil")]
+
+
 def test_the_input_is_overwritten_only_on_request(command, tmp_path):
     file, saved = tmp_path / "a.cil", SLIPS.replace("\n", "\r\n").encode("cp1252")
     file.write_bytes(saved)

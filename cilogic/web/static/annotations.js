@@ -45,7 +45,7 @@ class Note extends WidgetType {
       hint && sentence("hint", hint),
       feedback && sentence("feedback", feedback.text),
       lines.length && element("pre", {}, lines.join("\n")),
-      fix && button(fix.label, () => this.apply(view), { disabled: !this.doc }),
+      fix && button(fix.label.replaceAll("`", ""), () => this.apply(view), { disabled: !this.doc }),
     );
     return element("div", { className: "note-row" }, box);
   }

@@ -14,7 +14,7 @@ export const button = (label, onclick, properties = {}) =>
 
 // A message as a sentence, with the parts between backticks set as code.
 export function sentence(className, text) {
-  const parts = text.replace(/^[a-z](?=[a-z]*[ ,])/, (letter) => letter.toUpperCase()).split("`");
+  const parts = text.replace(/^[a-z](?=[a-z-]*[ ,])/, (letter) => letter.toUpperCase()).split("`");
   return element("p", { className }, ...parts.map((part, index) => (index % 2 ? element("code", {}, part) : part)));
 }
 
