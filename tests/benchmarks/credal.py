@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from time import process_time
 
 import cilogic
-from tests.credal.networks import Intervals, Mixtures, chain, cyclic, random_graph, tree
+from tests.credal.networks import Intervals, Mixtures, chain, cyclic, entangled, random_graph, tree
 
 SAMPLES = 20
 PEER_SECONDS = 3
@@ -59,7 +59,8 @@ def families():
             graphs = [chain(10) if shape == "chain" else tree(10, seed) for seed in seeds]
             cases = [four_valued(kind, *case) for case in zip(graphs, seeds, places, strict=False)]
             yield f"{shape} of 10, four values, {rows}", cases, False
-    yield "5 letters, no network", [cyclic(seed)[::-1] for seed in seeds[:10]], False
+    yield "5 letters, no network", [cyclic(seed)[::-1] for seed in range(5000, 5030)], False
+    yield "5 letters, random independences", [entangled(seed)[::-1] for seed in range(5000, 5030)], False
     for nodes, count in ((8, 5), (10, 5), (12, 3), (30, 1)):
         cases = [diagnosis(random_graph(nodes, seed, window=5), seed) for seed in seeds[:count]]
         yield f"{nodes} nodes, two parents", cases, True

@@ -163,3 +163,35 @@ def cyclic(seed):
     ]
     atom = " & ".join(random.choice(["", "", "~"]) + letter for letter in "ABCDE")
     return f"P({atom})", [*premises, "I(D, B | {A, C, E})", "I(E, {A, B} | {C, D})"]
+
+
+def entangled(seed, letters="ABCDE"):
+    """Random independences, intervals on seven random conditionals, and a random term to bound.
+
+    The premises have a model, in which all the letters are independent.
+    """
+    random = Random(seed)
+    chances = {letter: Fraction(random.randint(20, 80), 100) for letter in letters}
+
+    def likelihood(sizes, given_sizes):
+        """Its text, and its value in that model."""
+        size, chosen = random.choice(sizes), random.sample(letters, len(letters))
+        literals = [random.choice(["", "", "~"]) + letter for letter in chosen]
+        values = [1 - chances[each[1]] if "~" in each else chances[each] for each in literals[:size]]
+        joint = random.choice(["&", "or", "<->"]) if size == 2 else "&"
+        both, neither = prod(values), prod(1 - each for each in values)
+        given = " & ".join(literals[size : size + random.choice(given_sizes)])
+        text = " | ".join(filter(None, [f" {joint} ".join(literals[:size]), given]))
+        return f"P({text})", {"&": both, "or": 1 - neither, "<->": both + neither}[joint]
+
+    premises = []
+    for _ in range(7):
+        term, value = likelihood([1, 1, 2], [0, 1, 1, 2])
+        low = int(10 * value)
+        premises.append(f"{low / 10} <= {term} <= {min(10, low + random.randint(1, 2)) / 10}")
+    for _ in range(random.randint(2, 3)):
+        first, *others = random.sample(letters, len(letters))
+        size = random.randint(1, 2)
+        given = ", ".join(others[size : size + random.randint(0, 3)])
+        premises.append(f"I({first}, {{{', '.join(others[:size])}}}{given and f' | {{{given}}}'})")
+    return likelihood([1, 2, 3, 5], [0, 1, 2])[0], premises

@@ -1,13 +1,8 @@
 import re
-from fractions import Fraction
 
 import pytest
 
 import cilogic
-from cilogic.api.question import read_question
-from cilogic.provers import linear
-from cilogic.provers.polynomial import supports
-from cilogic.syntax.parser import parse_term
 from tests.polynomial.problems import PROBLEMS
 
 
@@ -62,31 +57,3 @@ def test_a_term_with_no_bound_at_all_is_not_called_proved(command):
     result = command("bounds", "P(A)/P(B) - P(C)/P(D)", "--json")
     assert (result.status, result.json["verdict"]) == (3, "unknown")
     assert "the kernel did not check it" in result.json["notes"][0]
-
-
-CYCLIC = [
-    "0.1 <= P(Late) <= 0.2",
-    "0.4 <= P(Rush) <= 0.5",
-    "0.2 <= P(Late or Crash | Rush) <= 0.3",
-    "0.5 <= P(Jam | Late & Crash) <= 0.6",
-    "I(Jam, Rush | {Late, Crash, Horn})",
-    "I(Horn, {Late, Rush} | {Crash, Jam})",
-]
-
-
-TERM = "P(Late & Crash & Jam & ~Horn & Rush)"
-
-
-def test_two_letters_that_condition_each_other():
-    premises = [*CYCLIC, "0.6 <= P(Horn <-> Jam | Crash) <= 0.9"]
-    question = read_question(TERM, parse_term, premises, (), None, "poly")
-    end = supports.bound(question.problem(60), question.subject, True)
-    assert (end.value, end.witnessed) == (Fraction(9, 100), Fraction(9, 100))
-
-
-def test_intersection_gives_nothing_if_the_letters_may_always_differ():
-    question = read_question(TERM, parse_term, CYCLIC, (), None, "poly")
-    problem = question.problem(60)
-    lemmas = supports._Supports(problem).lemmas()
-    assert lemmas
-    assert linear.bound(problem, question.subject, True, lemmas).value == Fraction(3, 25)

@@ -5,72 +5,87 @@ Give each `P(x | z)` of an independence its own unknown c. Beside linear premise
     P(x & y & z) = c·P(y & z),   which near c₀ and P₀ is   P(x & y & z) = c₀·P(y & z) + (c - c₀)·P₀(y & z).
 
 A linear program takes a step in which c moves a little, and pays for each equation that it breaks. The steps shrink
-whenever one brings no gain (successive linear programming). At the summit each c is rounded to a simple fraction. What
-is left is linear, and is solved exactly.
+whenever one brings no gain (successive linear programming). At the summit one c after another is held at a simple
+fraction, if the others can make up for that. Once all are fractions, what is left is linear, and is solved exactly.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from importlib.util import find_spec
+from fractions import Fraction
 from itertools import permutations, product
-from operator import itemgetter
+from operator import attrgetter
+from typing import NamedTuple
 
 import numpy as np
 
 from cilogic.elaborate.premises import stated, stated_facts
-from cilogic.logic import algebra
 from cilogic.logic.assignments import count_assignments
-from cilogic.logic.formulas import TRUE, Comparison, Formula, Independence, Likelihood, Term, conjunction, number
+from cilogic.logic.formulas import Comparison, Independence, scaled
 from cilogic.logic.measure import Measure
-from cilogic.logic.traversal import variables_of
 from cilogic.logic.variables import members, set_of
-from cilogic.provers import linear
 from cilogic.provers.bound import Bound
-from cilogic.provers.independence.lemmas import atoms, likelihood
+from cilogic.provers.independence.lemmas import atoms
 from cilogic.provers.independence.reasoner import Reasoner
 from cilogic.provers.independence.triples import Triple
 from cilogic.provers.linear.part import LinearPart
-from cilogic.provers.polynomial.cases import MAX_CELLS, reading
-from cilogic.provers.polynomial.space import CellSpace
+from cilogic.provers.polynomial.products import Atom, mass
+from cilogic.provers.polynomial.rows import Rows
 from cilogic.provers.problem import Problem
 from cilogic.solvers.deadline import Deadline
+from cilogic.solvers.lp.highs import FloatProgram
 from cilogic.solvers.lp.programs import Sense
 from cilogic.solvers.minima import Floats
-from cilogic.solvers.rationals import approximate, near, rational
+from cilogic.solvers.rationals import near
 
-_STARTS, _STEPS = 8, 40
-_TOLERANCES = (1e-4, 1e-9)
-_PRICE = 20  # of a broken equation or premise
+_STARTS, _STEPS = 3, 40
+# How much height may be lost, and by how much a conditional may then move to be simpler.
+_ROUNDINGS = ((1e-9, (1e-1, 2e-3, 1e-5)), (2e-7, (1e-3, 1e-4)), (1e-4, (1e-2, 1e-3)), (1e-1, (1e-1, 1e-2)))
+_SIMPLE = 1000  # a denominator
+_PRICES = (20, 1000)  # of a broken equation or premise. The higher is for a climb that ends with one
+_SLIGHT, _TINY = 1e-9, 1e-12
 
 
-def bound(problem: Problem, term: Term, upper: bool) -> Bound:
-    facts, linear_part, best = stated(problem.context.premises), LinearPart(problem), Bound(term, upper)
-    statements = _statements(problem, [each for each in facts if isinstance(each, Independence)])
-    worlds = count_assignments(variables_of(term, *facts))
-    if not statements or worlds > MAX_CELLS or not all(map(linear.is_linear, facts)) or not find_spec("highspy"):
-        return best
-    bounds = [each for each in facts if isinstance(each, Comparison) and each.relation != "!="]
-    summits = _Summits(term, best.sign, bounds, statements, problem.deadline.share(0.6))
-    _, shares = max(map(summits.climb, range(_STARTS)), key=itemgetter(0))
-    for tolerance in _TOLERANCES:
-        pins = [
-            Comparison(likelihood(x, (*z, *y)), "=", number(near(shares[likelihood(x, z)], tolerance)))
-            for x, y, z in _atoms(statements)
-        ]
-        end = linear_part.bound(term, upper, None, *pins)
-        if isinstance(end, Bound) and isinstance(end.model, Measure) and linear_part.is_model(end.model):
-            best = best.with_model(end.model)
+class _Point(NamedTuple):
+    height: float  # less the price of what is broken
+    shares: Floats  # the conditionals
+    masses: Floats
+    price: float
+
+
+def improved(best: Bound, problem: Problem, rows: Rows, starts: Sequence[Floats] = ()) -> Bound:
+    """With a better model, if one is reached from these masses, or else from random ones."""
+    triples = [Triple.of(each) for each in stated(problem.context.premises) if isinstance(each, Independence)]
+    ways = [(each.formula, each.swapped.formula) for each in triples if not each.is_trivial]
+    given = tuple(min(pair, key=lambda way: count_assignments(way.left)) for pair in ways)
+    # A model in which intersection fails is found only from a start near it.
+    for statements in dict.fromkeys([_shortened(problem, given), *([given] if starts else [])]):
+        summits = _Summits(rows, statements, problem.deadline.share(0.6))
+        summit = summits.highest(starts)
+        if summit and (best.reach is None or summit.height > best.sign * best.reach + _SLIGHT):
+            pinned = (_pinned_model(problem, rows, pins) for pins in summits.pins(summit))
+            if model := next(filter(None, pinned), None):
+                best = best.with_model(model)
     return best
 
 
-def _statements(problem: Problem, facts: list[Independence]) -> list[Independence]:
-    """Each with its smaller side first, and with the shorter condition that intersection would give it.
+def _recognised(share: float) -> Fraction:
+    return simple if (simple := near(share, 10 * _SLIGHT)).denominator <= _SIMPLE else near(share, 10 * _TINY)
+
+
+def _pinned_model(problem: Problem, rows: Rows, pins: list[Comparison]) -> Measure | None:
+    linear_part = LinearPart(problem)
+    end = linear_part.bound(rows.term, rows.upper, None, *pins)
+    model = end.model if isinstance(end, Bound) else None
+    return model if isinstance(model, Measure) and linear_part.is_model(model) else None
+
+
+def _shortened(problem: Problem, facts: Sequence[Independence]) -> tuple[Independence, ...]:
+    """Each with the shorter condition that intersection would give it.
 
     Without that, two statements would share their conditionals, and these could not be rounded apart.
     """
-    triples = [triple for triple in map(Triple.of, facts) if not triple.is_trivial]
-    found = [min(each.formula, each.swapped.formula, key=lambda way: count_assignments(way.left)) for each in triples]
+    found = list(facts)
     for place, fact in enumerate(found):
         others = stated_facts(found[:place] + found[place + 1 :])
         reasoner = Reasoner(others, problem.context.system, tuple(found), problem.deadline)
@@ -78,104 +93,100 @@ def _statements(problem: Problem, facts: list[Independence]) -> list[Independenc
             rest = fact.given - set_of([variable])
             if reasoner.derivation(Independence(set_of([variable]), right, rest | left)):
                 found[place] = Independence(left, right, rest)
-    return found
+    return tuple(found)
 
 
-def _atoms(statements: Sequence[Independence]) -> Iterator[tuple[tuple[Formula, ...], ...]]:
+def _atoms(statements: Sequence[Independence]) -> Iterator[tuple[Atom, Atom, Atom]]:
     """The x, y and z of each equation. The last x follows from the others."""
     for each in statements:
         yield from product(atoms(each.left)[:-1], atoms(each.right), atoms(each.given))
 
 
 class _Summits:
-    """The masses are scaled so that the term's condition has mass 1, which makes the term linear in them."""
+    def __init__(self, rows: Rows, statements: Sequence[Independence], deadline: Deadline) -> None:
+        self._rows, self._deadline, self._atoms = rows, deadline, list(_atoms(statements))
+        places: dict[tuple[Atom, Atom], int] = {}
+        self._places = np.array([places.setdefault((x, z), len(places)) for x, _, z in self._atoms])
+        self._joint = np.array([rows.cells(*x, *y, *z) for x, y, z in self._atoms])
+        self._given = np.array([rows.cells(*y, *z) for _, y, z in self._atoms])
 
-    def __init__(
-        self,
-        term: Term,
-        sign: int,
-        bounds: Sequence[Comparison],
-        statements: Sequence[Independence],
-        deadline: Deadline,
-    ) -> None:
-        self._deadline, ratio = deadline, algebra.ratio(term)
-        self.conditionals: dict[Likelihood, int] = {}
-        equations: list[tuple[int, Formula, Formula]] = []
-        for x, y, z in _atoms(statements):
-            place = self.conditionals.setdefault(likelihood(x, z), len(self.conditionals))
-            equations.append((place, conjunction((*x, *y, *z)), conjunction((*y, *z))))
-        readings = [reading(each) for each in bounds]
-        named = [
-            symbol
-            for part in (ratio.numerator, *[part for part, _ in readings])
-            for monomial in part
-            for symbol, _ in monomial
-        ]
-        events = [Likelihood(event) for _, *pair in equations for event in pair]
-        self._space = CellSpace(list(dict.fromkeys([*named, *ratio.conditions, *events])), deadline)
-        self._places = np.array([place for place, _, _ in equations])
-        self._joint = np.array([self._cells(joint) for _, joint, _ in equations])
-        self._given = np.array([self._cells(given) for _, _, given in equations])
-        self._gain = sign * self._row(ratio.numerator)
-        self._unit = self._cells(ratio.conditions[0].event if ratio.conditions else TRUE)
-        sides = [
-            side * self._row(part) for part, relation in readings for side in ((1, -1) if relation == "=" else (1,))
-        ]
-        self._bounds = np.array(sides).reshape(len(sides), self._space.size)
+    def highest(self, starts: Sequence[Floats]) -> _Point | None:
+        """The best local maximum that breaks nothing."""
+        found = []
+        for start in starts or np.random.default_rng(0).dirichlet([0.3] * self._rows.size, _STARTS):
+            joint, given = (np.bincount(self._places, each @ start) for each in (self._joint, self._given))
+            shares, masses = joint / np.maximum(given, _TINY), start / max(self._rows.unit @ start, _TINY)
+            for price in _PRICES:
+                _, shares, masses, _ = point = self._climb(self._point(shares, masses, price), np.ones(len(shares)))
+                if self._broken(shares, masses) < 100 * _SLIGHT:
+                    found.append(point)
+                    break
+        return max(found, key=attrgetter("height"), default=None)
 
-    def climb(self, seed: int) -> tuple[float, dict[Likelihood, float]]:
-        """A local maximum, and each conditional there."""
-        random = np.random.default_rng(seed)
-        shares, masses = random.random(len(self.conditionals)), random.dirichlet([1] * self._space.size)
-        reach, height = 0.5, -np.inf
+    def pins(self, summit: _Point) -> Iterator[list[Comparison]]:
+        """Linear equations that imply the independences. Later ones lose more height, and have simpler numbers.
+
+        A share that the others determine must be recognised exactly, which takes small denominators.
+        """
+        point, tried = summit, set()
+        free = np.array([near(share, _SLIGHT).denominator > _SIMPLE for share in point.shares])
+        for loss, roundings in _ROUNDINGS:
+            for rounding, place in product(roundings, np.flatnonzero(free)):
+                if free[place]:
+                    shares, free[place] = point.shares.copy(), False
+                    shares[place] = near(shares[place], rounding)
+                    moved = self._climb(self._point(shares, point.masses, point.price), free, summit.height - loss)
+                    point, free[place] = (moved, False) if moved.height >= summit.height - loss else (point, True)
+            values = tuple(map(_recognised, point.shares))
+            if values not in tried:
+                tried.add(values)
+                yield [
+                    Comparison(mass(x, y, z), "=", scaled(values[place], mass(y, z)))
+                    for place, (x, y, z) in zip(self._places, self._atoms, strict=True)
+                ]
+
+    def _climb(self, point: _Point, free: Floats, least: float = -np.inf) -> _Point:
+        """Only the free shares move. It ends early if the least height that is of use is out of sight."""
+        reach = 0.5
         for _ in range(_STEPS):
-            if reach < 1e-9 or not (step := self._step(shares, masses, reach)):
+            if reach < _SLIGHT or not self._deadline.remaining or not (step := self._step(point, reach * free)):
                 break
-            promised, new_shares, new_masses = step
-            if promised < height + 1e-12:
+            promised, shares, masses = step
+            if promised < max(point.height + _TINY, least):
                 break
-            if (reached := self._height(new_shares, new_masses)) > height:
-                is_poor = reached - height < 0.25 * (promised - height)
-                shares, masses, height, reach = new_shares, new_masses, reached, reach / 2 if is_poor else reach
+            reached = self._point(shares, masses, point.price)
+            if (gain := reached.height - point.height) > 0:
+                point, reach = reached, reach / 2 if gain < 0.25 * (promised - point.height) else reach
             else:
                 reach /= 3
-        return height, dict(zip(self.conditionals, shares.tolist(), strict=True))
+        return point
 
-    def _height(self, shares: Floats, masses: Floats) -> float:
-        broken = np.abs(self._equations(shares) @ masses).sum() + np.maximum(-self._bounds @ masses, 0).sum()
-        return float(self._gain @ masses - _PRICE * broken)
+    def _point(self, shares: Floats, masses: Floats, price: float) -> _Point:
+        return _Point(float(self._rows.gain @ masses - price * self._broken(shares, masses)), shares, masses, price)
+
+    def _broken(self, shares: Floats, masses: Floats) -> float:
+        return float(np.abs(self._equations(shares) @ masses).sum() + np.maximum(-self._rows.bounds @ masses, 0).sum())
 
     def _equations(self, shares: Floats) -> Floats:
         return np.asarray(self._joint - shares[self._places, None] * self._given)
 
-    def _step(self, shares: Floats, masses: Floats, reach: float) -> tuple[float, Floats, Floats] | None:
+    def _step(self, point: _Point, reach: Floats) -> tuple[float, Floats, Floats] | None:
         """The unknowns are the masses, how far each share is above its least value, and the breaches."""
-        from cilogic.solvers.lp.highs import FloatProgram
-
+        _, shares, masses, price = point
         low, high = np.maximum(shares - reach, 0), np.minimum(shares + reach, 1)
-        count, bounds, size = len(self._places), len(self._bounds), self._space.size
+        count, bounds, size = len(self._places), len(self._rows.bounds), self._rows.size
         slopes = np.eye(len(shares))[self._places] * (self._given @ masses)[:, None]
         rows: list[tuple[Sense, float]] = [("=", each) for each in slopes @ (low - shares)]
         rows += [(">=", 0)] * bounds
         rows += [("=", 1), *[("<=", each) for each in high - low]]
         matrix = np.zeros((len(rows), size + len(shares)))
-        matrix[: count + bounds + 1, :size] = np.vstack([self._equations(shares), self._bounds, self._unit])
+        matrix[: count + bounds + 1, :size] = np.vstack([self._equations(shares), self._rows.bounds, self._rows.unit])
         matrix[:count, size:], matrix[-len(shares) :, size:] = -slopes, np.eye(len(shares))
         columns = [{row: entry for row, entry in enumerate(column) if entry} for column in matrix.T.tolist()]
         breaches = [{row: 1.0} for row in range(count + bounds)] + [{row: -1.0} for row in range(count)]
         program = FloatProgram(rows, is_growing=True)
-        program.add_columns([*-self._gain, *[0] * len(shares), *[_PRICE] * len(breaches)], columns + breaches)
+        program.add_columns([*-self._rows.gain, *[0] * len(shares), *[price] * len(breaches)], columns + breaches)
         if not program.optimize(self._deadline):
             return None
         found = program.solution()
         return -found.value, low + found.primal[size : size + len(shares)], np.array(found.primal[:size])
-
-    def _cells(self, event: Formula) -> Floats:
-        return np.asarray(self._space.cells_in(event), dtype=float)
-
-    def _row(self, polynomial: algebra.Polynomial) -> Floats:
-        row = np.zeros(self._space.size)
-        for monomial, coefficient in polynomial.items():
-            event = next((each.event for each, _ in monomial if isinstance(each, Likelihood)), TRUE)
-            row += approximate(rational(coefficient)) * self._cells(event)
-        return row

@@ -10,55 +10,97 @@ pair are joined by changing one letter at a time, and no such change moves P(r).
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
 from functools import partial
-from itertools import combinations, product
+from importlib.util import find_spec
+from itertools import combinations, islice, permutations, product
 
 from cilogic.elaborate.premises import Facts, Justification, stated_facts
 from cilogic.elaborate.tactics import Tactics
 from cilogic.errors import LimitError
 from cilogic.kernel import Proof
+from cilogic.logic import algebra
+from cilogic.logic.assignments import count_assignments
 from cilogic.logic.formulas import (
+    ONE,
     WEAK,
     ZERO,
-    And,
     Comparison,
     Formula,
     Implies,
     Independence,
     Likelihood,
+    Number,
     Or,
-    Product,
     Term,
     conjunction,
     independence,
     literal,
+    negation,
 )
 from cilogic.logic.readings import conditional, values_of
 from cilogic.logic.traversal import variables_of
 from cilogic.logic.variables import Variable, members, set_of
+from cilogic.provers import linear, models
 from cilogic.provers.bound import Bound
 from cilogic.provers.independence import rules
 from cilogic.provers.independence.lemmas import atoms
 from cilogic.provers.independence.reasoner import Reasoner
 from cilogic.provers.polynomial import deciding
+from cilogic.provers.polynomial.cases import MAX_CELLS
+from cilogic.provers.polynomial.products import (
+    Atom,
+    Factoring,
+    Tie,
+    by_definition,
+    equation,
+    factorings,
+    free_atoms,
+    mass,
+    never,
+    subsets,
+)
 from cilogic.provers.problem import NOT_MINE, Answer, GaveUp, Problem
+from cilogic.solvers.boolean import polarities
 
-Atom = tuple[Formula, ...]  # its literals
+_MAX_FACTORINGS = 1000
 
 
 def decide(problem: Problem, goal: Formula) -> Answer:
-    lemmas = _Supports(problem).lemmas()
+    """Each bound on a likelihood in the goal is tried by itself, and is a lemma if it is proved."""
+    supports = _Supports(problem)
+    lemmas = dict(supports.lemmas())
+    for term, upper, wanted in _bounds_in(goal):
+        end = supports.split(term, upper, wanted)
+        if end.model and not models.holds(model := models.covering(end.model, goal), goal):
+            return model
+        if end.proof and end.proof.goal == goal:
+            return end.proof
+        if end.proof:
+            lemmas[end.proof.goal] = partial(Tactics.include, proof=end.proof)
     return rules.decide(problem, goal, lemmas) if lemmas else NOT_MINE
 
 
 def bound(problem: Problem, term: Term, upper: bool) -> Bound | Proof | GaveUp:
-    """A good model comes first, since the search for a proof can stop once it has reached that."""
-    from cilogic.provers.polynomial import summits
+    supports = _Supports(problem)
+    known = supports.split(term, upper)
+    if known.tight or known.final or not (lemmas := supports.lemmas()):
+        return known
+    return rules.bound(problem, term, upper, lemmas, known)
 
-    known = summits.bound(problem, term, upper)
-    lemmas = _Supports(problem).lemmas()
-    return rules.bound(problem, term, upper, lemmas, known) if lemmas else known
+
+def _bounds_in(goal: Formula) -> Iterator[tuple[Term, bool, Fraction | None]]:
+    """A term, an end, and the bound that would make a part of the goal true. A strict one needs the best there is."""
+    for part, truth in polarities([goal]):
+        if not isinstance(part, Comparison):
+            continue
+        part = part if truth else negation(part)
+        term, relation, value = algebra.term_of(algebra.difference(part).numerator), part.relation, Fraction(0)
+        if (claim := conditional(part)) and isinstance(claim.bound, Number):
+            term, relation, value = claim.likelihood, claim.relation, claim.bound.value
+        for upper in (False, True) if relation in ("=", "!=") else (relation in ("<", "<="),):
+            yield term, upper, value if relation in WEAK else None
 
 
 class _Supports:
@@ -66,6 +108,19 @@ class _Supports:
         self._problem, self._facts = problem, stated_facts(problem.context.premises)
         self._variables = variables_of(*self._facts)
         self._reasoner = Reasoner(self._facts, problem.context.system, tuple(self._facts), problem.deadline)
+
+    def split(self, term: Term, upper: bool, wanted: Fraction | None = None) -> Bound:
+        """What cases on the conditionals give. It is empty for a question that does not suit them."""
+        worlds = count_assignments(variables_of(term, *self._facts))
+        is_linear = all(map(linear.is_linear, [Comparison(term, ">=", ONE), *self._facts]))
+        if worlds > MAX_CELLS or not is_linear or not find_spec("highspy"):
+            return Bound(term, upper)
+        if not (found := list(islice(self._factorings(), _MAX_FACTORINGS))):
+            return Bound(term, upper)
+        from cilogic.provers.polynomial.splitting import Splitting
+
+        (search := Splitting(self._problem, term, upper, found, wanted)).run()
+        return search.best
 
     def lemmas(self) -> Facts:
         """There are none unless intersection carries some stated bound to a longer condition."""
@@ -76,48 +131,53 @@ class _Supports:
                 continue
             event, given = claim.likelihood.event, dict(values)
             z = tuple(literal(*pair) for pair in given.items())
-            for pair, other, both in self._intersections(set(variables_of(event)), list(given)):
+            for pair, other in self._intersections(list(given)):
+                named, ties = set_of(variables_of(event)), _ties(pair, z)
+                if not named <= set_of(pair) or self._is_plain(named, other, given):
+                    continue
                 for r in atoms(set_of([other])):
                     carried = Comparison(Likelihood(event, conjunction((*z, *r))), claim.relation, claim.bound)
-                    ties = _ties(pair, z)
-                    found[Or(carried, *ties)] = partial(self._carry, fact, event, carried, ties, both, r, z)
+                    factoring = Factoring((event,), r, z, ties, partial(self._unless_tied, (event,), r, z, pair, other))
+                    found[Or(carried, *map(conjunction, ties))] = partial(self._carry, fact, carried, factoring)
                     found |= self._zeros(pair, z)
         return found
 
-    def _intersections(
-        self, named: set[Variable], given: list[Variable]
-    ) -> Iterator[tuple[list[Variable], Variable, list[Independence]]]:
-        """Two letters that include the named ones, a variable R, and the two independences."""
+    def _factorings(self) -> Iterator[Factoring]:
+        """Those that the semigraphoid rules give, and then those that need intersection."""
+        yield from factorings(self._reasoner)
+        for given in subsets(set_of(self._variables)):
+            for pair, other in self._intersections(members(given)):
+                sides = [side for side in subsets(set_of(pair)) if not self._is_plain(side, other, given)]
+                xs = [x for side in sides for x in free_atoms(side)]
+                for x, r, z in product(xs, free_atoms(set_of([other])), atoms(given)):
+                    yield Factoring(x, r, z, _ties(pair, z), partial(self._unless_tied, x, r, z, pair, other))
+
+    def _intersections(self, given: Sequence[Variable]) -> Iterator[tuple[list[Variable], Variable]]:
+        """The letters X and Y, and the variable R."""
         free = [each for each in self._variables if each not in given]
         letters = [each for each in free if len(each.values) == 2]
         for (x, y), other in product(combinations(letters, 2), free):
-            if named and named <= {x, y} and other not in (x, y):
+            if other not in (x, y):
                 both = [independence([x], [other], [y, *given]), independence([y], [other], [x, *given])]
-                is_plain = partial(self._reasoner.derivation, independence(named, [other], given))
-                if all(map(self._reasoner.derivation, both)) and not is_plain():
-                    yield [x, y], other, both
+                if all(map(self._reasoner.derivation, both)):
+                    yield [x, y], other
 
-    def _carry(
-        self,
-        fact: Formula,
-        event: Formula,
-        carried: Comparison,
-        ties: list[Formula],
-        both: list[Independence],
-        r: Atom,
-        z: Atom,
-        tactics: Tactics,
-    ) -> int:
+    def _is_plain(self, side: Iterable[Variable], other: Variable, given: Iterable[Variable]) -> bool:
+        return not side or self._reasoner.derivation(independence(side, [other], given)) is not None
+
+    def _unless_tied(self, x: Atom, r: Atom, z: Atom, pair: list[Variable], other: Variable, tactics: Tactics) -> int:
+        """The line which says that x, an event of the pair, is independent of r within z, or the pair is tied."""
         cited = []
-        for each in both:
-            line, (one,) = self._reasoner.derive(tactics, each), members(each.left)
-            (another,) = [variable for variable in members(each.given) if variable not in variables_of(*z)]
+        for one, another in permutations(pair):
+            fact = independence([one], [other], [another, *variables_of(*z)])
             for y in atoms(set_of([another])):
-                cited.append(tactics.once(_factored((literal(one, 0),), r, (*y, *z)), "CIdef", line))
-        equation = _factored((event,), r, z)
-        either = self._by_polynomials(tactics, Or(equation, *ties), cited)
-        step = self._by_polynomials(tactics, Implies(equation, carried), [self._facts[fact](tactics)])
-        return tactics.add(Or(carried, *ties), "Prop", either, step)
+                cited.append(by_definition(self._reasoner, fact, (literal(one, 0),), r, (*y, *z), tactics))
+        return self._by_polynomials(tactics, Or(equation(x, r, z), *map(conjunction, _ties(pair, z))), cited)
+
+    def _carry(self, fact: Formula, carried: Comparison, factoring: Factoring, tactics: Tactics) -> int:
+        x, r, z, ties, justify = factoring
+        step = self._by_polynomials(tactics, Implies(equation(x, r, z), carried), [self._facts[fact](tactics)])
+        return tactics.add(Or(carried, *map(conjunction, ties)), "Prop", justify(tactics), step)
 
     def _zeros(self, pair: list[Variable], z: Atom) -> dict[Formula, Justification]:
         """For each way in which the atoms of the pair within z are made of two independent parts."""
@@ -134,13 +194,12 @@ class _Supports:
                     for part in (fact.left, fact.right, fact.given)
                 )
                 x, y = sorted([x, y], key=repr)
-                lemma = Or(Comparison(_mass(x, y, given), ">", ZERO), _never(x, given), _never(y, given))
+                lemma = Or(Comparison(mass(x, y, given), ">", ZERO), never(x, given), never(y, given))
                 found[lemma] = partial(self._zero, lemma, fact, x, y, given)
         return found
 
     def _zero(self, lemma: Formula, fact: Independence, x: Atom, y: Atom, z: Atom, tactics: Tactics) -> int:
-        equation = tactics.once(_factored(x, y, z), "CIdef", self._reasoner.derive(tactics, fact))
-        return self._by_polynomials(tactics, lemma, [equation])
+        return self._by_polynomials(tactics, lemma, [by_definition(self._reasoner, fact, x, y, z, tactics)])
 
     def _by_polynomials(self, tactics: Tactics, goal: Formula, cited: list[int]) -> int:
         """On these few lines alone, the polynomial prover is quick."""
@@ -151,20 +210,7 @@ class _Supports:
         return tactics.include(proof, lines)
 
 
-def _mass(*parts: Atom) -> Likelihood:
-    return Likelihood(conjunction(each for part in parts for each in part))
-
-
-def _never(*parts: Atom) -> Comparison:
-    return Comparison(_mass(*parts), "<=", ZERO)
-
-
-def _factored(x: Atom, y: Atom, z: Atom) -> Comparison:
-    joint = Product((_mass(x, y, z), _mass(z))) if z else _mass(x, y)
-    return Comparison(joint, "=", Product((_mass(x, z), _mass(y, z))))
-
-
-def _ties(pair: list[Variable], z: Atom) -> list[Formula]:
+def _ties(pair: list[Variable], z: Atom) -> tuple[Tie, Tie]:
     """That the two letters never agree within z, and that they never differ."""
-    both, first, second, neither = (_never(each, z) for each in atoms(set_of(pair)))
-    return [And(both, neither), And(first, second)]
+    both, first, second, neither = (never(each, z) for each in atoms(set_of(pair)))
+    return (both, neither), (first, second)

@@ -44,6 +44,11 @@ class FloatProgram:
         rows, values = list(chain(*columns)), [value for column in columns for value in column.values()]
         self._solver.addCols(count, costs, [0.0] * count, [inf] * count, len(rows), starts[:-1], rows, values)
 
+    def retire_columns(self, count: int) -> None:
+        """Hold the latest unknowns at 0."""
+        end = self._solver.getNumCol()
+        self._solver.changeColsBounds(count, range(end - count, end), [0.0] * count, [0.0] * count)
+
     def set_costs(self, costs: Sequence[float]) -> None:
         self._solver.changeColsCost(len(costs), range(len(costs)), costs)
 
