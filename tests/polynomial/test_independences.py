@@ -6,6 +6,7 @@ import pytest
 
 from cilogic.api.question import read_question
 from cilogic.kernel import Proof
+from cilogic.logic.formulas import FALSE
 from cilogic.provers import linear, models
 from cilogic.provers.polynomial import boxes, supports
 from cilogic.syntax.parser import parse_formula, parse_term
@@ -102,6 +103,12 @@ def test_what_goes_past_the_end_is_refuted(goal):
     model, question = decide(goal.format(term), premises)
     assert models.satisfies(model, question.problem(60).context.premises)
     assert not models.holds(model, question.subject)
+
+
+@pytest.mark.parametrize("term", ["P(A)", "P(A | B)"])
+def test_premises_that_only_their_independence_contradicts(term):
+    premises = ["I(A, B)", "P(A) + 2*P(B) <= 1", "P(A & B) >= 0.13"]
+    assert bound(term, premises).goal == decide("false", premises)[0].goal == FALSE
 
 
 def test_floats_that_close_every_box_prove_nothing(monkeypatch):

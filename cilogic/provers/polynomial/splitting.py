@@ -31,6 +31,7 @@ from cilogic.solvers.rationals import approximate, near, simplest
 
 _BOXES = (24, 72, 216, 648, 1944)  # in one round after another
 _PRECISION = 1e-6  # to which an end is enclosed if it is not found exactly
+_BELOW = 0.01  # the least conceivable height. With no model that is the aim, since there may be none
 _MAX_GUESSED_DENOMINATOR = 5000
 _FEW_WORLDS = 16  # on which Z3 may find an irrational model, or see that an end is approached
 
@@ -56,7 +57,7 @@ class Splitting(Narrowing):
             if self._wanted is not None and reached is not None and sign * reached > sign * self._wanted:
                 return
             aim = reached if self._wanted is None else self._wanted
-            target = self._rows.gain.min() if aim is None else approximate(sign * aim)
+            target = self._rows.gain.min() - _BELOW if aim is None else approximate(sign * aim)
             summit = [models.value(model, term) if model else None for term in self._boxes.terms]
             leaves = self._boxes.leaves(target, summit, sizes[0], self._problem.deadline.share(0.2))
             excess = leaves[-1].excess

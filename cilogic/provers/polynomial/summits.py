@@ -115,7 +115,7 @@ class _Summits:
         found = []
         for start in starts or np.random.default_rng(0).dirichlet([0.3] * self._rows.size, _STARTS):
             joint, given = (np.bincount(self._places, each @ start) for each in (self._joint, self._given))
-            shares, masses = joint / np.maximum(given, _TINY), start / max(self._rows.unit @ start, _TINY)
+            shares, masses = joint / np.maximum(given, _TINY), start / max(float(self._rows.unit @ start), _TINY)
             for price in _PRICES:
                 _, shares, masses, _ = point = self._climb(self._point(shares, masses, price), np.ones(len(shares)))
                 if self._broken(shares, masses) < 100 * _SLIGHT:

@@ -1,4 +1,7 @@
-"""Linear lemmas that independence gives once it is known which atoms are possible. The linear prover picks the cases.
+"""Linear premises beside independences that form no network.
+
+`splitting` is tried first. It takes from here the equations that intersection gives. For what it leaves open or is
+unfit for, these lemmas hold once it is known which atoms are possible, and the linear prover picks the cases.
 
     zeros:          I(X, Y | Z)   gives   P(x & y & z) > 0,  or  P(x & z) = 0,  or  P(y & z) = 0
     intersection:   I(X, R | Y, Z) and I(Y, R | X, Z)   give   I({X, Y}, R)  within an atom z,  unless X and Y are tied
@@ -23,7 +26,9 @@ from cilogic.kernel import Proof
 from cilogic.logic import algebra
 from cilogic.logic.assignments import count_assignments
 from cilogic.logic.formulas import (
+    FALSE,
     ONE,
+    TRUE,
     WEAK,
     ZERO,
     Comparison,
@@ -63,35 +68,45 @@ from cilogic.provers.polynomial.products import (
 )
 from cilogic.provers.problem import NOT_MINE, Answer, GaveUp, Problem
 from cilogic.solvers.boolean import polarities
+from cilogic.solvers.deadline import Deadline
 
 _MAX_FACTORINGS = 1000
 
 
 def decide(problem: Problem, goal: Formula) -> Answer:
-    """Each bound on a likelihood in the goal is tried by itself, and is a lemma if it is proved."""
-    supports = _Supports(problem)
-    lemmas = dict(supports.lemmas())
+    """Each comparison in the goal is tried by itself, and is a lemma if it is proved."""
+    supports, proved = _Supports(problem), dict[Formula, Justification]()
     for term, upper, wanted in _bounds_in(goal):
-        end = supports.split(term, upper, wanted)
+        end = supports.split(term, upper, problem.deadline.share(0.8), wanted)
         if end.model and not models.holds(model := models.covering(end.model, goal), goal):
             return model
         if end.proof and end.proof.goal == goal:
             return end.proof
-        if end.proof:
-            lemmas[end.proof.goal] = partial(Tactics.include, proof=end.proof)
+        proved |= _lemma(end)
+        if end.proof and isinstance(answer := rules.decide(problem, goal, proved), Proof):
+            return answer
+    lemmas = {**proved, **supports.lemmas()}
     return rules.decide(problem, goal, lemmas) if lemmas else NOT_MINE
 
 
 def bound(problem: Problem, term: Term, upper: bool) -> Bound | Proof | GaveUp:
     supports = _Supports(problem)
-    known = supports.split(term, upper)
-    if known.tight or known.final or not (lemmas := supports.lemmas()):
+    known = supports.split(term, upper, problem.deadline)
+    if known.tight or known.final:
         return known
-    return rules.bound(problem, term, upper, lemmas, known)
+    # Where there is no model, the bound may be absurd, and the linear prover will say so.
+    lemmas = {**supports.lemmas(), **({} if known.model else _lemma(known))}
+    return rules.bound(problem, term, upper, lemmas, known) if lemmas else known
+
+
+def _lemma(end: Bound) -> Facts:
+    return {end.proof.goal: partial(Tactics.include, proof=end.proof)} if end.proof else {}
 
 
 def _bounds_in(goal: Formula) -> Iterator[tuple[Term, bool, Fraction | None]]:
     """A term, an end, and the bound that would make a part of the goal true. A strict one needs the best there is."""
+    if goal == FALSE:
+        yield Likelihood(TRUE), True, Fraction(0)
     for part, truth in polarities([goal]):
         if not isinstance(part, Comparison):
             continue
@@ -107,9 +122,9 @@ class _Supports:
     def __init__(self, problem: Problem) -> None:
         self._problem, self._facts = problem, stated_facts(problem.context.premises)
         self._variables = variables_of(*self._facts)
-        self._reasoner = Reasoner(self._facts, problem.context.system, tuple(self._facts), problem.deadline)
+        self._reasoner = Reasoner.of(problem)
 
-    def split(self, term: Term, upper: bool, wanted: Fraction | None = None) -> Bound:
+    def split(self, term: Term, upper: bool, deadline: Deadline, wanted: Fraction | None = None) -> Bound:
         """What cases on the conditionals give. It is empty for a question that does not suit them."""
         worlds = count_assignments(variables_of(term, *self._facts))
         is_linear = all(map(linear.is_linear, [Comparison(term, ">=", ONE), *self._facts]))
@@ -119,7 +134,7 @@ class _Supports:
             return Bound(term, upper)
         from cilogic.provers.polynomial.splitting import Splitting
 
-        (search := Splitting(self._problem, term, upper, found, wanted)).run()
+        (search := Splitting(Problem(self._problem.context, deadline), term, upper, found, wanted)).run()
         return search.best
 
     def lemmas(self) -> Facts:

@@ -26,7 +26,7 @@ class Method(Enum):
     CREDAL = auto()
     CREDAL_FIRST_TURN = auto()
     MIXTURES = auto()  # an interval network in which some rows are mixtures, with parameters as weights
-    SUPPORTS = auto()  # intersection, by cases on which atoms are possible, and extreme models
+    SUPPORTS = auto()  # cases on the independences' conditionals and on which atoms are possible, and extreme models
     POLYNOMIAL = auto()
     ANNOUNCEMENTS = auto()
     MODAL = auto()
@@ -199,7 +199,8 @@ PLAIN_TURNS = (
     Turn(Method.INDEPENDENCE_RULES, "graphoid", 0.05, _uses_independence),
     Turn(Method.INFORMATION, "information", 0.5, _asks_independence),
     Turn(Method.CREDAL, "credal", 0.5, _mixes_independence),
-    Turn(Method.SUPPORTS, "poly", 0.5, lambda shape: _mixes_independence(shape) and shape.variables <= _MANY),
+    Turn(Method.SUPPORTS, "poly", 0.5, lambda shape: _mixes_independence(shape) and shape.variables <= _FEW),
+    Turn(Method.SUPPORTS, "poly", 0.8, lambda shape: _mixes_independence(shape) and shape.variables <= _MANY),
     Turn(Method.INDEPENDENCE_WITNESSES, "meas", 0.1, _uses_independence),
     Turn(Method.PINNING, "meas", 0.1, lambda shape: _mixes_independence(shape) and shape.variables > _FEW),
     Turn(Method.POLYNOMIAL, "poly", 0.7, lambda shape: shape.independence or not shape.linear),
