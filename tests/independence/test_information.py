@@ -187,3 +187,9 @@ def test_positive_beside_other_conjuncts_names_no_values():
     assert result.verdict == "refuted" and len({row["world"]["Z"] for row in result.model}) == 3
     assert cilogic.show(result.goal).startswith(known)
     assert prove("I(Y, X)", "positive(X) & I(X, Y) & P(Y) > 0", any_domain=True).domains == "declared"
+
+
+def test_premises_far_from_the_goal_do_not_hide_an_identity():
+    far = [f"I(E{number}, A | {{B, E{number + 1}}})" for number in range(15)]
+    result = cilogic.prove("I(A, B | D)", [*far, "I(A, B | C)", "I(A, C | D)", "I(A, D | B)"], any_domain=True)
+    assert result.verdict == "proved" and "INFO" in result.proof.rules_used

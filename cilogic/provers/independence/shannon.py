@@ -26,6 +26,7 @@ from cilogic.solvers.deadline import Deadline
 from cilogic.solvers.graphs import bits, linked
 
 MAX_VARIABLES = 10  # of which those that always stand together count as one
+_FEW_VARIABLES = 7  # tried, of more than that. The linear program is then quick, and costs other searches little
 
 
 class Identity(NamedTuple):
@@ -48,8 +49,9 @@ def find_identity(premises: Sequence[Independence], goal: Independence, deadline
     """None if Shannon's inequalities do not give the goal, or if there are too many variables to try."""
     triples, target = {each: Triple.of(each) for each in premises}, Triple.of(goal)
     triples = _relevant(triples, target)
-    blocks = _blocks([target, *triples.values()])
-    if len(blocks) > MAX_VARIABLES:
+    if len(_blocks([target, *triples.values()])) > MAX_VARIABLES:
+        triples = _nearest(triples, target)
+    if len(blocks := _blocks([target, *triples.values()])) > MAX_VARIABLES:
         return None
     # Every term on the right is implied, so one that fails in a simple model of the premises needs no column.
     copies = [each for each in _unions(blocks) if not any(triple.fails_for_copies(each) for triple in triples.values())]
@@ -83,6 +85,17 @@ def _relevant(triples: dict[Independence, Triple], target: Triple) -> dict[Indep
     indices = {fact: set(bits(triple.variables)) for fact, triple in triples.items()}
     reached = linked(bits(target.variables), indices.values())
     return {fact: triple for fact, triple in triples.items() if indices[fact] <= reached and not triple.is_trivial}
+
+
+def _nearest(triples: dict[Independence, Triple], target: Triple) -> dict[Independence, Triple]:
+    """The premises within a few variables of the goal's. Those that bring the fewest new ones come in first."""
+    covered = target.variables
+    masks = [triple.variables for triple in triples.values()]
+    while wider := [mask | covered for mask in masks if mask & covered and mask & ~covered]:
+        if (least := min(wider, key=int.bit_count)).bit_count() > _FEW_VARIABLES:
+            break
+        covered = least
+    return {fact: triple for fact, triple in triples.items() if triple.variables | covered == covered}
 
 
 def _blocks(triples: Sequence[Triple]) -> list[int]:
