@@ -101,6 +101,11 @@ def test_reading_bounds(case):
     run("round", case)
 
 
+def test_a_prover_may_ask_for_wider_bounds():
+    rounded_table = after(steps_of("P(A) by round")).table(0)
+    assert rounded_table.bounds({A: 0}, 2)[0] < rounded_table.bounds({A: 0})[0] < Fraction(1, 3)
+
+
 def test_doubles_are_never_taken_for_exact_numbers():
     assert code_of(after(steps_of("P(A) by round")).table(0).entry, {A: 0}) == "table-rounded"
     context = replace(CONTEXT, network=cilogic.check(text=SYMBOLIC).scripts[0].network)

@@ -10,10 +10,11 @@ import pytest
 from flint import fmpq
 
 import cilogic
+from cilogic.errors import InputError, Place
 from cilogic.kernel import Context, Derivation, Step, check
 from cilogic.kernel.tables.exact import Exact
 from cilogic.logic.formulas import Parameter
-from cilogic.logic.network import Network, node_from_fractions
+from cilogic.logic.network import Network, Node, node_from_fractions
 from cilogic.logic.scopes import Scope, scope_of
 from cilogic.logic.variables import Variable
 from cilogic.syntax.script import parse_statement
@@ -210,6 +211,7 @@ def test_tables_with_parameters():
         ("divide-symbolic", "P(B | A) by divide 2 0"),
     ]:
         assert code_of(after, steps_of(start + text), context) == code
+    assert [after(FIRST[:1], each).table(0)._numbers.is_whole for each in (CONTEXT, context)] == [True, False]
     with pytest.raises(ValueError, match="in their order"):
         Network(network.nodes.values(), [Parameter("y"), Parameter("x")])
 
@@ -254,3 +256,45 @@ def test_a_quotient_of_exact_numbers(top, bottom, expected):
     found = top.over(bottom)
     assert [str(NETWORK.term(entry, found.scale).value) for entry in found.entries] == expected.split()
     assert not found.is_whole or all(type(entry) is int for entry in found.entries)
+
+
+def test_a_quotient_has_the_axes_of_both_tables():
+    """The divisor has an axis for C, and the dividend has none."""
+    divisor = "P(C) by load; P(A | C) by extend 0 5; P(A, C) by chain 7 6; P(A | C) by divide 8 6; "
+    derivation = after(FIRST + steps_of(divisor + "P(A, Z | C) by extend 3 5; P(Z | A, C) by divide 10 9"))
+    assert set(derivation.table(11).axes) == {A, C, Z} and MODEL.has_table(derivation.table(11))
+
+
+def test_a_fixed_variable_has_no_axis():
+    assert after(steps_of("P(Z | A=true) by load")).table(0).axes == (Z,)
+
+
+@pytest.mark.parametrize(
+    ("rows", "kind", "scale", "problem"),
+    [
+        ([[1, 0], [0, 1]], object, 1, None),
+        ([[1, 1], [3, -1]], object, 2, r"\(C=false\) of A has a negative entry"),
+        ([[1, 1], [1, 2]], object, 2, r"\(C=false\) of A does not sum to 1$"),
+        ([[0, 0], [0, 0]], object, 0, "must hold Python objects"),
+        ([[1, 1], [1, 1]], object, 2.0, "must hold Python objects"),
+        ([[1, 1], [1, 1]], np.int64, 2, "must hold Python objects"),
+        ([1, 1], object, 2, "must hold Python objects"),
+        ([[0.5, 0.5], [1, 0]], object, 1, "holds ints"),
+    ],
+)
+def test_a_network_keeps_a_checked_copy_of_each_table(rows, kind, scale, problem):
+    given = Node(A, (C,), np.array(rows, kind), scale, Place("file", 3), is_added=True)
+    if problem:
+        with pytest.raises((ValueError, InputError), match=problem):
+            Network([NETWORK.nodes[C], given])
+    else:
+        kept = Network([NETWORK.nodes[C], given]).nodes[A]
+        assert not kept.entries.flags.writeable and not np.shares_memory(kept.entries, given.entries)
+        assert (kept.place, kept.is_added) == (given.place, True)
+
+
+def test_what_a_network_says_of_its_graph():
+    assert NETWORK.ancestral([B]) == [A, Z, B]
+    assert [NETWORK.markov_axiom(each) for each in (A, B)] == [formula("I(A, C)"), formula("I(B, {A, C, Z} | {A, Z})")]
+    assert NETWORK.table_axiom(A, {A: 0}) == formula("P(A) = 1/3")
+    assert NETWORK.table_axiom(Z, {A: 1, Z: 0}) == formula("P(Z=0 | ~A) = 1/5")

@@ -6,6 +6,8 @@ import pytest
 
 import cilogic
 from cilogic.kernel import Context, Derivation, check
+from cilogic.script import loading
+from cilogic.script.lemmas import Lemma
 from cilogic.script.loading import FileLoader, ShippedLoader, find_script, library
 from cilogic.script.resolver import rule_named
 from cilogic.syntax.printer import show
@@ -327,3 +329,29 @@ def test_text_with_other_line_endings(ending):
     assert errors(proof("A by Prop").replace("\n", ending)) == [(4, "prop-not-tautology")]
     assert FileLoader().read_text("", "named.cil").file == "named.cil"
     assert find_script("nowhere.cil") == Path("nowhere.cil")
+
+
+def test_a_shipped_script_is_loaded_with_its_proofs():
+    assert library.__wrapped__() == library()
+    assert all(each.proof for each in loading._shipped_script.__wrapped__("basics.cil").theorems)
+
+
+@pytest.mark.parametrize(
+    ("text", "is_split", "is_self_contained"),
+    [
+        (lemma("P(A & B) + P(A & ~B) = P(A)", "QU3"), True, True),
+        (SIGN, False, True),
+        (SUM, False, True),
+        ("assume h: P(A) = 1\n" + lemma("P(A) > 0", "Ineq h"), False, False),
+        ("network\nP(A) = 0.5\nend\n" + lemma("P(A) = 0.5", "Ax"), False, False),
+    ],
+)
+def test_what_is_known_of_a_lemma(text, is_split, is_self_contained):
+    (script,) = checked(text).scripts
+    found = Lemma.of(script.theorems[0], script.vocabulary)
+    assert (found.name, found.is_split, found.is_self_contained) == ("it", is_split, is_self_contained)
+
+
+def test_a_lemmas_premise_may_be_a_line_that_is_no_premise():
+    lines = "P(D) >= 0 by QU1", "P(C) + 2*P(D) >= 1 by it h, 1"
+    assert not checked("literal\n" + SUM + proof(*lines, premises=["h: P(C) >= 1"])).errors

@@ -95,3 +95,12 @@ def test_a_theorems_network_is_for_it_alone():
 
 def test_theorems_keep_their_networks_when_expanded():
     assert list(check(text=expand(text=NETWORKS).text, strict=True).proofs) == ["one", "two", "three"]
+
+
+@pytest.mark.parametrize(
+    ("goal", "found"),
+    [("0.1 <= P(A) <= 0.2", []), ("P(A) <= 0.2", []), ("0.15 <= P(A) <= 0.2", ["not-a-premise"])],
+)
+def test_a_theorems_own_intervals_are_its_axioms(goal, found):
+    text = own("t", "network\nP(A) in [0.1, 0.2]\nend", goal)
+    assert codes(text) == found

@@ -117,6 +117,25 @@ def test_what_the_words_of_a_reason_mean(reason, rule, named, cited):
     assert (line.rule, line.named, line.cited) == (rule, named.split(), cited.split())
 
 
+@pytest.mark.parametrize(
+    ("premise", "line", "named", "cited"),
+    [
+        ("sym", "A by sym", "", ["sym"]),
+        ("SYM", "A by SYM", "SYM", []),
+        ("qu1", "A by qu1", "QU1", []),
+        ("qu1", "A by Prop qu1", "Prop", ["qu1"]),
+        ("sym", "A by sym 1", "SYM", ["1"]),
+    ],
+)
+def test_a_premise_may_have_the_name_of_a_rule(premise, line, named, cited):
+    found = read(f"theorem t\nassume {premise}: A\nshow A\nproof\n1. {line}\nqed").theorems[0].lines[0]
+    assert (found.named, found.cited) == (named.split(), cited)
+
+
+def test_a_comparison_that_names_no_rule_is_by_arithmetic():
+    assert read(theorem("P(A) >= 0", "h1, h2", "A", "B")).theorems[0].lines[-1].rule == "Ineq"
+
+
 def test_an_editor_reads_a_file_again_only_when_it_has_changed(tmp_path):
     """Or a line would stay accepted on the strength of a table that is no longer there."""
     loader, file = WatchingLoader(), str(tmp_path / "main.cil")
@@ -165,3 +184,29 @@ def test_a_value_is_withheld_if_a_question_asks_about_it(asked, head, line, expe
 def test_positive_is_about_the_variables_of_the_statement_alone(statements, letters):
     premises = dict(read(statements).theorems[0].premises)
     assert premises.get("positive") == (letters and cilogic.parse_formula(f"positive({letters})"))
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        ("theorem t\nshow A\npositive", "syntax"),
+        ("question t\nrefute A\npositive", "syntax"),
+        ("theorem t\npositive\nshow " + " & ".join(f"A{at}" for at in range(14)), "too-many-assignments"),
+    ],
+)
+def test_positive_is_refused(text, code):
+    assert [error.code for error in read(text).all_errors()] == [code]
+
+
+def test_a_statement_is_a_theorems_own_only_above_its_goal():
+    network = "network\nP(A) = 0.5\nend\n"
+    script = read(f"theorem s\nshow A\ntheorem t\npositive\n{network}show A\ntheorem u\nshow A\n{network}")
+    assert [(each.positive, bool(each.own_network)) for each in script.theorems] == [(0, 0), (1, 1), (0, 0)]
+    assert script.network and not script.positive and not script.all_errors()
+    assert [error.code for error in read(f"theorem t\n{network}{network}show A").all_errors()][:1] == ["syntax"]
+
+
+def test_a_theorem_is_checked_against_its_own_diagram():
+    script = read("theorem t\nnetwork\nP(A) = 0.5\ndecision D\nutility 1 if D\nend\nshow P(D) <= 1\ntheorem u\nshow B")
+    assert not script.all_errors()
+    assert [script.context(each).diagram is None for each in script.theorems] == [False, True]
