@@ -21,11 +21,13 @@ import tempfile
 import tomllib
 from collections import Counter, defaultdict
 from difflib import ndiff
+from functools import cache
 from importlib import import_module
 from operator import attrgetter
 from pathlib import Path
 from textwrap import indent
 from time import process_time
+from types import ModuleType
 from typing import NamedTuple
 
 import pytest
@@ -36,18 +38,27 @@ ROOT = Path(__file__).parents[2]
 MEMORY = Path(tempfile.gettempdir()) / "cilogic-mutants.json"
 EVERYTHING = "."
 KERNEL = sorted((ROOT / "cilogic" / "kernel").rglob("[a-z]*.py"))
+LOGIC = "algebra readings variables scopes announcements influence positivity"
+SCRIPT = "resolver checker lemmas matching loading positive_statement"
 TARGETS = {
     **{".".join(path.relative_to(ROOT).with_suffix("").parts[1:]): EVERYTHING for path in KERNEL},
-    **dict.fromkeys(["logic.algebra", "logic.readings", "logic.variables"], EVERYTHING),
-    **dict.fromkeys(
-        ["script.resolver", "script.checker", "script.lemmas", "script.matching", "script.loading"], EVERYTHING
-    ),
-    "script.reader": r"_Draft\.|Reader\.(_assume|_before_proof|_ask|_open_theorem|_close_theorem|_record)",
+    **{f"logic.{name}": EVERYTHING for name in LOGIC.split()},
+    "logic.assignments": "count_assignments",
+    "logic.network": r"markov_axioms|_checked_copy|Network\.(ancestral|term|table_axiom)",
+    **{f"script.{name}": EVERYTHING for name in SCRIPT.split()},
+    "script.reader": r"_Draft\.|Reader\.(_assume|_before_proof|_ask|_(open|close)_theorem|_record|_set_network_aside)",
     "script.document": r"Script\.|Theorem\.all_errors",
 }
-TESTS = ["tests/kernel", "tests/script", "--ignore=tests/kernel/test_modal.py"]
+KERNEL_TESTS = (
+    "tests/kernel",
+    "tests/decisions/test_decide.py::test_random_diagrams_agree_with_every_strategy",
+    "tests/decisions/test_decide.py::test_many_utilities_that_share_a_variable",
+    "tests/decisions/test_mpe.py::test_random_networks_agree_with_every_assignment",
+)
+SCRIPT_TESTS = ("tests/script", "tests/textbook")
 TOO_SLOW = (
     "random_models without_assertions many_citations cross_check no_identity that_double makes_proofs huge_numbers"
+    " textbook_proof_is from_paper first_sheets on_hashing saved_bounds found_proof_is too_much_in_sight not_load_z3"
 )
 
 _ERRORS = ("Rejection", "InputError", "LimitError")
@@ -126,30 +137,38 @@ def _change(old, new):
     return " ".join((" ".join(added) or "without " + " ".join(removed)).split())
 
 
-def install(mutant):
-    module = import_module("cilogic." + mutant.module)
-    fresh = type(module)(module.__name__)
-    exec(compile(mutant.source, module.__file__, "exec"), vars(fresh))  # noqa: S102
+def install(mutant, module, fresh):
+    """Put what differs in `fresh`, the mutant as a module, in the place of what the tests have imported."""
     if mutant.function:
         old, new = (attrgetter(mutant.function)(each) for each in (module, fresh))
-        old, new = (inspect.unwrap(getattr(each, "fget", each)) for each in (old, new))
+        old, new = (inspect.unwrap(getattr(each, "fget", getattr(each, "func", each))) for each in (old, new))
         old.__code__, old.__defaults__, old.__kwdefaults__ = new.__code__, new.__defaults__, new.__kwdefaults__
         return
-    for name in (name for node in ast.parse(mutant.source).body for name in _assigned(node)):
+    changed = set()  # other names keep their objects, which may hold state
+    for node in ast.parse(mutant.source).body:
+        if node.lineno in mutant.lines or any(getattr(part, "id", None) in changed for part in ast.walk(node)):
+            changed.update(_assigned(node))
+    for name in changed:
         old = getattr(module, name)
         for user_name, user in list(sys.modules.items()):
             if user_name.startswith(("cilogic", "tests")) and vars(user).get(name, fresh) is old:
                 setattr(user, name, getattr(fresh, name))
 
 
-def forget():
-    for module in TARGETS:
-        for value in vars(import_module("cilogic." + module)).values():
-            getattr(value, "cache_clear", lambda: None)()
+def tests_of(module):
+    return SCRIPT_TESTS if module.startswith("script") else KERNEL_TESTS
+
+
+@cache
+def caches():
+    """Those that could hide a mutant. The shipped scripts stay loaded, which saves most of each test's time."""
+    modules = [import_module("cilogic." + module) for module in TARGETS if module != "script.loading"]
+    return {value for module in modules for value in vars(module).values() if hasattr(value, "cache_clear")}
 
 
 def run_test(item):
-    forget()
+    for function in caches():
+        function.cache_clear()
     runtestprotocol(item, log=False)
 
 
@@ -198,7 +217,9 @@ class Run:
             sys.settrace(None)
 
     def _try_all(self, module):
-        kills = Counter()
+        kills, killers = Counter(), {}
+        own = [item for item in self.seconds if item.nodeid.startswith(tests_of(module))]
+        users = set().union(*(items for (name, _), items in self.reach.items() if name == module)) or own
         for mutant in mutants(module):
             key = " ".join(mutant.name)
             if mutant.is_message:
@@ -207,17 +228,16 @@ class Run:
             if self.again and self.memory.get(key):
                 self.outcomes.append((mutant, "killed"))
                 continue
-            tests = set().union(*(self.reach[module, line] for line in mutant.lines))
-            folder = "tests/script" if module.startswith("script") else "tests/kernel"
-            own = [item for item in self.seconds if item.nodeid.startswith(folder)]
+            tests = set().union(*(self.reach[module, line] for line in mutant.lines)) if mutant.function else users
             tests = sorted(
-                [item for item in own if item in tests or not mutant.function] or own[:1],  # importing it may fail
+                [item for item in own if item in tests] or own[:1],  # importing it may fail
                 key=lambda item: (item.nodeid != self.memory.get(key), self.seconds[item] / (1 + kills[item]) ** 3),
             )
             killer = self._killer(mutant, tests)
             kills[killer] += 1
-            self.memory[key] = killer and killer.nodeid
+            killers[key] = killers.get(key, True) and killer and killer.nodeid  # two mutants may have one name
             self.outcomes.append((mutant, "killed" if killer else "survived"))
+        self.memory |= killers
         print(module, dict(Counter(found for each, found in self.outcomes if each.module == module)), file=sys.stderr)
 
     def _killer(self, mutant, tests):
@@ -228,9 +248,14 @@ class Run:
                 resource.setrlimit(resource.RLIMIT_AS, (2**32, 2**32))
                 for stream in (1, 2):
                     os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
-                compile(mutant.source, "mutant", "exec")  # a fault in this file must not count as a kill
-                os.write(writing, b".")
-                install(mutant)
+                module = import_module("cilogic." + mutant.module)
+                fresh, code = ModuleType(module.__name__), compile(mutant.source, module.__file__, "exec")
+                os.write(writing, b"c")
+                signal.setitimer(signal.ITIMER_PROF, 1)
+                exec(code, vars(fresh))  # noqa: S102
+                os.write(writing, b"r")
+                install(mutant, module, fresh)
+                os.write(writing, b"i")
                 for item in tests:
                     signal.setitimer(signal.ITIMER_PROF, 1 + 10 * self.seconds[item])
                     run_test(item)
@@ -239,10 +264,12 @@ class Run:
                 os._exit(0)
         os.close(writing)
         with open(reading, "rb") as progress:
-            passed = len(progress.read()) - 1
-        os.waitpid(child, 0)
-        if passed < 0:
-            raise SystemExit(f"a mutant does not compile: {mutant.name}")
+            done = progress.read()
+        if os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == -signal.SIGPROF:
+            print("out of time:", *mutant.name, file=sys.stderr)
+        if done in (b"", b"cr"):  # a fault in this file must not count as a kill
+            raise SystemExit(f"a mutant cannot be compiled or installed: {mutant.name}")
+        passed = done.count(b".")
         return tests[passed] if passed < len(tests) else None
 
 
@@ -297,7 +324,8 @@ def main():
         "-k",
         quick,
     ]
-    return pytest.main([*options, *TESTS], [run]) or report(run.outcomes, run.modules)
+    tests = dict.fromkeys(test for module in run.modules for test in tests_of(module))
+    return pytest.main([*options, *tests], [run]) or report(run.outcomes, run.modules)
 
 
 if __name__ == "__main__":
