@@ -156,6 +156,10 @@ class _Inquiry:
     def run(self) -> None:
         """The quicker searches come first. `steps` always holds the best so far, as time may run out."""
         state, formula, cited, is_gap = self.state, self.formula, self.cited, self.line.status == "gap"
+        # Trying a lemma with other citations takes longer than finding that a wrong number is false.
+        proof = self._decide(0.2) if any(name in state.lemmas for name in self.names) else None
+        if self.model is not None:
+            return
         sound, every = [within_reach(state, formula, cited, doubtful) for doubtful in (False, True)]
         whole, state.deadline = state.deadline, state.deadline.share(0.6)
         with suppress(LimitError):
@@ -164,21 +168,27 @@ class _Inquiry:
         state.deadline, self.is_true = whole, bool(self.steps)
         if is_good_enough(state, self.steps):
             return
-        answer = decide(Problem(state.context, state.deadline.share(0.6)), formula)
-        if not isinstance(answer, Proof | GaveUp):
-            self.model = answer
+        proof = proof or self._decide(0.6)
+        if self.model is not None:
             return
-        self.is_true |= isinstance(answer, Proof)
+        self.is_true |= proof is not None
         # A hint gives the next line, and not the whole reason at once.
         step = None if is_gap else reworded(state, formula, self.names, cited, sound, _MOST_GIVEN)
         if step := step or (one_step(state, formula, self.names[:1], cited, every) if every != sound else None):
             self.steps = [step]
         self.steps = self.steps or direct_route(state, formula, cited, sound)
         if not is_good_enough(state, self.steps):
-            found = prover_route(state, formula, cited, sound, answer if isinstance(answer, Proof) else None)
+            found = prover_route(state, formula, cited, sound, proof)
             self.steps = min(filter(None, [self.steps, found]), key=len, default=[])
         if is_gap and not self.steps:
             self.steps = named_route(state, formula, sound)
+
+    def _decide(self, share: float) -> Proof | None:
+        """A proof of the line from the premises, within a share of the time that is left. A countermodel is kept."""
+        answer = decide(Problem(self.state.context, self.state.deadline.share(share)), self.formula)
+        if not isinstance(answer, Proof | GaveUp):
+            self.model = answer
+        return answer if isinstance(answer, Proof) else None
 
     def advice(self) -> Advice | None:
         found = self._advice()
