@@ -13,11 +13,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import product
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
-from cilogic.errors import LimitError
 from cilogic.logic.formulas import Comparison, Number
 from cilogic.logic.readings import conditional
 from cilogic.provers.polynomial.products import Corner, Factoring, Limit, Tie
@@ -32,7 +32,8 @@ Reason = Comparison | Corner
 
 NOISE = 1e-9
 _CUTS, _GOOD_SCORE = 16, 0.1  # more cuts of a box are tried out only while none has this score
-_SECONDS = 5.0  # for one box, however late it is, since the boxes must cover all models
+_FIRST_COVER = 24  # boxes
+_SHARE = 0.2  # of the time left, after which a cover is given in any case, since its proof takes longer
 _LEAST_GAIN = 1e-3  # that a half is credited with, so that the other half still counts
 
 
@@ -58,15 +59,19 @@ class Boxes:
         self._joint = self._given * [rows.cells(term.event) for term in self.terms]
         self._whole = Box(tuple(map(self._stated_interval, range(len(self.terms)))), {})
 
-    def leaves(self, target: float, summit: Sequence[Fraction | None], most: int, deadline: Deadline) -> list[Leaf]:
-        """At most so many boxes that cover all models, the highest last. `summit` has a value for each of `terms`."""
-        leaves = [self._leaf(self._whole, target)]
-        while leaves[-1].excess > NOISE and len(leaves) < most and deadline.remaining:
-            if not (parts := self._parts(leaves[-1], target, summit, deadline)):
-                break
-            leaves[-1:] = [self._leaf(part, target) for part in parts]
-            leaves.sort(key=lambda leaf: leaf.excess)
-        return leaves
+    def covers(self, target: float, summit: Sequence[Fraction | None], deadline: Deadline) -> Iterator[list[Leaf]]:
+        """Ever more boxes that hold all models between them, the highest last. `summit` has a value for each term."""
+        if not (root := self._leaf(self._whole, target, deadline)):
+            return
+        leaves, enough, pause = [root], _FIRST_COVER, deadline.share(_SHARE)
+        while leaves[-1].excess > NOISE and (parts := self._parts(leaves[-1], target, summit, deadline)):
+            *leaves, whole = leaves
+            leaves += [self._leaf(part, target, deadline) or whole._replace(box=part) for part in parts]
+            leaves.sort(key=attrgetter("excess"))
+            if len(leaves) >= enough or not pause.remaining:
+                yield leaves
+                enough, pause = 3 * len(leaves), deadline.share(_SHARE)
+        yield leaves
 
     def _stated_interval(self, place: int) -> Interval:
         low, high = Fraction(0), Fraction(1)
@@ -101,10 +106,10 @@ class Boxes:
         program.add_columns([1] + [0] * len(known), _columns([-rows.unit, *[row for _, row in known]]))
         return program, [reason for reason, _ in known]
 
-    def _leaf(self, box: Box, target: float) -> Leaf:
+    def _leaf(self, box: Box, target: float, deadline: Deadline) -> Leaf | None:
         program, reasons = self._program(box, target)
-        if not program.optimize(Deadline(_SECONDS)):
-            raise LimitError("ill-conditioned", "a linear program could not be solved in floats")
+        if not program.optimize(deadline):
+            return None
         found = program.solution()
         used = [reason for reason, weight in zip(reasons, found.primal[1:], strict=False) if weight > 0]
         return Leaf(box, found.value, -np.array(found.dual), used)
@@ -119,6 +124,7 @@ class Boxes:
             affected = [at for at, pair in enumerate(self._factors) if place in pair]
             unsettled = [ties for at in affected if (ties := self._factorings[at].ties) and ties not in leaf.box.ties]
             box = leaf.box
+            deadline.check()
             if unsettled:
                 box = box._replace(ties={**box.ties, unsettled[0]: ()})
                 affected += [at for at, each in enumerate(self._factorings) if each.ties is unsettled[0]]

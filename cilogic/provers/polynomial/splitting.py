@@ -29,7 +29,6 @@ from cilogic.provers.problem import Problem
 from cilogic.provers.refute import Refutation
 from cilogic.solvers.rationals import approximate, near, simplest
 
-_BOXES = (24, 72, 216, 648, 1944)  # in one round after another
 _PRECISION = 1e-6  # to which an end is enclosed if it is not found exactly
 _BELOW = 0.01  # the least conceivable height. With no model that is the aim, since there may be none
 _MAX_GUESSED_DENOMINATOR = 5000
@@ -50,27 +49,34 @@ class Splitting(Narrowing):
         self._boxes = Boxes(self._rows, factorings)
 
     def narrow(self) -> None:
-        sizes, sign = list(_BOXES), self.best.sign
         self.best = improved(self.best, self._problem, self._rows)
-        while sizes:
-            model, reached = self.best.model, self.best.witnessed
-            if self._wanted is not None and reached is not None and sign * reached > sign * self._wanted:
-                return
-            aim = reached if self._wanted is None else self._wanted
-            target = self._rows.gain.min() - _BELOW if aim is None else approximate(sign * aim)
-            summit = [models.value(model, term) if model else None for term in self._boxes.terms]
-            leaves = self._boxes.leaves(target, summit, sizes[0], self._problem.deadline.share(0.2))
+        while not self._passes_wanted and self._meets_better_model():
+            pass
+        is_closed = all(each.relation in WEAK for each in self._premises)
+        value, reached = self.best.value, self.best.witnessed
+        if value is not None and reached is not None and abs(value - reached) <= _PRECISION:
+            self.best = replace(self.best, final=is_closed and self._rows.size > _FEW_WORLDS)
+
+    @property
+    def _passes_wanted(self) -> bool:
+        reached = self.best.witnessed
+        return self._wanted is not None and reached is not None and self.best.sign * (reached - self._wanted) > 0
+
+    def _meets_better_model(self) -> bool:
+        """Cut boxes around the present model and prove what they give, until one holds a much better model."""
+        model, aim = self.best.model, self.best.witnessed if self._wanted is None else self._wanted
+        target = self._rows.gain.min() - _BELOW if aim is None else approximate(self.best.sign * aim)
+        summit = [models.value(model, term) if model else None for term in self._boxes.terms]
+        for leaves in self._boxes.covers(target, summit, self._problem.deadline):
             excess = leaves[-1].excess
             if excess > NOISE and self._finds_better_model(leaves, by=excess / 100):
-                continue
+                return True
             for value in self._values(aim, target, excess):
                 if self.best.is_improved_by(value) and (proof := self._prove(self.best.claim(value), leaves)):
                     self.best = self.best.with_proof(proof)
-            if excess < _PRECISION / 2 or len(leaves) < sizes.pop(0):
-                is_closed = all(each.relation in WEAK for each in self._premises)
-                is_enclosed = excess < _PRECISION / 2 and self.best.proof is not None and model is not None
-                self.best = replace(self.best, final=is_enclosed and is_closed and self._rows.size > _FEW_WORLDS)
-                return
+            if excess < _PRECISION / 2:
+                break
+        return False
 
     def _finds_better_model(self, leaves: list[Leaf], by: float) -> bool:
         before, starts = self.best.reach, [leaf.masses for leaf in leaves[-2:] if leaf.excess > NOISE]

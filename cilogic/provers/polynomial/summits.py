@@ -42,7 +42,7 @@ _STARTS, _STEPS = 3, 40
 # How much height may be lost, and by how much a conditional may then move to be simpler.
 _ROUNDINGS = ((1e-9, (1e-1, 2e-3, 1e-5)), (2e-7, (1e-3, 1e-4)), (1e-4, (1e-2, 1e-3)), (1e-1, (1e-1, 1e-2)))
 _SIMPLE = 1000  # a denominator
-_PRICES = (20, 1000)  # of a broken equation or premise. The higher is for a climb that ends with one
+_PRICES = (2, 20, 1000)  # of what is broken, for one climb after another. The lowest lets a random start roam
 _SLIGHT, _TINY = 1e-9, 1e-12
 
 
@@ -116,7 +116,7 @@ class _Summits:
         for start in starts or np.random.default_rng(0).dirichlet([0.3] * self._rows.size, _STARTS):
             joint, given = (np.bincount(self._places, each @ start) for each in (self._joint, self._given))
             shares, masses = joint / np.maximum(given, _TINY), start / max(float(self._rows.unit @ start), _TINY)
-            for price in _PRICES:
+            for price in _PRICES[1:] if starts else _PRICES:
                 _, shares, masses, _ = point = self._climb(self._point(shares, masses, price), np.ones(len(shares)))
                 if self._broken(shares, masses) < 100 * _SLIGHT:
                     found.append(point)
