@@ -89,7 +89,7 @@ def test_variables_may_have_many_values():
     assert (end.value, end.witnessed) == (Fraction(6, 25), Fraction(6, 25))
 
 
-@pytest.mark.parametrize("goal", ["{0} <= 11/75", "{0} < 0.147", "75*{0} - 11*P(true) <= 0 or P(A) = 0"])
+@pytest.mark.parametrize("goal", ["{0} <= 11/75", "{0} < 0.147", "75*{0} - 11*P(true) <= 0 or Other"])
 def test_what_the_end_implies_is_proved(goal):
     term, premises = cyclic(1004)
     proof, question = decide(goal.format(term), premises)
@@ -109,6 +109,10 @@ def test_what_goes_past_the_end_is_refuted(goal):
 def test_premises_that_only_their_independence_contradicts(term):
     premises = ["I(A, B)", "P(A) + 2*P(B) <= 1", "P(A & B) >= 0.13"]
     assert bound(term, premises).goal == decide("false", premises)[0].goal == FALSE
+
+
+def test_numbers_too_large_for_floats_are_left_to_others():
+    assert bound("P(A & B)", ["I(A, B)", f"{10**20}*P(A) + P(B) <= {10**19}"]).is_empty
 
 
 def test_floats_that_close_every_box_prove_nothing(monkeypatch):

@@ -41,6 +41,13 @@ class Box(NamedTuple):
     intervals: tuple[Interval, ...]
     ties: dict[tuple[Tie, ...], Tie]  # of each choice of ties that is settled, the one that holds, or `()` for none
 
+    def halves(self, place: int, value: Fraction) -> list[Box]:
+        before, (low, high), after = self.intervals[:place], self.intervals[place], self.intervals[place + 1 :]
+        return [Box((*before, half, *after), self.ties) for half in ((low, value), (value, high))]
+
+    def with_tie(self, choice: tuple[Tie, ...], tie: Tie) -> Box:
+        return Box(self.intervals, {**self.ties, choice: tie})
+
 
 class Leaf(NamedTuple):
     box: Box
@@ -91,7 +98,7 @@ class Boxes:
                 continue
             for one, other in product((False, True), repeat=2):
                 t, s = box.intervals[first][one], box.intervals[second][other]
-                if t != int(one) or s != int(other):  # that corner says only that a mass is not negative
+                if t != int(one) or s != int(other):  # else it says only that a mass is not negative
                     row = self._joint[first] - float(t) * self._given[first]
                     row *= (self._joint[second] - float(s)) * (1 if one == other else -1)
                     yield Corner(factoring, Limit(self.terms[first], one, t), Limit(self.terms[second], other, s)), row
@@ -118,34 +125,25 @@ class Boxes:
         """The halves of the cut that lowers both the most. If that cut needs intersection, the ties come first."""
         program, _ = self._program(leaf.box, target)
         best, parts = 0.0, list[Box]()
-        for tried, (place, value, preference) in enumerate(self._cuts(leaf, summit)):
+        for tried, (place, value, score) in enumerate(self._cuts(leaf, summit)):
             if best > _GOOD_SCORE and tried >= _CUTS:
                 break
-            affected = [at for at, pair in enumerate(self._factors) if place in pair]
-            unsettled = [ties for at in affected if (ties := self._factorings[at].ties) and ties not in leaf.box.ties]
-            box = leaf.box
             deadline.check()
-            if unsettled:
-                box = box._replace(ties={**box.ties, unsettled[0]: ()})
-                affected += [at for at, each in enumerate(self._factorings) if each.ties is unsettled[0]]
-            (low, high), intervals = box.intervals[place], box.intervals
-            halves = [
-                box._replace(intervals=(*intervals[:place], half, *intervals[place + 1 :]))
-                for half in ((low, value), (value, high))
-            ]
-            score = preference
-            for half in halves:
-                if score <= best:
-                    break
-                columns = _columns([row for _, row in self._corners(half, affected)])
-                program.add_columns([0] * len(columns), columns)
-                left = program.solution().value if program.optimize(deadline) else leaf.excess
-                program.retire_columns(len(columns))
-                score *= max(1 - left / leaf.excess, _LEAST_GAIN)
+            box, affected = leaf.box, [at for at, pair in enumerate(self._factors) if place in pair]
+            choices = (self._factorings[at].ties for at in affected)
+            if ties := next((each for each in choices if each and each not in box.ties), ()):
+                box = box.with_tie(ties, ())
+                affected = sorted({*affected, *[at for at, each in enumerate(self._factorings) if each.ties == ties]})
+            for half in box.halves(place, value):
+                if score > best:
+                    columns = _columns([row for _, row in self._corners(half, affected)])
+                    program.add_columns([0] * len(columns), columns)
+                    left = program.solution().value if program.optimize(deadline) else leaf.excess
+                    program.retire_columns(len(columns))
+                    score *= max(1 - left / leaf.excess, _LEAST_GAIN)
             if score > best * (1 + _LEAST_GAIN):
-                best, parts = score, halves
-                if unsettled:
-                    parts = [box._replace(ties={**box.ties, unsettled[0]: tie}) for tie in (*unsettled[0], ())]
+                best = score
+                parts = [box.with_tie(ties, tie) for tie in (*ties, ())] if ties else box.halves(place, value)
         return parts
 
     def _cuts(self, leaf: Leaf, summit: Sequence[Fraction | None]) -> Iterator[tuple[int, Fraction, float]]:

@@ -16,6 +16,8 @@ from cilogic.solvers.deadline import Deadline
 from cilogic.solvers.minima import Floats
 from cilogic.solvers.rationals import approximate
 
+_LARGE = 1e9
+
 
 class Rows:
     """The masses are scaled so that `unit @ masses` is 1, for the term's condition.
@@ -36,6 +38,10 @@ class Rows:
         sides = [(each, sign) for each in premises for sign in ((1, -1) if each.relation == "=" else (1,))]
         self.premises = [each for each, _ in sides]  # of the rows of `bounds`
         self.bounds = np.array([sign * self.row(each) for each, sign in sides]).reshape(-1, self.size)
+
+    @property
+    def suit_floats(self) -> bool:
+        return bool(np.abs(np.vstack([self.gain, self.bounds])).max() < _LARGE)
 
     def cells(self, *events: Formula) -> Floats:
         """1 where all the events hold, and 0 elsewhere."""

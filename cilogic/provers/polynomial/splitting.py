@@ -49,6 +49,8 @@ class Splitting(Narrowing):
         self._boxes = Boxes(self._rows, factorings)
 
     def narrow(self) -> None:
+        if not self._rows.suit_floats:
+            return
         self.best = improved(self.best, self._problem, self._rows)
         while not self._passes_wanted and self._meets_better_model():
             pass
