@@ -10,7 +10,7 @@ from cilogic.logic.formulas import FALSE
 from cilogic.provers import linear, models
 from cilogic.provers.polynomial import boxes, supports
 from cilogic.syntax.parser import parse_formula, parse_term
-from tests.credal.networks import cyclic, entangled
+from tests.credal.networks import cyclic
 
 CYCLIC = [
     "0.1 <= P(Late) <= 0.2",
@@ -65,8 +65,8 @@ def test_an_end_that_depends_on_a_conditional_which_no_premise_bounds():
 
 
 def test_a_lower_end_of_a_conditional():
-    end = bound(*entangled(10), upper=False)
-    assert (end.value, end.witnessed) == (Fraction(2, 15), Fraction(2, 15))
+    end = bound("P(A or B | C)", ["I(A, B | C)", "P(A | C) + 2*P(B | C) >= 2", "P(B | C) <= 0.8"], upper=False)
+    assert (end.value, end.witnessed) == (Fraction(7, 8), Fraction(7, 8))
 
 
 def test_a_summit_between_the_vertices_is_exact():
@@ -78,7 +78,7 @@ def test_an_irrational_end_is_enclosed():
     """At the end, P(A) = P(B) = 1 - sqrt(1/2), so P(A & B) = 3/2 - sqrt(2)."""
     end = bound("P(A & B)", ["I(A, B)", "P(A or B) <= 1/2"])
     assert (Fraction(3, 2) - end.value) ** 2 < 2 < (Fraction(3, 2) - end.witnessed) ** 2
-    assert end.value - end.witnessed < 1e-6
+    assert end.value == Fraction("0.085787") < end.witnessed + 1e-6
     assert not end.tight
 
 
@@ -89,11 +89,16 @@ def test_variables_may_have_many_values():
     assert (end.value, end.witnessed) == (Fraction(6, 25), Fraction(6, 25))
 
 
-@pytest.mark.parametrize("goal", ["{0} <= 11/75", "{0} < 0.147", "75*{0} - 11*P(true) <= 0 or Other"])
+@pytest.mark.parametrize("goal", ["{0} <= 11/75", "{0} < 0.147"])
 def test_what_the_end_implies_is_proved(goal):
     term, premises = cyclic(1004)
     proof, question = decide(goal.format(term), premises)
     assert isinstance(proof, Proof)
+    assert proof.goal == question.subject
+
+
+def test_a_goal_may_be_any_linear_formula():
+    proof, question = decide("8*P(A & B) <= 1 or P(A) = 0", ["I(A, B)", "P(A) + 2*P(B) <= 1"])
     assert proof.goal == question.subject
 
 

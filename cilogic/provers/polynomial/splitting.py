@@ -11,6 +11,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from fractions import Fraction
+from math import ceil
 
 from cilogic.elaborate.premises import stated
 from cilogic.kernel import Proof
@@ -27,7 +28,7 @@ from cilogic.provers.polynomial.rows import Rows
 from cilogic.provers.polynomial.summits import improved
 from cilogic.provers.problem import Problem
 from cilogic.provers.refute import Refutation
-from cilogic.solvers.rationals import approximate, near, simplest
+from cilogic.solvers.rationals import approximate, near
 
 _PRECISION = 1e-6  # to which an end is enclosed if it is not found exactly
 _BELOW = 0.01  # the least conceivable height. With no model that is the aim, since there may be none
@@ -86,14 +87,15 @@ class Splitting(Narrowing):
         return self.best.reach is not None and (before is None or abs(self.best.reach - before) > by)
 
     def _values(self, aim: Fraction | None, target: float, excess: float) -> list[Fraction]:
-        """The bounds that the boxes may prove, the best first. The last leaves room for the errors of floats."""
+        """What the boxes may prove, the best first. The last, a short decimal, leaves room for the errors of floats."""
         values = [aim] if aim is not None and excess <= NOISE else []
         if self._wanted is None:
             height = target + excess
             guess = near(height, NOISE)
             values += [self.best.sign * guess] if guess.denominator <= _MAX_GUESSED_DENOMINATOR else []
-            safe = simplest(Fraction(height + 10 * NOISE), Fraction(height + excess / 100 + 100 * NOISE))
-            values.append(self.best.sign * safe)
+            decimals = [Fraction(ceil((height + NOISE) * 10**digits), 10**digits) for digits in range(8)]
+            limit = target + max(1.05 * excess, _PRECISION)
+            values.append(self.best.sign * next((each for each in decimals if each <= limit), decimals[-1]))
         return list(dict.fromkeys(values))
 
     def _prove(self, claim: Comparison, leaves: list[Leaf]) -> Proof | None:
