@@ -199,7 +199,7 @@ PLAIN_TURNS = (
     Turn(Method.INDEPENDENCE_RULES, "graphoid", 0.05, _uses_independence),
     Turn(Method.INFORMATION, "information", 0.5, _asks_independence),
     Turn(Method.CREDAL, "credal", 0.5, _mixes_independence),
-    Turn(Method.SUPPORTS, "poly", 0.1, lambda shape: _mixes_independence(shape) and shape.variables <= _FEW),
+    Turn(Method.SUPPORTS, "poly", 0.1, lambda shape: _mixes_independence(shape) and shape.variables < _FEW),
     Turn(Method.SUPPORTS, "poly", 0.8, lambda shape: _mixes_independence(shape) and shape.variables <= _MANY),
     Turn(Method.INDEPENDENCE_WITNESSES, "meas", 0.1, _uses_independence),
     Turn(Method.PINNING, "meas", 0.1, lambda shape: _mixes_independence(shape) and shape.variables > _FEW),
