@@ -76,7 +76,7 @@ PLANTED = {
     "a bound on the wrong side": ("factors", steps.entry, "bound <= low)", "True)"),
     "a table used twice": ("factors", factors.eliminate, "one.nodes & other.nodes", "False"),
     "roundings not counted": ("truth tables", rounded.Rounded.of, "0, bits, 3)", "0, bits, 0)"),
-    "a wrong truth table": ("truth tables", events.truth_table, "~part(antecedent)", "part(antecedent)"),
+    "a wrong truth table": ("truth tables", events.truth_values, "~part(antecedent)", "part(antecedent)"),
     "CIdef for any equation": (
         "polynomials",
         definition._check_definition,
