@@ -61,7 +61,9 @@ def link(random):
 
 
 def compare(random, names):
-    print("| Network | Every leaf, ms | pyAgrum | × | All marginals, ms | pyAgrum | × |\n|---|--:|--:|--:|--:|--:|--:|")
+    print(
+        "\n| Network | Every leaf, ms | pyAgrum | × | All marginals, ms | pyAgrum | × |\n|---|--:|--:|--:|--:|--:|--:|"
+    )
     rows = {}
     for name in names:
         network = cilogic.load_network(FOLDER / f"{name}.bif.gz")
