@@ -14,7 +14,7 @@ from cilogic.logic import algebra
 from cilogic.logic.algebra import UNIT, Polynomial
 from cilogic.logic.formulas import WEAK, Comparison, Formula, Parameter, atom, conjuncts
 from cilogic.logic.network import Network, Node, node_from_fractions, table_shape
-from cilogic.logic.traversal import Syntax, variables_of, walk
+from cilogic.logic.traversal import Syntax, parameters_in, variables_of, walk
 from cilogic.logic.variables import Variable
 from cilogic.provers.networks.stated_tables import Entry, Family, ParentValues, read_entry
 from cilogic.script.document import Script
@@ -32,7 +32,7 @@ def define_network(script: Script, rows: list[tuple[Formula, Source]], block: So
     if not tables:
         raise InputError("empty-network", "the network has no rows", block.place(), _FORM)
     if not limits and all(entry.relation == "=" for entry in entries):
-        parameters = parameters_in(map(_polynomial, entries))
+        parameters = parameters_of_entries(map(_polynomial, entries))
         nodes = [_node(*table, parameters) for table in tables.values()]
         graph = script.network = Network(nodes, parameters) if parameters else repaired_network(nodes)
     else:
@@ -56,8 +56,7 @@ def numeric_nodes(rows: list[tuple[Formula, Source]]) -> list[Node]:
 
 def _is_limit(formula: Formula) -> bool:
     """Whether it compares parameters alone, as the weights of a mixture need."""
-    has_parameter = any(isinstance(node, Parameter) for node in walk(formula))
-    return isinstance(formula, Comparison) and has_parameter and not variables_of(formula)
+    return isinstance(formula, Comparison) and bool(parameters_in(formula)) and not variables_of(formula)
 
 
 def _enter(tables: dict[Variable, tuple[Family, Place]], formula: Formula, place: Place) -> Entry:
@@ -107,7 +106,7 @@ def _node(family: Family, place: Place, parameters: list[Parameter]) -> Node:
     return polynomial_node(variable, parents, entries, parameters, place)
 
 
-def parameters_in(entries: Iterable[Polynomial]) -> list[Parameter]:
+def parameters_of_entries(entries: Iterable[Polynomial]) -> list[Parameter]:
     symbols = {symbol for entry in entries for monomial in entry for symbol, _ in monomial}
     return sorted((each for each in symbols if isinstance(each, Parameter)), key=lambda each: each.name)
 
@@ -138,8 +137,8 @@ def _interval_node(family: Family, place: Place, limited: set[Syntax]) -> Node:
     """Refuses a row that nothing fits. The node only gives the graph, so its table is uniform."""
     for row in _rows(family, place):
         numbers = [entry.number for entry in family.bounds[row] if entry.number is not None]
-        for weight in walk(*[entry.bound for entry in family.bounds[row]]):
-            if isinstance(weight, Parameter) and weight not in limited:
+        for weight in parameters_in(*[entry.bound for entry in family.bounds[row]]):
+            if weight not in limited:
                 message = f"an interval network cannot have parameters without limits, such as {weight.name}"
                 raise InputError(
                     "network-row", message, place, f"add a line like `0 <= {weight.name} <= 1` to the block"

@@ -15,7 +15,7 @@ from cilogic.logic.network import Network, Node, check_name, table_shape
 from cilogic.logic.readings import is_bound, value_of, values_of
 from cilogic.logic.variables import LETTER_VALUES, Assignment, Variable
 from cilogic.script.document import Script
-from cilogic.script.network_block import define_network, parameters_in, polynomial_node
+from cilogic.script.network_block import define_network, parameters_of_entries, polynomial_node
 from cilogic.script.reader import number_of
 from cilogic.syntax.builder import Distribution
 from cilogic.syntax.parser import parse_query, parse_term
@@ -64,7 +64,7 @@ def replaced(network: Network, entry: str, value: object) -> Network:
     # The polynomials of a network all have the same parameters, so each table that has any is built again.
     tables = {each: _polynomials(network, other) for each, other in network.nodes.items() if _is_symbolic(other)}
     tables[node.variable] = entries
-    parameters = parameters_in(entry for table in tables.values() for entry in table)
+    parameters = parameters_of_entries(entry for table in tables.values() for entry in table)
     nodes = {each: polynomial_node(each, network.nodes[each].parents, tables[each], parameters) for each in tables}
     kept = [nodes.get(variable) or network.nodes[variable] for variable in network.variables]
     return Network(kept, parameters, notices=network.notices)

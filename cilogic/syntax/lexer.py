@@ -24,9 +24,8 @@ from cilogic.syntax.vocabulary import Use, Vocabulary, unknown_value
 
 MAX_SYMBOLS = 250_000
 MAX_NAME_LENGTH = 1000
-MAX_SET_WORK = (
-    1_000_000  # a set's members times its variable's values, since each member is told from every other value
-)
+# A set's members times its variable's values, since each member is told from every other value.
+MAX_SET_WORK = 1_000_000
 
 _CLOSER = {"(": ")", "[": "]", "{": "}"}
 _NAMED = frozenset({"LETTER", "UNVALUED", "EMPTY", "SET", "VARIABLE", "MEMBER"})

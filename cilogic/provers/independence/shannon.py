@@ -26,7 +26,7 @@ from cilogic.solvers.deadline import Deadline
 from cilogic.solvers.graphs import bits, linked
 
 MAX_VARIABLES = 10  # of which those that always stand together count as one
-_FEW_VARIABLES = 7  # tried, of more than that. The linear program is then quick, and costs other searches little
+_FEW_VARIABLES = 7  # past that limit, only so many near the goal are tried, which leaves time for other searches
 
 
 class Identity(NamedTuple):
